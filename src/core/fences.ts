@@ -1,0 +1,58 @@
+import { Char, codeAt, Look, matchLineEnd, missAt, skipBlanks, skipRun } from './chars.js';
+
+const LANGUAGE = /[\w+#.-]{0,24}/y;
+
+export interface Fence {
+  end: number;
+  /** The number of backticks. */
+  size: number;
+  /** No language follows the backticks, so it can close a block. */
+  isBare: boolean;
+}
+
+/**
+ * A fence that is the last thing on its line. Where it `opensValue`, the value may share the line.
+ *
+ *     ```json
+ *     ^
+ */
+export function matchFence(text: string, from: number, opensValue: boolean): Fence | Look {
+  const afterTicks = skipRun(text, from, Char.Backtick);
+  const size = afterTicks - from;
+  if (size < 3) return missAt(text, afterTicks);
+
+  const languageStart = (LANGUAGE.lastIndex = skipBlanks(text, afterTicks));
+  LANGUAGE.test(text);
+  const isBare = LANGUAGE.lastIndex === languageStart;
+  const end = isBare ? afterTicks : LANGUAGE.lastIndex;
+  const lineEnd = matchLineEnd(text, end);
+  if (lineEnd === Look.More) return lineEnd;
+  if (lineEnd !== Look.No) return { end, size, isBare };
+  if (!opensValue) return Look.No;
+  // In ```json {…}``` the word is a language; in ```print(1)``` it is content.
+  return { end: codeAt(text, skipBlanks(text, end)) === Char.OpenBrace ? end : afterTicks, size, isBare };
+}
+
+/** Pairs fences up, to tell a value's own code blocks from a fence around the step. */
+export class FenceTracker {
+  /** Whether a fence was open at the last label, and so wraps the step. */
+  wrapsStep = false;
+  /** The size of the fence opened since the last label, or 0. */
+  openSize = 0;
+  #nested = 0;
+
+  /** Notes a fence. True if it closes the open block. */
+  pass({ size, isBare }: Fence, blockIsEmpty: boolean): boolean {
+    if (!this.openSize) this.openSize = size;
+    else if (size < this.openSize) return false;
+    else if (!isBare && !blockIsEmpty) this.#nested++;
+    else if (this.#nested) this.#nested--;
+    else this.openSize = 0;
+    return !this.openSize;
+  }
+
+  passLabel(): void {
+    if (this.openSize) this.wrapsStep = !this.wrapsStep;
+    this.openSize = this.#nested = 0;
+  }
+}

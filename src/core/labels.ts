@@ -1,0 +1,99 @@
+import { Char, codeAt, isColon, Look, matchLineEnd, matchWord, missAt, skipBlanks, skipRun } from './chars.js';
+import { Kind, type Label } from './vocabulary.js';
+
+/** Ways to write a label that are also common in YAML and code. Bit flags. */
+export const enum Style {
+  LowerCase = 1,
+  Heading = 2,
+  Any = LowerCase | Heading,
+}
+
+export interface LabelMatch {
+  kind: Kind;
+  end: number;
+  style: number;
+  /** `**Answer: 4**`: the bold closes after the value. */
+  leavesBoldOpen: boolean;
+}
+
+function skipNumber(text: string, from: number): number {
+  return skipBlanks(text, skipRun(text, skipBlanks(text, from), Char.Zero, Char.Nine));
+}
+
+/**
+ * A label of one of `kinds`, in none but the given `styles`, at a line's first visible character.
+ *
+ *     ## **Action 2 Input** :
+ *     ^
+ */
+export function matchLineLabel(
+  text: string,
+  from: number,
+  labels: Label[],
+  kinds: number,
+  styles: number,
+): LabelMatch | Look {
+  const afterHashes = skipRun(text, from, Char.Hash);
+  const heading = afterHashes > from ? Style.Heading : 0;
+  if (heading & ~styles) return Look.No;
+  const boldStart = heading ? skipBlanks(text, afterHashes) : from;
+  const start = skipRun(text, boldStart, Char.Star, Char.Star, 3);
+  const bold = start - boldStart;
+  if (start === text.length) return Look.More;
+  const first = text.charCodeAt(start);
+
+  for (const { kind, word, lower, upper } of labels) {
+    const isCapital = first === upper.charCodeAt(0);
+    if (!(kind & kinds) || (!isCapital && first !== lower.charCodeAt(0))) continue;
+    const style = heading | (isCapital ? 0 : Style.LowerCase);
+    if (style & ~styles) continue;
+
+    let i = start + 1;
+    let matched = 1;
+    while (matched < word.length) {
+      const code = codeAt(text, i);
+      if (code === lower.charCodeAt(matched) || code === upper.charCodeAt(matched)) {
+        matched++;
+        i++;
+      } else if (text[i - 1] === ' ' && i - start === matched && skipNumber(text, i) > i) {
+        i = skipNumber(text, i);
+      } else break;
+    }
+
+    if (matched === word.length) {
+      const afterNumber = skipNumber(text, i);
+      const afterBold = skipRun(text, afterNumber, Char.Star, Char.Star, bold);
+      i = skipBlanks(text, afterBold);
+      if (isColon(codeAt(text, i))) {
+        const unclosed = afterBold > afterNumber ? 0 : bold;
+        const end = skipRun(text, ++i, Char.Star, Char.Star, unclosed);
+        if (end - i < unclosed && end === text.length) return Look.More;
+        return { kind, end, style, leavesBoldOpen: unclosed > 0 && end === i };
+      }
+    }
+    if (i === text.length) return Look.More;
+
+    if (kind === Kind.Observation && kinds & Kind.Remnant && matched >= 3) {
+      const end = matchLineEnd(text, i);
+      if (end === Look.More) return end;
+      if (end !== Look.No) return { kind: Kind.Remnant, end: i, style, leavesBoldOpen: false };
+    }
+  }
+  return Look.No;
+}
+
+/**
+ * A label of one of `kinds` within a line: the exact word and its colon.
+ *
+ *     Look it up. Action: search
+ *                 ^
+ */
+export function matchInlineLabel(text: string, from: number, labels: Label[], kinds: number): LabelMatch | Look {
+  for (const { kind, word } of labels) {
+    const end = kind & kinds ? matchWord(text, from, word) : Look.No;
+    if (end === Look.No) continue;
+    if (end === Look.More || missAt(text, end) === Look.More) return Look.More;
+    if (isColon(text.charCodeAt(end))) return { kind, end: end + 1, style: 0, leavesBoldOpen: false };
+  }
+  return Look.No;
+}
