@@ -1,0 +1,38 @@
+import { Observable, type OperatorFunction } from 'rxjs';
+import type { ModelChunk } from '../core/model.js';
+import type { ParseOptions, StepEvent } from '../core/types.js';
+import { ReplyReader } from './reply-reader.js';
+import { subscribeWithin } from './subscribe-within.js';
+
+/**
+ * Reads one step from a model's reply. It completes, and unsubscribes from the reply, at `settled`.
+ * An error is passed on with the partial step as its `step`.
+ */
+export function parseReAct(options?: ParseOptions): OperatorFunction<string | ModelChunk, StepEvent> {
+  return (source) =>
+    new Observable<StepEvent>((subscriber) => {
+      const reader = new ReplyReader((event) => {
+        subscriber.next(event);
+        if (event.type === 'settled') subscriber.complete();
+      }, options);
+
+      const fail = (error: unknown): void => {
+        if (error instanceof Object) {
+          Reflect.defineProperty(error, 'step', { value: reader.partialStep, configurable: true, writable: true });
+        }
+        subscriber.error(error);
+      };
+
+      subscribeWithin(subscriber, source, {
+        next(chunk) {
+          try {
+            reader.read(chunk);
+          } catch (error) {
+            fail(error);
+          }
+        },
+        error: fail,
+        complete: () => reader.end(),
+      });
+    });
+}

@@ -1,0 +1,14 @@
+import type { FunctionTool } from '../core/model.js';
+import type { Tools } from '../core/tool-lookup.js';
+import type { DefinedTool } from './define-tool.js';
+import { listTools } from './registry.js';
+
+/** Tools in OpenAI's function-tool format. An input that is no object becomes the one parameter `input`. */
+export function toOpenAITools(tools: Tools): FunctionTool[] {
+  return listTools(tools).map(([name, tool]) => {
+    const { description = '', parameters: input = { type: 'string' } } = tool as Partial<DefinedTool>;
+    const parameters =
+      input['type'] === 'object' ? input : { type: 'object', properties: { input }, required: ['input'] };
+    return { type: 'function', function: { name, description, parameters } };
+  });
+}

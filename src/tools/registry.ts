@@ -1,0 +1,36 @@
+import { invalid } from '../core/errors.js';
+import type { Tool, ToolMap, Tools } from '../core/tool-lookup.js';
+
+export function listTools(tools: Tools): [string, Tool][] {
+  if (Array.isArray(tools)) return tools.map((tool) => [tool.name, tool]);
+  return Symbol.iterator in tools ? [...tools] : Object.entries(tools);
+}
+
+/** A set of tools that may change while an agent runs: each step sees the current ones. */
+export class ToolRegistry implements ToolMap {
+  readonly #tools = new Map<string, Tool>();
+
+  constructor(tools: Tools = []) {
+    for (const [name, tool] of listTools(tools)) this.register(tool, name);
+  }
+
+  register(tool: Tool, name = tool.name): this {
+    if (typeof tool !== 'function' || !name) throw invalid('A tool must be a function with a name');
+    if (this.#tools.has(name)) throw invalid(`Tool '${name}' is already registered`);
+    this.#tools.set(name, tool);
+    return this;
+  }
+
+  /** False if there was no such tool. */
+  deregister(name: string): boolean {
+    return this.#tools.delete(name);
+  }
+
+  get(name: string): Tool | undefined {
+    return this.#tools.get(name);
+  }
+
+  [Symbol.iterator](): Iterator<[string, Tool]> {
+    return this.#tools.entries();
+  }
+}
