@@ -1,0 +1,12 @@
+import type { FinishChunk } from '../../core/model.js';
+import type { Reply } from '../reply.js';
+
+/** One provider's stream format. */
+export interface Decoder<Payload> {
+  /** Whether a payload can only be this provider's. */
+  recognises(payload: Payload): boolean;
+  /** Starts on one reply, and gives the function that reads its payloads. */
+  open(reply: Reply): (payload: Payload) => void;
+}
+
+export type Reasons = Record<string, FinishChunk['reason'] | 'error' | undefined>;

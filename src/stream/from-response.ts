@@ -1,0 +1,76 @@
+import { Observable, type Subscriber } from 'rxjs';
+import { invalid } from '../core/errors.js';
+import type { ModelChunk } from '../core/model.js';
+import { BodyReader, type StreamOptions } from './body-reader.js';
+import { connectionError, HttpError } from './errors.js';
+import { type Pull, pullFrom } from './pull.js';
+import type { Reply } from './reply.js';
+
+const MAX_ERROR_BODY = 65_536;
+/** How long the body may take to end after the end mark. A body read to its end leaves the socket for reuse. */
+const LINGER_MS = 250;
+
+async function readErrorBody(body: Pull<Uint8Array>): Promise<string> {
+  const utf8 = new TextDecoder();
+  let text = '';
+  while (text.length < MAX_ERROR_BODY) {
+    // The status is the news; a body that breaks off only shortens the message.
+    const { value } = await body.next().catch(() => ({ value: undefined }));
+    if (!value) break;
+    text += utf8.decode(value, { stream: true });
+  }
+  return text;
+}
+
+function linger(body: Pull<Uint8Array>): void {
+  const close = (): void => {
+    clearTimeout(timer);
+    body.cancel();
+  };
+  const timer = setTimeout(close, LINGER_MS);
+  body.next().then(close, close);
+}
+
+/** Reads a response into `subscriber`, calling `onBytes` for each piece of the body. */
+export async function readResponse(
+  response: Response,
+  options: StreamOptions,
+  subscriber: Subscriber<ModelChunk>,
+  onBytes?: (reply: Reply) => void,
+): Promise<void> {
+  if (typeof response?.ok !== 'boolean') throw invalid('Expected a fetch Response');
+  const reader = new BodyReader((chunk) => subscriber.next(chunk), options);
+  const { reply } = reader.payloads;
+  const body = pullFrom<Uint8Array>(response.body ?? new Blob([]).stream());
+  subscriber.add(() => (reply.isEnded ? linger(body) : body.cancel()));
+  if (!response.ok) throw new HttpError(response, await readErrorBody(body));
+
+  while (!reply.isEnded && !subscriber.closed) {
+    let bytes: Uint8Array | undefined;
+    try {
+      bytes = (await body.next()).value;
+    } catch (error) {
+      throw connectionError(error);
+    }
+    if (subscriber.closed) return;
+    onBytes?.(reply);
+    if (bytes) reader.read(bytes);
+    else reader.end();
+  }
+  subscriber.complete();
+}
+
+/** The chunks of a provider's streaming response. Unsubscribing cancels the body. */
+export function fromResponse(
+  response: Response | PromiseLike<Response>,
+  options: StreamOptions = {},
+): Observable<ModelChunk> {
+  return new Observable((subscriber) => {
+    Promise.resolve(response)
+      .then(
+        (arrived) => readResponse(arrived, options, subscriber),
+        (error: unknown) => subscriber.error(connectionError(error)),
+      )
+      .catch((error: unknown) => subscriber.error(error));
+  });
+}
