@@ -1,0 +1,76 @@
+import { defer, from, tap } from 'rxjs';
+import type { ModelChunk } from '../core/model.js';
+import type { ParseOptions, StepEvent } from '../core/types.js';
+import { ReplyReader } from '../operators/reply-reader.js';
+import type { Model } from '../stream/clients/model.js';
+import { checkCounts } from './options.js';
+
+/** The parse options tell where a step is complete, so give the agent's. `until` defaults to `'observation'`. */
+export interface CacheOptions extends ParseOptions {
+  /** Default 500. */
+  maxEntries?: number;
+  /** Characters of requests and replies together. Default 16 Mi. */
+  maxSize?: number;
+}
+
+type Chunk = string | ModelChunk;
+
+function isComplete(event: StepEvent): boolean {
+  if (event.type !== 'settled') return false;
+  const isDamaged = event.problems.some(({ code }) => code === 'unclosed_input' || code === 'cut_short');
+  return !isDamaged && (event.step.is_final || event.step.action !== null);
+}
+
+/** Replays the reply to a request that it has seen. It stores only complete steps, and drops the least recently used. */
+export function cachedModel(model: Model, options: CacheOptions = {}): Model {
+  const { maxEntries = 500, maxSize = 2 ** 24, until = 'observation' } = options;
+  checkCounts({ maxEntries, maxSize }, 1);
+  /** Replies as JSON, so that their size is plain and no subscriber can alter them. */
+  const entries = new Map<string, string>();
+  let size = 0;
+
+  const remove = (key: string): void => {
+    const reply = entries.get(key);
+    if (entries.delete(key)) size -= key.length + reply!.length;
+  };
+
+  const store = (key: string, reply: string): void => {
+    if (key.length + reply.length > maxSize) return;
+    remove(key);
+    entries.set(key, reply);
+    size += key.length + reply.length;
+    while (entries.size > maxEntries || size > maxSize) remove(entries.keys().next().value!);
+  };
+
+  return (request) =>
+    defer(() => {
+      const key = JSON.stringify([request.messages, request.stop, request.tools]);
+      const stored = entries.get(key);
+      if (stored !== undefined) {
+        store(key, stored);
+        return JSON.parse(stored) as Chunk[];
+      }
+
+      const chunks: Chunk[] = [];
+      let isRecording = true;
+      const reader = new ReplyReader(
+        (event) => {
+          if (event.type === 'settled') isRecording = false;
+          if (isComplete(event)) store(key, JSON.stringify(chunks));
+        },
+        { ...options, until },
+      );
+      const record = (chunk: Chunk): void => {
+        if (!isRecording) return;
+        // A replay uses no tokens.
+        chunks.push(typeof chunk !== 'string' && chunk.type === 'finish' ? { ...chunk, usage: undefined } : chunk);
+        try {
+          reader.read(chunk);
+        } catch {
+          // The subscriber's own parser reports it. Here it only means that there is nothing to store.
+          isRecording = false;
+        }
+      };
+      return from(model(request)).pipe(tap({ next: record, complete: () => isRecording && reader.end() }));
+    });
+}

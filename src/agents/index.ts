@@ -1,0 +1,14 @@
+export type { AgentEvent, Outcome, RunState } from '../core/run-events.js';
+export type { Model } from '../stream/clients/model.js';
+export type { Agent } from './agent.js';
+export { cachedModel } from './cached-model.js';
+export { type LogRecord, logRun } from './log-run.js';
+export type { AgentOptions, RunOptions } from './options.js';
+export type { PlanExecuteOptions } from './plan/options.js';
+export { createPlanExecuteAgent } from './plan/plan-execute-agent.js';
+export { createReActAgent } from './react/react-agent.js';
+export { inMemory, type Memory, type Reflection } from './reflexion/memory.js';
+export type { ReflexionOptions } from './reflexion/options.js';
+export { createReflexionAgent } from './reflexion/reflexion-agent.js';
+export { runMany } from './run-many.js';
+export { modelValidator } from './verdict.js';

@@ -1,0 +1,47 @@
+import type { Message } from '../../core/model.js';
+import type { Model } from "../../stream/clients/model.js";
+import { describeTools } from '../describe-tools.js';
+import { resolvePrompt, type Role } from '../options.js';
+import { replyText } from '../reply-text.js';
+import type { Run } from '../run.js';
+import { PlanReader } from './plan-reader.js';
+import { PLAN_WORDING } from './prompts.js';
+
+/**
+ * Streams a plan, retrying a malformed one, and calls `onFirstStep` as soon as there is a step to start on.
+ * Gives the steps after that one, or undefined if no attempt was a plan.
+ */
+export async function draftPlan(run: Run, role: Role & { model: Model }, task: string, onFirstStep: (text: string) => void): Promise<string[] | undefined> {
+  const { language = 'en', maxRecoveries = 3 } = run.options;
+  const wording = PLAN_WORDING[language];
+  const tools = describeTools(run.offeredTools, language);
+  let messages: Message[] = [
+    { role: 'system', content: resolvePrompt(role.prompt, wording.planner(tools), tools) },
+    ...run.history,
+    { role: 'user', content: task },
+  ];
+  let started: string | undefined;
+
+  for (let attempt = 0; attempt <= maxRecoveries; attempt++) {
+    let reply = '';
+    const reader = new PlanReader((text, index) => {
+      run.emit({ type: 'planStep', index, text });
+      if (started === undefined) onFirstStep((started = text));
+    });
+    await run.follow(run.request(role.model, { messages }).pipe(replyText()), (text) => {
+      reply += text;
+      reader.write(text);
+    });
+
+    const { fault, steps } = reader;
+    if (!fault) {
+      const rest = steps[0] === started ? steps.slice(1) : steps;
+      run.emit({ type: 'plan', steps: [started!, ...rest] });
+      return rest;
+    }
+    const feedback = `${wording.retry(fault)}${started ? ` ${wording.alreadyStarted(started)}` : ''}`;
+    run.countError('plan', feedback);
+    messages = [...messages, { role: 'assistant', content: reply || '[]' }, { role: 'user', content: feedback }];
+  }
+  return undefined;
+}

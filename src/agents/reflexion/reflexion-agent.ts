@@ -1,0 +1,55 @@
+import { toError } from '../../tools/call-tool.js';
+import { type Agent, createAgent } from '../agent.js';
+import { checkCounts } from '../options.js';
+import { reactLoop } from '../react/react-agent.js';
+import type { Ending, Run } from '../run.js';
+import { chooseLessons } from './memory.js';
+import type { ReflexionOptions } from './options.js';
+import { REFLEXION_WORDING } from './prompts.js';
+import { findFault, reflect } from './review.js';
+
+/** How far back to look for lessons from the same task. */
+const RECALLED_RECORDS = 200;
+
+/** A memory that fails costs the run its lessons, not its answer. */
+async function useMemory<T>(run: Run, use: () => T | Promise<T>): Promise<T | undefined> {
+  try {
+    return await use();
+  } catch (error) {
+    run.emit({ type: 'warning', message: `The memory failed: ${toError(error).message}` });
+    return undefined;
+  }
+}
+
+async function reflexionLoop(run: Run, task: string, options: ReflexionOptions): Promise<Ending> {
+  const { memory, maxTrials = 3, maxLessons = 3, language = 'en' } = options;
+  const words = REFLEXION_WORDING[language];
+  const records = [...((await useMemory(run, () => memory?.latest(Math.max(RECALLED_RECORDS, maxLessons)))) ?? [])];
+
+  for (let trial = 1; trial <= maxTrials; trial++) {
+    run.emit({ type: 'trialStart', trial });
+    const lessons = chooseLessons(records, task, maxLessons).map(({ reflection }) => `\n- ${reflection}`);
+    const request = lessons.length ? `${task}\n\n${words.lessons}:${lessons.join('')}` : task;
+    const { outcome, answer, rounds } = await reactLoop(run, request);
+
+    const feedback = answer === null ? words.unanswered(outcome) : await findFault(run, options, task, answer);
+    run.emit({ type: 'trialEnd', trial, accepted: feedback === null, answer, feedback });
+    if (feedback === null || outcome === 'stopWhen') return { outcome, answer };
+    // With no memory, nobody would read the last trial's lesson.
+    if (trial === maxTrials && !memory) break;
+
+    const reflection = await reflect(run, options, { task, rounds, answer, feedback });
+    const record = { task, reflection, timestamp: Math.floor(Date.now() / 1000) };
+    records.push(record);
+    await useMemory(run, () => memory?.add(record));
+    run.emit({ type: 'reflection', trial, text: reflection });
+  }
+  return { outcome: 'maxTrials', answer: null };
+}
+
+/** Tries, verifies the answer, and on failure writes down a lesson for the next trial. */
+export function createReflexionAgent(options: ReflexionOptions): Agent {
+  checkCounts({ maxTrials: options.maxTrials }, 1);
+  checkCounts({ maxLessons: options.maxLessons }, 0);
+  return createAgent('reflexion', options, (run, task) => reflexionLoop(run, task, options));
+}

@@ -1,0 +1,3 @@
+export { fileMemory, type FileMemoryOptions } from './file-memory.js';
+export { writeFileTool } from './write-file.js';
+export { writeSSE } from './write-sse.js';

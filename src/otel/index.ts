@@ -1,0 +1,25 @@
+import { type Meter, metrics, trace, type Tracer } from '@opentelemetry/api';
+import { defer, type MonoTypeOperatorFunction, tap } from 'rxjs';
+import type { AgentEvent } from '../core/run-events.js';
+import { createInstruments } from './instruments.js';
+import { RunTrace } from './run-trace.js';
+
+/** Records a run's spans and metrics, with the global providers unless given a tracer or a meter. */
+export function traceRun(options: { tracer?: Tracer; meter?: Meter } = {}): MonoTypeOperatorFunction<AgentEvent> {
+  return (source) =>
+    defer(() => {
+      // Looked up for each run, since an SDK may be registered after the agent is made.
+      const { tracer = trace.getTracer('stepstream'), meter = metrics.getMeter('stepstream') } = options;
+      let run: RunTrace | undefined;
+      return source.pipe(
+        tap({
+          next(event) {
+            if (event.type === 'runStart') run = new RunTrace(tracer, createInstruments(meter), event);
+            else run?.note(event);
+          },
+          error: () => run?.fail(),
+          unsubscribe: () => run?.end('aborted'),
+        }),
+      );
+    });
+}
