@@ -10,5 +10,11 @@ export default defineConfig({
       { find: /^stepstream\/(\w+)$/, replacement: `${source}/$1/index.ts` },
     ],
   },
-  test: { include: ['test/**/*.test.js'], testTimeout: 60_000 },
+  test: {
+    testTimeout: 60_000,
+    projects: [
+      { extends: true, test: { name: 'node', include: ['test/**/*.test.js'], exclude: ['test/browser/**'] } },
+      { extends: true, test: { name: 'browser', include: ['test/browser/*.test.js'], hookTimeout: 60_000 } },
+    ],
+  },
 });

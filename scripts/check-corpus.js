@@ -5,7 +5,10 @@ import { joinDeltas, parsed, randomPieces } from '../test/support/events.js';
 import { readCorpus } from './corpus.js';
 
 const REQUIRED_AGREEMENT = 0.99;
-const { values, positionals } = parseArgs({ options: { verbose: { type: 'boolean' } }, allowPositionals: true });
+const { values, positionals } = parseArgs({
+  options: { verbose: { type: 'boolean' } },
+  allowPositionals: true,
+});
 if (positionals.length !== 1) throw new Error('Usage: node scripts/check-corpus.js FOLDER [--verbose]');
 
 function dependsOnCut({ text, chunks, options }, seed) {
@@ -64,7 +67,8 @@ for (const [index, record] of records.entries()) {
     setAside[reason] = (setAside[reason] ?? 0) + 1;
   } else {
     row.disagree++;
-    if (values.verbose) console.log(JSON.stringify({ id: record.id, text: record.text, expect: record.expect, step }));
+    if (values.verbose)
+      console.log(JSON.stringify({ id: record.id, text: record.text, expect: record.expect, step }));
   }
 }
 
@@ -73,6 +77,8 @@ const agreement = total('agree') / (total('agree') + total('disagree'));
 const percent = (share) => `${(share * 100).toFixed(1)}%`;
 console.table(rows);
 console.log('Set aside:', setAside);
-console.log(`Agreement: ${percent(agreement)}, or ${percent(total('agree') / total('expected'))} with nothing set aside`);
+console.log(
+  `Agreement: ${percent(agreement)}, or ${percent(total('agree') / total('expected'))} with nothing set aside`,
+);
 console.log(`corpus: ${records.length - failed} passed, ${failed} failed`);
 if (failed || !(agreement >= REQUIRED_AGREEMENT)) process.exitCode = 1;

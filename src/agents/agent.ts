@@ -14,14 +14,19 @@ export interface Agent {
 type AgentName = Extract<AgentEvent, { type: 'runStart' }>['agent'];
 
 function newTraceId(): string {
-  return Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, '0')).join('');
+  return Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) =>
+    byte.toString(16).padStart(2, '0'),
+  ).join('');
 }
 
 /** Ends the run from outside, at the caller's signal or at the deadline. Gives the clean-up. */
 function watchLimits(run: Run, signal: AbortSignal | undefined, deadline = Infinity): () => void {
   const abort = (): void => run.end({ outcome: 'aborted', answer: null });
   // setTimeout would fire at once for a delay past 32 bits.
-  const timer = deadline < 2 ** 31 ? setTimeout(() => run.end({ outcome: 'deadline', answer: null }), deadline) : undefined;
+  const timer =
+    deadline < 2 ** 31
+      ? setTimeout(() => run.end({ outcome: 'deadline', answer: null }), deadline)
+      : undefined;
   signal?.addEventListener('abort', abort);
   if (signal?.aborted) abort();
   return () => {
@@ -31,7 +36,11 @@ function watchLimits(run: Run, signal: AbortSignal | undefined, deadline = Infin
 }
 
 /** Gives a loop what every agent shares: `runStart` and `runEnd`, limits, observers and the promise helper. */
-export function createAgent(name: AgentName, options: AgentOptions, loop: (run: Run, task: string) => Promise<Ending>): Agent {
+export function createAgent(
+  name: AgentName,
+  options: AgentOptions,
+  loop: (run: Run, task: string) => Promise<Ending>,
+): Agent {
   checkAgentOptions(options);
 
   const start = (task: string, runOptions: RunOptions = {}): Observable<AgentEvent> => {
@@ -54,7 +63,9 @@ export function createAgent(name: AgentName, options: AgentOptions, loop: (run: 
     async ask(task, runOptions) {
       const end = (await lastValueFrom(start(task, runOptions))) as RunEnd;
       if (end.answer !== null) return end.answer;
-      throw new StepstreamError('no_answer', `The run ended without an answer: ${end.outcome}`, { cause: end });
+      throw new StepstreamError('no_answer', `The run ended without an answer: ${end.outcome}`, {
+        cause: end,
+      });
     },
   };
 }

@@ -63,7 +63,9 @@ export function cachedModel(model: Model, options: CacheOptions = {}): Model {
       const record = (chunk: Chunk): void => {
         if (!isRecording) return;
         // A replay uses no tokens.
-        chunks.push(typeof chunk !== 'string' && chunk.type === 'finish' ? { ...chunk, usage: undefined } : chunk);
+        chunks.push(
+          typeof chunk !== 'string' && chunk.type === 'finish' ? { ...chunk, usage: undefined } : chunk,
+        );
         try {
           reader.read(chunk);
         } catch {

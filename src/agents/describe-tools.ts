@@ -14,7 +14,9 @@ export function describeTools(tools: Map<string, Tool>, language: Language = 'en
     return [
       description ? `- ${name}: ${description}` : `- ${name}`,
       ...(parameters ? [`  ${words.schema}: ${JSON.stringify(parameters)}`] : []),
-      ...examples.map((input) => `  ${words.example}: ${typeof input === 'string' ? input : JSON.stringify(input)}`),
+      ...examples.map(
+        (input) => `  ${words.example}: ${typeof input === 'string' ? input : JSON.stringify(input)}`,
+      ),
     ];
   });
   return lines.join('\n') || words.none;

@@ -25,7 +25,12 @@ export function logRun(write: (record: LogRecord) => void): MonoTypeOperatorFunc
       /** A tool can end before its step settles, but is logged after it. */
       let early: LogRecord | undefined;
 
-      const record = (phase: LogRecord['phase'], tool: string | null, raw: string, parsed: unknown): LogRecord => ({
+      const record = (
+        phase: LogRecord['phase'],
+        tool: string | null,
+        raw: string,
+        parsed: unknown,
+      ): LogRecord => ({
         timestamp: new Date().toISOString(),
         traceId,
         phase,

@@ -76,7 +76,8 @@ export function checkAgentOptions(options: AgentOptions): void {
   if (typeof options?.model !== 'function') throw invalid('An agent needs a model');
   const { language = 'en', maxSteps, maxRepeats, maxObservationLength, maxRounds, deadline } = options;
   if (language !== 'en' && language !== 'zh') throw invalid('language must be en or zh');
-  if (deadline !== undefined && !(deadline > 0)) throw invalid('deadline must be a positive number of milliseconds');
+  if (deadline !== undefined && !(deadline > 0))
+    throw invalid('deadline must be a positive number of milliseconds');
   checkCounts({ maxSteps, maxRepeats, maxObservationLength, maxRounds }, 1);
   checkCounts({ maxRecoveries: options.maxRecoveries, maxToolFailures: options.maxToolFailures }, 0);
   parseStep('', options);

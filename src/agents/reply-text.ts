@@ -13,4 +13,3 @@ export function replyText(): OperatorFunction<string | ModelChunk, string> {
     map((event) => event.text),
   );
 }
-

@@ -3,7 +3,9 @@ import type { RunEnd } from '../core/run-events.js';
 import type { Agent } from './agent.js';
 import { checkCounts, type RunOptions } from './options.js';
 
-export type TaskResult = { index: number; task: string } & ({ end: RunEnd; error?: undefined } | { end?: undefined; error: unknown });
+type TaskResult = { index: number; task: string } & (
+  { end: RunEnd; error?: undefined } | { end?: undefined; error: unknown }
+);
 
 /** Runs each task, `concurrency` (default 4) at a time, and emits each result as it comes. One failure stops no other. */
 export function runMany(

@@ -31,7 +31,11 @@ export class Run {
   readonly signal: AbortSignal;
   readonly #subscriber: Subscriber<AgentEvent>;
 
-  constructor(options: AgentOptions, { history = [], context = {}, allow }: RunOptions, subscriber: Subscriber<AgentEvent>) {
+  constructor(
+    options: AgentOptions,
+    { history = [], context = {}, allow }: RunOptions,
+    subscriber: Subscriber<AgentEvent>,
+  ) {
     this.options = options;
     this.history = history;
     this.context = context;

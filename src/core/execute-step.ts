@@ -4,7 +4,11 @@ import { findTool, toObservation, toolNotFound, type Tools } from './tool-lookup
 import type { ParseOptions, Step } from './types.js';
 
 /** Gives the step with its final answer, or with `Observation: ` and the result of its tool. */
-export async function executeStep(text: string, tools: Tools, options?: ParseOptions): Promise<[Step, string]> {
+export async function executeStep(
+  text: string,
+  tools: Tools,
+  options?: ParseOptions,
+): Promise<[Step, string]> {
   const step = parseStep(text, options);
   if (step.final_answer !== null) return [step, step.final_answer];
   if (step.action === null) {
@@ -12,7 +16,8 @@ export async function executeStep(text: string, tools: Tools, options?: ParseOpt
   }
   const tool = findTool(tools, step.action);
   if (!tool) throw toolNotFound(step.action);
-  if (tool.sensitive) throw new StepstreamError('action_rejected', `Tool '${step.action}' needs confirmation`);
+  if (tool.sensitive)
+    throw new StepstreamError('action_rejected', `Tool '${step.action}' needs confirmation`);
   const result = await tool(step.action_input, { signal: new AbortController().signal });
   return [step, `Observation: ${toObservation(result)}`];
 }

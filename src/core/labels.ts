@@ -1,4 +1,14 @@
-import { Char, codeAt, isColon, Look, matchLineEnd, matchWord, missAt, skipBlanks, skipRun } from './chars.js';
+import {
+  Char,
+  codeAt,
+  isColon,
+  Look,
+  matchLineEnd,
+  matchWord,
+  missAt,
+  skipBlanks,
+  skipRun,
+} from './chars.js';
 import { Kind, type Label } from './vocabulary.js';
 
 /** Ways to write a label that are also common in YAML and code. Bit flags. */
@@ -88,7 +98,12 @@ export function matchLineLabel(
  *     Look it up. Action: search
  *                 ^
  */
-export function matchInlineLabel(text: string, from: number, labels: Label[], kinds: number): LabelMatch | Look {
+export function matchInlineLabel(
+  text: string,
+  from: number,
+  labels: Label[],
+  kinds: number,
+): LabelMatch | Look {
   for (const { kind, word } of labels) {
     const end = kind & kinds ? matchWord(text, from, word) : Look.No;
     if (end === Look.No) continue;

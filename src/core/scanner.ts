@@ -194,7 +194,8 @@ export class Scanner implements StepParser {
       let closerEnd: number = Look.No;
       if (i < text.length && !isLineEnd) {
         if (sections.closer) closerEnd = this.#matchCloser(text, i);
-        if (closerEnd === Look.No && matchInlineLabel(text, i, this.#labels, Kind.Inline) === Look.No) continue;
+        if (closerEnd === Look.No && matchInlineLabel(text, i, this.#labels, Kind.Inline) === Look.No)
+          continue;
       }
 
       // Whether the match counts depends on the text before it.

@@ -48,7 +48,8 @@ export class Sections {
     const { section } = this;
     const closer = this.closer ? Stop.Closer : 0;
     if (section === Section.Prose || this.reader) return closer | Stop.Line | Stop.InlineLabel;
-    const ignoresLines = section === Section.Reasoning || (section === Section.Answer && !this.#fences.wrapsStep);
+    const ignoresLines =
+      section === Section.Reasoning || (section === Section.Answer && !this.#fences.wrapsStep);
     return ignoresLines ? closer : closer | Stop.Line;
   }
 
@@ -117,7 +118,13 @@ export class Sections {
     this.closer = '';
   }
 
-  label({ kind, end, style, leavesBoldOpen }: LabelMatch, text: string, from: number, offset: number, indent: number): void {
+  label(
+    { kind, end, style, leavesBoldOpen }: LabelMatch,
+    text: string,
+    from: number,
+    offset: number,
+    indent: number,
+  ): void {
     if (kind === Kind.Remnant) return (this.reader ?? this).field.hold(text.slice(from, end));
     const step = this.#step;
     const isInput = (kind & Kind.AnyInput) !== 0;

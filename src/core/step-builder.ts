@@ -23,7 +23,11 @@ export class StepBuilder {
   #input: Field | undefined;
   #answer: Field | undefined;
 
-  constructor(listener: Listener | undefined, until: ParseOptions['until'], labelNames: Record<string, string>) {
+  constructor(
+    listener: Listener | undefined,
+    until: ParseOptions['until'],
+    labelNames: Record<string, string>,
+  ) {
     this.listener = listener;
     this.until = until;
     this.#labelNames = labelNames;

@@ -39,5 +39,7 @@ export function toolNotFound(name: string): StepstreamError {
 /** A tool's result as text for the model. */
 export function toObservation(result: unknown): string {
   if (typeof result === 'string') return result;
-  return JSON.stringify(result, (_key, value: unknown) => (typeof value === 'bigint' ? `${value}` : value)) ?? '';
+  return (
+    JSON.stringify(result, (_key, value: unknown) => (typeof value === 'bigint' ? `${value}` : value)) ?? ''
+  );
 }

@@ -13,7 +13,9 @@ export interface FileMemoryOptions {
 }
 
 function toRecord(text: string): Reflection | undefined {
-  const { task, reflection, timestamp } = (parseJson(text) ?? {}) as Partial<Record<keyof Reflection, unknown>>;
+  const { task, reflection, timestamp } = (parseJson(text) ?? {}) as Partial<
+    Record<keyof Reflection, unknown>
+  >;
   const isWhole = typeof task === 'string' && typeof reflection === 'string' && typeof timestamp === 'number';
   return isWhole ? { task, reflection, timestamp } : undefined;
 }
@@ -79,7 +81,9 @@ export function fileMemory(file: string, options: FileMemoryOptions = {}): Memor
         const { size } = await handle.stat();
         const last = Buffer.of(LINE_FEED);
         if (size) await handle.read(last, 0, 1, size - 1);
-        const line = Buffer.from(`${last[0] === LINE_FEED ? '' : '\n'}${JSON.stringify({ task, reflection, timestamp })}\n`);
+        const line = Buffer.from(
+          `${last[0] === LINE_FEED ? '' : '\n'}${JSON.stringify({ task, reflection, timestamp })}\n`,
+        );
         // One write in append mode, which the system does not interleave with another process's.
         const { bytesWritten } = await handle.write(line);
         if (bytesWritten < line.length) throw new Error(`Only part of a record could be written to ${path}`);

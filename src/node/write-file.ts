@@ -30,7 +30,12 @@ async function refuseLink(path: string): Promise<void> {
   if (stats?.isSymbolicLink()) throw invalidInput('The name leads through a symbolic link');
 }
 
-async function writeInside(root: string, parts: string[], content: string, signal: AbortSignal): Promise<void> {
+async function writeInside(
+  root: string,
+  parts: string[],
+  content: string,
+  signal: AbortSignal,
+): Promise<void> {
   let target = root;
   for (const part of parts) {
     await mkdir(target, { recursive: true });
@@ -48,7 +53,10 @@ async function writeInside(root: string, parts: string[], content: string, signa
 }
 
 /** The tool `write_file`, confined to `folder`. */
-export function writeFileTool(folder: string, { sensitive = false }: { sensitive?: boolean } = {}): DefinedTool {
+export function writeFileTool(
+  folder: string,
+  { sensitive = false }: { sensitive?: boolean } = {},
+): DefinedTool {
   const root = resolve(folder);
   return defineTool({
     name: 'write_file',

@@ -7,7 +7,11 @@ import type { AgentEvent } from '../core/run-events.js';
 import { type SSEOptions, toSSEResponse } from '../stream/out/to-sse-response.js';
 
 /** Streams events to a Node or Express response. It resolves when they end or the client leaves. */
-export async function writeSSE(events: Observable<AgentEvent>, response: ServerResponse, options?: SSEOptions): Promise<void> {
+export async function writeSSE(
+  events: Observable<AgentEvent>,
+  response: ServerResponse,
+  options?: SSEOptions,
+): Promise<void> {
   if (response.destroyed) return;
   const { headers, body } = toSSEResponse(events, options);
   headers.forEach((value, name) => response.appendHeader(name, value));

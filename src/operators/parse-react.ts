@@ -16,12 +16,7 @@ export function parseReAct(options?: ParseOptions): OperatorFunction<string | Mo
         if (event.type === 'settled') subscriber.complete();
       }, options);
 
-      const fail = (error: unknown): void => {
-        if (error instanceof Object) {
-          Reflect.defineProperty(error, 'step', { value: reader.partialStep, configurable: true, writable: true });
-        }
-        subscriber.error(error);
-      };
+      const fail = (error: unknown): void => subscriber.error(reader.withPartialStep(error));
 
       subscribeWithin(subscriber, source, {
         next(chunk) {

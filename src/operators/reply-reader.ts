@@ -2,12 +2,15 @@ import { isHighSurrogate } from '../core/chars.js';
 import { invalid, StepstreamError } from '../core/errors.js';
 import type { FinishChunk, ModelChunk } from '../core/model.js';
 import { Scanner } from '../core/scanner.js';
-import type { Listener, ParseOptions, Step } from '../core/types.js';
+import type { Listener, ParseOptions } from '../core/types.js';
 import { NativeCallReader } from './native-call.js';
 
 function cutShort({ reason, refusal, providerReason }: FinishChunk): StepstreamError {
   if (reason === 'length') {
-    return new StepstreamError('token_limit', 'The reply reached its token limit before the step was complete');
+    return new StepstreamError(
+      'token_limit',
+      'The reply reached its token limit before the step was complete',
+    );
   }
   const cause = refusal ?? providerReason ?? 'no reason was given';
   return new StepstreamError('filtered', `The model or its provider declined to reply: ${cause}`);
@@ -25,8 +28,11 @@ export class ReplyReader {
     this.#scanner = new Scanner(listener, options);
   }
 
-  get partialStep(): Step {
-    return this.#scanner.builder.step;
+  /** Gives the error back with what has been read so far as its `step`. */
+  withPartialStep(error: unknown): unknown {
+    const step = { value: this.#scanner.builder.step, configurable: true, writable: true };
+    if (error instanceof Object) Reflect.defineProperty(error, 'step', step);
+    return error;
   }
 
   read(chunk: string | ModelChunk): void {
@@ -41,7 +47,9 @@ export class ReplyReader {
       case 'finish':
         return this.#finish(chunk);
       default:
-        throw invalid('parseReAct reads strings and ModelChunks. Pass bytes through fromResponse or fromStream.');
+        throw invalid(
+          'parseReAct reads strings and ModelChunks. Pass bytes through fromResponse or fromStream.',
+        );
     }
   }
 

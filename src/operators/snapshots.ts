@@ -1,7 +1,13 @@
 import { distinctUntilChanged, filter, map, type OperatorFunction, pipe, scan } from 'rxjs';
 import type { Step, StepEvent } from '../core/types.js';
 
-const EMPTY_STEP: Step = { thought: '', action: null, action_input: null, final_answer: null, is_final: false };
+const EMPTY_STEP: Step = {
+  thought: '',
+  action: null,
+  action_input: null,
+  final_answer: null,
+  is_final: false,
+};
 const NO_ACTION = { action: null, action_input: null };
 
 function advance(step: Step, event: StepEvent): Step {

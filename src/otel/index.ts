@@ -5,7 +5,9 @@ import { createInstruments } from './instruments.js';
 import { RunTrace } from './run-trace.js';
 
 /** Records a run's spans and metrics, with the global providers unless given a tracer or a meter. */
-export function traceRun(options: { tracer?: Tracer; meter?: Meter } = {}): MonoTypeOperatorFunction<AgentEvent> {
+export function traceRun(
+  options: { tracer?: Tracer; meter?: Meter } = {},
+): MonoTypeOperatorFunction<AgentEvent> {
   return (source) =>
     defer(() => {
       // Looked up for each run, since an SDK may be registered after the agent is made.

@@ -20,7 +20,11 @@ export class RunTrace {
   #iterations = 0;
   #isEnded = false;
 
-  constructor(tracer: Tracer, instruments: Instruments, { agent, traceId }: Extract<AgentEvent, { type: 'runStart' }>) {
+  constructor(
+    tracer: Tracer,
+    instruments: Instruments,
+    { agent, traceId }: Extract<AgentEvent, { type: 'runStart' }>,
+  ) {
     this.#tracer = tracer;
     this.#instruments = instruments;
     this.#attributes = { agent };
@@ -35,7 +39,9 @@ export class RunTrace {
     }
     if (event.type === 'stepStart') {
       this.#step?.end();
-      this.#step = this.#child(this.#run, 'stepstream.step', { iteration: (this.#iterations = event.iteration) });
+      this.#step = this.#child(this.#run, 'stepstream.step', {
+        iteration: (this.#iterations = event.iteration),
+      });
       this.#stepStartedAt = performance.now();
       this.#awaitsToken = true;
     } else if (event.type === 'planStepEnd' || event.type === 'trialEnd') {
@@ -45,7 +51,11 @@ export class RunTrace {
       this.#tool = this.#child(this.#step ?? this.#run, 'stepstream.tool', { tool: event.action });
       toolStart.record(secondsSince(this.#stepStartedAt), this.#attributes);
       toolCalls.add(1, { tool: event.action });
-    } else if (event.type === 'toolResult' || event.type === 'toolError' || event.type === 'actionCancelled') {
+    } else if (
+      event.type === 'toolResult' ||
+      event.type === 'toolError' ||
+      event.type === 'actionCancelled'
+    ) {
       if (event.type === 'toolError') this.#tool?.setStatus({ code: SpanStatusCode.ERROR });
       this.#tool?.end();
       this.#tool = undefined;
@@ -53,7 +63,10 @@ export class RunTrace {
       errors.add(1, { kind: event.kind });
     } else if (event.type === 'runEnd') {
       const { inputTokens, outputTokens } = event.state.usage;
-      this.#run.setAttributes({ 'gen_ai.usage.input_tokens': inputTokens, 'gen_ai.usage.output_tokens': outputTokens });
+      this.#run.setAttributes({
+        'gen_ai.usage.input_tokens': inputTokens,
+        'gen_ai.usage.output_tokens': outputTokens,
+      });
       this.end(event.outcome);
     }
   }

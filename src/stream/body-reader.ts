@@ -33,7 +33,10 @@ export class BodyReader {
     const start = text.trimStart();
     if (!start) return;
     if (start.startsWith('<')) {
-      throw streamError('not_a_stream', 'Expected a stream, but the body is an HTML page. Check the base URL.');
+      throw streamError(
+        'not_a_stream',
+        'Expected a stream, but the body is an HTML page. Check the base URL.',
+      );
     }
     this.#framing = (/^[{[]/.test(start) ? jsonFraming : sseFraming)(this.payloads, this.#limit);
     this.#framing.feed(start);

@@ -16,5 +16,7 @@ export function tooLarge(limit: number): StepstreamError {
 export function parsePayload(text: string, isLast: boolean): unknown {
   const payload = parseJson(text);
   if (payload !== undefined) return payload;
-  throw isLast ? incomplete() : streamError('malformed_stream', `An event is not valid JSON: ${excerpt(text)}`);
+  throw isLast
+    ? incomplete()
+    : streamError('malformed_stream', `An event is not valid JSON: ${excerpt(text)}`);
 }

@@ -10,7 +10,7 @@ const MAX_ERROR_BODY = 65_536;
 /** How long the body may take to end after the end mark. A body read to its end leaves the socket for reuse. */
 const LINGER_MS = 250;
 
-async function readErrorBody(body: Pull<Uint8Array>): Promise<string> {
+export async function readErrorBody(body: Pull<Uint8Array>): Promise<string> {
   const utf8 = new TextDecoder();
   let text = '';
   while (text.length < MAX_ERROR_BODY) {

@@ -4,7 +4,11 @@ import { BodyReader, type StreamOptions } from './body-reader.js';
 import { connectionError } from './errors.js';
 import { pullFrom, type Source } from './pull.js';
 
-async function readSource(source: Source, options: StreamOptions, subscriber: Subscriber<ModelChunk>): Promise<void> {
+async function readSource(
+  source: Source,
+  options: StreamOptions,
+  subscriber: Subscriber<ModelChunk>,
+): Promise<void> {
   const body = new BodyReader((chunk) => subscriber.next(chunk), options);
   const { payloads } = body;
   const items = pullFrom(source);

@@ -35,7 +35,10 @@ export function jsonFraming(payloads: PayloadReader, limit: number): Framing {
       const body = parseJson(pending);
       if (body === undefined) throw incomplete();
       if (isErrorPayload(Array.isArray(body) ? body[0] : body)) throw providerError(body);
-      throw streamError('not_a_stream', `Expected a stream, but the body is one JSON document: ${excerpt(pending)}`);
+      throw streamError(
+        'not_a_stream',
+        `Expected a stream, but the body is one JSON document: ${excerpt(pending)}`,
+      );
     },
   };
 }

@@ -12,7 +12,13 @@ import { Reply } from './reply.js';
 
 export type Provider = 'openai-chat' | 'openai-responses' | 'anthropic' | 'gemini' | 'ollama';
 
-const PROVIDERS: Record<Provider, Decoder<object>> = { 'openai-chat': openaiChat, 'openai-responses': openaiResponses, anthropic, gemini, ollama };
+const PROVIDERS: Record<Provider, Decoder<object>> = {
+  'openai-chat': openaiChat,
+  'openai-responses': openaiResponses,
+  anthropic,
+  gemini,
+  ollama,
+};
 
 export function isErrorPayload(payload: unknown): boolean {
   const { error, type, object } = (payload ?? {}) as Record<string, unknown>;
@@ -61,6 +67,8 @@ export class PayloadReader {
     const mayEndHere = this.#decoder === gemini || (isFromSdk && this.#decoder === openaiChat);
     if (mayEndHere && this.reply.hasReason) this.reply.end();
     if (this.reply.isEnded) return;
-    throw this.#decoder ? incomplete() : streamError('incomplete_stream', 'The stream ended with no event of the expected provider');
+    throw this.#decoder
+      ? incomplete()
+      : streamError('incomplete_stream', 'The stream ended with no event of the expected provider');
   }
 }

@@ -18,7 +18,8 @@ export function pullFrom<Item>(source: Source<Item>): Pull<Item> {
     const reader = stream.getReader();
     return { next: () => reader.read(), cancel: () => void reader.cancel().catch(ignore) };
   }
-  if (typeof source?.[Symbol.asyncIterator] !== 'function') throw invalid('Expected a stream or an async iterable');
+  if (typeof source?.[Symbol.asyncIterator] !== 'function')
+    throw invalid('Expected a stream or an async iterable');
 
   const iterator = (source as AsyncIterable<Item>)[Symbol.asyncIterator]();
   const handles = source as { destroy?(): void; controller?: Partial<AbortController> };

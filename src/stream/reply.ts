@@ -33,7 +33,11 @@ export class Reply {
     if (text) this.#refusal += text;
   }
 
-  openCall(key: unknown, call: Pick<ToolCallChunk, 'id' | 'name' | 'signature'>, fragment?: string | null): void {
+  openCall(
+    key: unknown,
+    call: Pick<ToolCallChunk, 'id' | 'name' | 'signature'>,
+    fragment?: string | null,
+  ): void {
     const index = this.#callIndexes.size;
     this.#callIndexes.set(key, index);
     const chunk: ToolCallChunk = { type: 'toolCall', index, name: call.name, arguments: fragment ?? '' };
@@ -58,7 +62,8 @@ export class Reply {
 
   /** `'error'` is for a provider's reason that means it failed. */
   reason(reason: FinishChunk['reason'] | 'error', providerReason: string | undefined): void {
-    if (reason === 'error') throw streamError('provider_error', `The provider stopped the reply: ${providerReason}`);
+    if (reason === 'error')
+      throw streamError('provider_error', `The provider stopped the reply: ${providerReason}`);
     this.#reason = reason;
     this.#providerReason = providerReason;
   }

@@ -13,8 +13,7 @@ export interface ScriptedReply {
 
 /** Replies in order, or a function that picks one. */
 export type Script =
-  | readonly (string | ScriptedReply)[]
-  | ((request: ModelRequest, index: number) => string | ScriptedReply);
+  readonly (string | ScriptedReply)[] | ((request: ModelRequest, index: number) => string | ScriptedReply);
 
 export interface ScriptOptions {
   /** Default: no pauses. */
@@ -41,11 +40,18 @@ function cutAtStop(tokens: string[], stops: string[]): string[] | undefined {
   const text = tokens.join('');
   let room = Math.min(...stops.map((stop) => text.indexOf(stop)).filter((index) => index >= 0));
   if (room === Infinity) return undefined;
-  return tokens.map((token) => token.slice(0, Math.max(0, (room -= token.length) + token.length))).filter(Boolean);
+  return tokens
+    .map((token) => token.slice(0, Math.max(0, (room -= token.length) + token.length)))
+    .filter(Boolean);
 }
 
 function chunksOf(reply: ScriptedReply, request: ModelRequest, ignoreStop: boolean): ModelChunk[] {
-  const { text = '', reasoning = '', toolCalls = [], finish = toolCalls.length ? 'toolCall' : 'stop' } = reply;
+  const {
+    text = '',
+    reasoning = '',
+    toolCalls = [],
+    finish = toolCalls.length ? 'toolCall' : 'stop',
+  } = reply;
   const tokens = typeof text === 'string' ? tokenise(text) : text;
   const stopped = ignoreStop ? undefined : cutAtStop(tokens, request.stop ?? []);
   const chunks: ModelChunk[] = [
@@ -77,7 +83,10 @@ export function scriptedModel(script: Script, options: ScriptOptions = {}): Scri
 
       const chunks = from(chunksOf(typeof reply === 'string' ? { text: reply } : reply, request, ignoreStop));
       const pause = timer(1000 / tokensPerSecond);
-      const paced = tokensPerSecond === Infinity ? chunks : chunks.pipe(concatMap((chunk) => pause.pipe(map(() => chunk))));
+      const paced =
+        tokensPerSecond === Infinity
+          ? chunks
+          : chunks.pipe(concatMap((chunk) => pause.pipe(map(() => chunk))));
       return paced.pipe(
         tap(({ type }) => {
           if (type === 'finish') record.state = 'finished';

@@ -33,7 +33,11 @@ function encode(chunk: ModelChunk): string {
   }
   if (chunk.type === 'finish') {
     const { inputTokens = 0, outputTokens = 0 } = chunk.usage ?? {};
-    const usage = { prompt_tokens: inputTokens, completion_tokens: outputTokens, total_tokens: inputTokens + outputTokens };
+    const usage = {
+      prompt_tokens: inputTokens,
+      completion_tokens: outputTokens,
+      total_tokens: inputTokens + outputTokens,
+    };
     return `${frame({ finish_reason: FINISH_REASONS[chunk.reason] })}${frame(undefined, usage)}data: [DONE]\n\n`;
   }
   return frame({ delta: { [chunk.type === 'text' ? 'content' : 'reasoning_content']: chunk.text } });
@@ -41,7 +45,9 @@ function encode(chunk: ModelChunk): string {
 
 function refuse(response: ServerResponse, error: unknown): void {
   response.writeHead(400, { 'content-type': 'application/json' });
-  response.end(JSON.stringify({ error: { message: error instanceof Error ? error.message : String(error) } }));
+  response.end(
+    JSON.stringify({ error: { message: error instanceof Error ? error.message : String(error) } }),
+  );
 }
 
 /** Serves a script on a free loopback port, in the SSE format of OpenAI's Chat Completions. */

@@ -15,7 +15,10 @@ function evaluate(expression: string): unknown {
   // NFKC turns full-width digits and brackets into ASCII.
   const ascii = expression.replace(/[！-～]/g, (wide) => wide.normalize('NFKC'));
   try {
-    return parser.evaluate(ascii.replace(/\*\*|[×÷−π]/g, (sign) => SPELLINGS[sign]!), { pi: Math.PI, e: Math.E });
+    return parser.evaluate(
+      ascii.replace(/\*\*|[×÷−π]/g, (sign) => SPELLINGS[sign]!),
+      { pi: Math.PI, e: Math.E },
+    );
   } catch (error) {
     throw invalidInput(`That is not an arithmetic expression: ${toError(error).message}`);
   }
@@ -25,13 +28,16 @@ function evaluate(expression: string): unknown {
 export function calculator(): DefinedTool {
   return defineTool({
     name: 'calculator',
-    description: 'Evaluates arithmetic: + - * / % ^, parentheses, and functions such as sqrt, round, min and max.',
+    description:
+      'Evaluates arithmetic: + - * / % ^, parentheses, and functions such as sqrt, round, min and max.',
     examples: ['(25 * 3 + 100) / 7'],
     retries: 0,
     execute(expression) {
-      if (expression.length > MAX_LENGTH) throw invalidInput(`The expression is longer than ${MAX_LENGTH} characters`);
+      if (expression.length > MAX_LENGTH)
+        throw invalidInput(`The expression is longer than ${MAX_LENGTH} characters`);
       const value = evaluate(expression);
-      if (typeof value !== 'number' || !Number.isFinite(value)) throw invalidInput('The result is not a finite number');
+      if (typeof value !== 'number' || !Number.isFinite(value))
+        throw invalidInput('The result is not a finite number');
       // Fifteen digits hide binary rounding, so that 0.1 + 0.2 is 0.3.
       return String(Number.isInteger(value) ? value : Number(value.toPrecision(15)));
     },

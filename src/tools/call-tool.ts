@@ -50,7 +50,11 @@ export async function callTool(
     emit({ type: 'toolStart', action, input });
     signal.throwIfAborted();
     const result = stages ? stages.execute(args, { signal, context }) : tool(input, { signal, context });
-    emit({ type: 'toolResult', action, observation: toObservation(isThenable(result) ? await result : result) });
+    emit({
+      type: 'toolResult',
+      action,
+      observation: toObservation(isThenable(result) ? await result : result),
+    });
   } catch (error) {
     emit({ type: 'toolError', action, error: toError(error) });
   }

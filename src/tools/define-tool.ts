@@ -56,7 +56,9 @@ export function stagesOf(tool: Tool): Stages | undefined {
 function jsonSchemaOf(name: string, schema: StandardSchemaV1): Record<string, unknown> {
   const { jsonSchema } = schema['~standard'] as Partial<StandardJSONSchemaV1.Props>;
   try {
-    const { $schema: _dialect, ...parameters } = jsonSchema?.input({ target: 'draft-07' }) ?? { type: 'object' };
+    const { $schema: _dialect, ...parameters } = jsonSchema?.input({ target: 'draft-07' }) ?? {
+      type: 'object',
+    };
     return parameters;
   } catch (error) {
     throw invalid(`The schema of '${name}' has no JSON Schema form, so give "parameters": ${String(error)}`);
@@ -68,7 +70,8 @@ export function defineTool<Schema extends StandardSchemaV1 | undefined = undefin
 ): DefinedTool {
   const { name, description, schema, examples = [], sideEffects = false, sensitive = false } = definition;
   const { timeout = 10_000, retries = sideEffects ? 0 : 2, retryDelay = 200 } = definition;
-  if (typeof name !== 'string' || !/^\S(.*\S)?$/.test(name)) throw invalid('A tool needs a name, on one line');
+  if (typeof name !== 'string' || !/^\S(.*\S)?$/.test(name))
+    throw invalid('A tool needs a name, on one line');
   if (typeof definition.execute !== 'function') throw invalid(`Tool '${name}' needs an execute function`);
   if (!(timeout > 0 && retries >= 0 && retryDelay >= 0)) {
     throw invalid(`Tool '${name}' needs a positive timeout, and retries and retryDelay of 0 or more`);

@@ -29,7 +29,10 @@ function rejection(reason: string, cause?: unknown): StepstreamError {
   return new StepstreamError('action_rejected', reason, { cause });
 }
 
-export function checkLimits({ action, input }: ActionRequest, { allow, maxInputLength = Infinity }: Guards): void {
+export function checkLimits(
+  { action, input }: ActionRequest,
+  { allow, maxInputLength = Infinity }: Guards,
+): void {
   if (allow && !allow.includes(action)) throw rejection(`Tool '${action}' is not allowed in this run`);
   if (input && input.length > maxInputLength) {
     throw rejection(`The input has ${input.length} characters, and the limit is ${maxInputLength}`);

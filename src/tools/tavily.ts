@@ -8,7 +8,11 @@ export interface TavilyOptions {
 }
 
 /** Tavily's search API as a backend for `webSearch`. */
-export function tavily({ apiKey, baseUrl = 'https://api.tavily.com', fetch: send = fetch }: TavilyOptions): SearchBackend {
+export function tavily({
+  apiKey,
+  baseUrl = 'https://api.tavily.com',
+  fetch: send = fetch,
+}: TavilyOptions): SearchBackend {
   const key = apiKey?.trim();
   // Checked here because fetch's own complaint would quote the key.
   if (!/^[!-~]+$/.test(key ?? '')) throw invalid('Tavily needs an apiKey of printable ASCII characters');

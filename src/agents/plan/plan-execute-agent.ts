@@ -45,12 +45,19 @@ async function planLoop(run: Run, task: string, options: PlanExecuteOptions): Pr
   for (let replans = 0; ; replans++) {
     if ((await current) === 'stopWhen') return stop('stopWhen');
     if (replans >= maxReplans) return stop('maxReplans');
-    const next = await replan(run, replanner, describeProgress(task, done, options.language), remaining, retry);
+    const next = await replan(
+      run,
+      replanner,
+      describeProgress(task, done, options.language),
+      remaining,
+      retry,
+    );
     if ('answer' in next) return { outcome: 'answered', answer: next.answer };
     retry = 'retry' in next ? next.retry : [];
     if ('retry' in next) continue;
 
-    if (JSON.stringify(next.steps) !== JSON.stringify(remaining)) run.emit({ type: 'planRevised', steps: next.steps });
+    if (JSON.stringify(next.steps) !== JSON.stringify(remaining))
+      run.emit({ type: 'planRevised', steps: next.steps });
     if (done.length >= maxPlanSteps) return stop('maxPlanSteps');
     remaining = next.steps.slice(1);
     current = execute(run, task, next.steps[0]!, done);
@@ -61,6 +68,10 @@ async function planLoop(run: Run, task: string, options: PlanExecuteOptions): Pr
 export function createPlanExecuteAgent(options: PlanExecuteOptions): Agent {
   const { executor, maxPlanSteps, maxReplans } = options;
   checkCounts({ maxPlanSteps, maxReplans }, 1);
-  const executing = { ...options, model: executor?.model ?? options.model, prompt: executor?.prompt ?? options.prompt };
+  const executing = {
+    ...options,
+    model: executor?.model ?? options.model,
+    prompt: executor?.prompt ?? options.prompt,
+  };
   return createAgent('plan', executing, (run, task) => planLoop(run, task, options));
 }

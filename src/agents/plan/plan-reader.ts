@@ -15,17 +15,20 @@ export class PlanReader {
 
   constructor(onStep: (text: string, index: number) => void = () => {}) {
     this.#onStep = onStep;
-    this.#json.onError = ({ message }): void => void (this.#fault ??= `The plan is not valid JSON: ${message}.`);
+    this.#json.onError = ({ message }): void =>
+      void (this.#fault ??= `The plan is not valid JSON: ${message}.`);
     this.#json.onValue = ({ value }): void => this.#add(value);
   }
 
   /** Why the text so far is no plan. Undefined if it is one. */
   get fault(): string | undefined {
     if (this.#fault || this.#state === 'closed') return this.#fault;
-    return this.#state === 'inside' ? 'The JSON array is never closed.' : 'The reply has no JSON array of steps, or an empty one.';
+    return this.#state === 'inside'
+      ? 'The JSON array is never closed.'
+      : 'The reply has no JSON array of steps, or an empty one.';
   }
 
-  /** Reads more text, and gives back the parts outside the array. `onProse` returns false to claim all that follows. */
+  /** Reads more text. What lies outside the array goes to `onProse`, which returns false to claim the rest. */
   write(text: string, onProse: (prose: string) => boolean = () => true): void {
     const start = this.#state === 'inside' ? 0 : this.#findFirstItem(text);
     if (start === undefined) return void onProse(text);
@@ -56,7 +59,8 @@ export class PlanReader {
 
   #add(value: unknown): void {
     if (this.#fault) return;
-    if (typeof value !== 'string' || !value.trim()) this.#fault = 'Each step must be a string that is not empty.';
+    if (typeof value !== 'string' || !value.trim())
+      this.#fault = 'Each step must be a string that is not empty.';
     else if (this.steps.length === MAX_STEPS) this.#fault = `The plan has more than ${MAX_STEPS} steps.`;
     else this.#onStep(value.trim(), this.steps.push(value.trim()) - 1);
   }

@@ -1,5 +1,5 @@
 import type { Message } from '../../core/model.js';
-import type { Model } from "../../stream/clients/model.js";
+import type { Model } from '../../stream/clients/model.js';
 import { describeTools } from '../describe-tools.js';
 import { resolvePrompt, type Role } from '../options.js';
 import { replyText } from '../reply-text.js';
@@ -11,7 +11,12 @@ import { PLAN_WORDING } from './prompts.js';
  * Streams a plan, retrying a malformed one, and calls `onFirstStep` as soon as there is a step to start on.
  * Gives the steps after that one, or undefined if no attempt was a plan.
  */
-export async function draftPlan(run: Run, role: Role & { model: Model }, task: string, onFirstStep: (text: string) => void): Promise<string[] | undefined> {
+export async function draftPlan(
+  run: Run,
+  role: Role & { model: Model },
+  task: string,
+  onFirstStep: (text: string) => void,
+): Promise<string[] | undefined> {
   const { language = 'en', maxRecoveries = 3 } = run.options;
   const wording = PLAN_WORDING[language];
   const tools = describeTools(run.offeredTools, language);
@@ -41,7 +46,11 @@ export async function draftPlan(run: Run, role: Role & { model: Model }, task: s
     }
     const feedback = `${wording.retry(fault)}${started ? ` ${wording.alreadyStarted(started)}` : ''}`;
     run.countError('plan', feedback);
-    messages = [...messages, { role: 'assistant', content: reply || '[]' }, { role: 'user', content: feedback }];
+    messages = [
+      ...messages,
+      { role: 'assistant', content: reply || '[]' },
+      { role: 'user', content: feedback },
+    ];
   }
   return undefined;
 }

@@ -12,7 +12,8 @@ export interface DoneStep {
 export function describeProgress(task: string, done: DoneStep[], language: Language = 'en'): string {
   const words = PLAN_WORDING[language];
   const steps = done.map(
-    ({ text, result, failed }, index) => `${index + 1}. ${text}\n${failed ? words.failed : words.result}: ${result}`,
+    ({ text, result, failed }, index) =>
+      `${index + 1}. ${text}\n${failed ? words.failed : words.result}: ${result}`,
   );
   return `${words.task}: ${task}${steps.length ? `\n\n${words.done}:\n${steps.join('\n')}` : ''}`;
 }

@@ -1,6 +1,6 @@
 import type { Message } from '../../core/model.js';
 import { Scanner } from '../../core/scanner.js';
-import type { Model } from "../../stream/clients/model.js";
+import type { Model } from '../../stream/clients/model.js';
 import { describeTools } from '../describe-tools.js';
 import { resolvePrompt, type Role } from '../options.js';
 import { NO_LABELS, replyText } from '../reply-text.js';
@@ -13,7 +13,13 @@ const ANSWER_ONLY = { labels: { ...NO_LABELS, answer: ['Final Answer'] } };
 export type Replan = { answer: string } | { steps: string[] } | { retry: Message[] };
 
 /** Asks once for the response or the remaining steps. `retry` holds the turns of earlier attempts that gave neither. */
-export async function replan(run: Run, role: Role & { model: Model }, progress: string, remaining: string[], retry: Message[]): Promise<Replan> {
+export async function replan(
+  run: Run,
+  role: Role & { model: Model },
+  progress: string,
+  remaining: string[],
+  retry: Message[],
+): Promise<Replan> {
   const { language = 'en' } = run.options;
   const wording = PLAN_WORDING[language];
   const tools = describeTools(run.offeredTools, language);
@@ -44,5 +50,7 @@ export async function replan(run: Run, role: Role & { model: Model }, progress: 
   if (!plan.fault && plan.steps.length) return { steps: plan.steps };
   const feedback = `${plan.fault ?? ''} ${wording.noReplan}`.trim();
   run.countError('plan', feedback);
-  return { retry: [...retry, { role: 'assistant', content: reply || '[]' }, { role: 'user', content: feedback }] };
+  return {
+    retry: [...retry, { role: 'assistant', content: reply || '[]' }, { role: 'user', content: feedback }],
+  };
 }

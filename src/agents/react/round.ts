@@ -33,12 +33,16 @@ function respond({ problems, result }: TakenStep, run: Run): Pick<Round, 'feedba
     const example = run.options.nativeTools ? wording.nativeSystem(label) : wording.format(label);
     return { error: 'format', feedback: `${problems.map(({ message }) => message).join(' ')}\n\n${example}` };
   }
-  if (result.type === 'toolResult') return { error: undefined, feedback: clip(result.observation, run) || wording.empty };
+  if (result.type === 'toolResult')
+    return { error: undefined, feedback: clip(result.observation, run) || wording.empty };
 
   const reason = clip(redactKeys(result.error.message), run);
   switch (result.error instanceof StepstreamError && result.error.code) {
     case 'tool_not_found':
-      return { error: 'unknownTool', feedback: `${reason}. ${wording.availableTools([...run.offeredTools.keys()].join(', '))}` };
+      return {
+        error: 'unknownTool',
+        feedback: `${reason}. ${wording.availableTools([...run.offeredTools.keys()].join(', '))}`,
+      };
     case 'action_rejected':
       return { error: 'rejected', feedback: wording.rejected(reason) };
     case 'invalid_input':
@@ -55,7 +59,15 @@ export function closeRound(taken: TakenStep, run: Run): Round {
   if (result) {
     const { iteration, toolHistory } = run.state;
     const { action } = result;
-    toolHistory.push({ iteration, action, input: taken.input, observation: feedback, success: !error, startedAt, endedAt });
+    toolHistory.push({
+      iteration,
+      action,
+      input: taken.input,
+      observation: feedback,
+      success: !error,
+      startedAt,
+      endedAt,
+    });
   }
   if (error) run.countError(error, feedback);
   return { step, text, call, feedback, error };

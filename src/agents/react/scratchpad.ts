@@ -22,7 +22,10 @@ export function roundMessages({ step, text, call, feedback }: Round, options: Ag
   ];
   return [
     // Some providers refuse an empty message.
-    { role: 'assistant', content: lines.filter(Boolean).join('\n') || REACT_WORDING[options.language ?? 'en'].empty },
+    {
+      role: 'assistant',
+      content: lines.filter(Boolean).join('\n') || REACT_WORDING[options.language ?? 'en'].empty,
+    },
     { role: 'user', content: step.action === null ? feedback : `${label.OBSERVATION}: ${feedback}` },
   ];
 }
@@ -33,7 +36,9 @@ export function buildRequest(run: Run, task: string, rounds: Round[]): ModelRequ
   const wording = REACT_WORDING[language];
   const label = labelNames(options.labels);
   const tools = describeTools(offeredTools, language);
-  const defaultPrompt = nativeTools ? wording.nativeSystem(label) : wording.system(tools, wording.format(label), label);
+  const defaultPrompt = nativeTools
+    ? wording.nativeSystem(label)
+    : wording.system(tools, wording.format(label), label);
 
   const messages = [
     { role: 'system', content: resolvePrompt(options.prompt, defaultPrompt, tools) },

@@ -14,7 +14,9 @@ export function stopReason(rounds: Round[], options: AgentOptions): Outcome | un
   } else if (error) {
     if (alike.length > maxRecoveries) return 'maxRecoveries';
   } else {
-    const same = ofTool.filter((round) => round.step.action_input === step.action_input && round.feedback === feedback);
+    const same = ofTool.filter(
+      (round) => round.step.action_input === step.action_input && round.feedback === feedback,
+    );
     if (same.length >= maxRepeats) return 'repeating';
   }
   return rounds.length >= maxSteps ? 'maxSteps' : undefined;

@@ -23,8 +23,18 @@ export interface TakenStep {
 }
 
 /** Streams one reply through the parser and its tool, relaying the events. */
-export async function takeStep(run: Run, request: ModelRequest, relay: (event: AgentEvent) => void): Promise<TakenStep> {
-  const { model, tools = {}, until = 'observation', nativeTools, acceptUnlabelled = nativeTools } = run.options;
+export async function takeStep(
+  run: Run,
+  request: ModelRequest,
+  relay: (event: AgentEvent) => void,
+): Promise<TakenStep> {
+  const {
+    model,
+    tools = {},
+    until = 'observation',
+    nativeTools,
+    acceptUnlabelled = nativeTools,
+  } = run.options;
   const reply = new TextBuffer();
   const text = new TextBuffer();
   let nativeCall: ToolCallChunk | undefined;
@@ -48,7 +58,8 @@ export async function takeStep(run: Run, request: ModelRequest, relay: (event: A
   const noteEvent = (event: StepEvent | ToolEvent): void => {
     if (event.type === 'textDelta') text.append(event.text);
     else if (event.type === 'actionReady') tool.input = event.input;
-    else if (event.type === 'toolResult' || event.type === 'toolError') [tool.result, tool.endedAt] = [event, Date.now()];
+    else if (event.type === 'toolResult' || event.type === 'toolError')
+      [tool.result, tool.endedAt] = [event, Date.now()];
     else if (event.type === 'settled') {
       settled = event;
       run.state.step = event.step;
@@ -61,17 +72,20 @@ export async function takeStep(run: Run, request: ModelRequest, relay: (event: A
 
   relay({ type: 'stepStart', iteration: ++run.state.iteration });
   await run.follow(
-    run.request(model, request).pipe(
-      tap(noteChunk),
-      parseReAct({ ...run.options, until }),
-      acceptUnlabelled ? unlabelledAsAnswer() : identity,
-      runTools(tools, { ...run.guards, context: run.context }),
-    ),
+    run
+      .request(model, request)
+      .pipe(
+        tap(noteChunk),
+        parseReAct({ ...run.options, until }),
+        acceptUnlabelled ? unlabelledAsAnswer() : identity,
+        runTools(tools, { ...run.guards, context: run.context }),
+      ),
     noteEvent,
   );
 
   const { step, problems } = settled!;
   const { id = `call_${run.state.iteration}`, name, signature } = nativeCall ?? {};
-  const call = name === step.action ? { id, name, arguments: step.action_input ?? '{}', signature } : undefined;
+  const call =
+    name === step.action ? { id, name, arguments: step.action_input ?? '{}', signature } : undefined;
   return { step, problems, text: text.text, call, ...tool };
 }

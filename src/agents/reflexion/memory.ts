@@ -28,6 +28,9 @@ export function inMemory(capacity = 1000): Memory {
 
 /** The latest `count` lessons, oldest first. Those from the same task go before any others. */
 export function chooseLessons(records: Reflection[], task: string, count: number): Reflection[] {
-  const ranked = [...records.filter((record) => record.task !== task), ...records.filter((record) => record.task === task)];
+  const ranked = [
+    ...records.filter((record) => record.task !== task),
+    ...records.filter((record) => record.task === task),
+  ];
   return ranked.slice(Math.max(0, ranked.length - count));
 }

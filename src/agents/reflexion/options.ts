@@ -3,7 +3,10 @@ import type { AgentOptions, Role } from '../options.js';
 import type { Memory } from './memory.js';
 
 /** Only `true` accepts the answer. A string, or an exception, rejects it and says why. */
-export type Verify = (answer: string, about: ToolCall & { task: string }) => boolean | string | Promise<boolean | string>;
+export type Verify = (
+  answer: string,
+  about: ToolCall & { task: string },
+) => boolean | string | Promise<boolean | string>;
 
 /** `maxSteps` and the other limits of a ReAct loop apply to each trial. */
 export interface ReflexionOptions extends AgentOptions {

@@ -24,7 +24,9 @@ async function useMemory<T>(run: Run, use: () => T | Promise<T>): Promise<T | un
 async function reflexionLoop(run: Run, task: string, options: ReflexionOptions): Promise<Ending> {
   const { memory, maxTrials = 3, maxLessons = 3, language = 'en' } = options;
   const words = REFLEXION_WORDING[language];
-  const records = [...((await useMemory(run, () => memory?.latest(Math.max(RECALLED_RECORDS, maxLessons)))) ?? [])];
+  const records = [
+    ...((await useMemory(run, () => memory?.latest(Math.max(RECALLED_RECORDS, maxLessons)))) ?? []),
+  ];
 
   for (let trial = 1; trial <= maxTrials; trial++) {
     run.emit({ type: 'trialStart', trial });
@@ -32,7 +34,8 @@ async function reflexionLoop(run: Run, task: string, options: ReflexionOptions):
     const request = lessons.length ? `${task}\n\n${words.lessons}:${lessons.join('')}` : task;
     const { outcome, answer, rounds } = await reactLoop(run, request);
 
-    const feedback = answer === null ? words.unanswered(outcome) : await findFault(run, options, task, answer);
+    const feedback =
+      answer === null ? words.unanswered(outcome) : await findFault(run, options, task, answer);
     run.emit({ type: 'trialEnd', trial, accepted: feedback === null, answer, feedback });
     if (feedback === null || outcome === 'stopWhen') return { outcome, answer };
     // With no memory, nobody would read the last trial's lesson.

@@ -11,7 +11,12 @@ import type { ReflexionOptions } from './options.js';
 import { REFLEXION_WORDING } from './prompts.js';
 
 /** Why the answer is rejected, or null if it is accepted. */
-export async function findFault(run: Run, options: ReflexionOptions, task: string, answer: string): Promise<string | null> {
+export async function findFault(
+  run: Run,
+  options: ReflexionOptions,
+  task: string,
+  answer: string,
+): Promise<string | null> {
   const { verify, judge, language = 'en' } = options;
   const words = REFLEXION_WORDING[language];
   let verdict: boolean | string;
@@ -25,7 +30,12 @@ export async function findFault(run: Run, options: ReflexionOptions, task: strin
     const system = resolvePrompt(judge?.prompt, words.judge, describeTools(run.offeredTools, language));
     const chat = run.history.map(({ role, content }) => `${role}: ${content}\n\n`).join('');
     const question = `${chat}${words.task}: ${task}\n\n${words.answer}: ${answer}`;
-    verdict = await askVerdict((request) => run.request(judge?.model ?? options.model, request), system, question, run.signal);
+    verdict = await askVerdict(
+      (request) => run.request(judge?.model ?? options.model, request),
+      system,
+      question,
+      run.signal,
+    );
   }
   return verdict === true ? null : verdict || words.rejected;
 }
@@ -43,9 +53,14 @@ export async function reflect(run: Run, options: ReflexionOptions, trial: Failed
   const words = REFLEXION_WORDING[language];
   // As text even if the calls were native: this request offers no tools.
   const turns = trial.rounds.flatMap((round) => roundMessages({ ...round, call: undefined }, options));
-  const lines = turns.map(({ content }) => content).concat(trial.answer === null ? [] : `${words.answer}: ${trial.answer}`);
+  const lines = turns
+    .map(({ content }) => content)
+    .concat(trial.answer === null ? [] : `${words.answer}: ${trial.answer}`);
   const messages = [
-    { role: 'system', content: resolvePrompt(reflector?.prompt, words.reflector, describeTools(run.offeredTools, language)) },
+    {
+      role: 'system',
+      content: resolvePrompt(reflector?.prompt, words.reflector, describeTools(run.offeredTools, language)),
+    },
     {
       role: 'user',
       content: `${words.task}: ${trial.task}\n\n${words.attempt}:\n${lines.join('\n')}\n\n${words.failure}: ${trial.feedback}`,

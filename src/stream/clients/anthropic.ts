@@ -5,7 +5,8 @@ import type { Api, ClientOptions, ModelClient } from './model.js';
 
 function toMessage({ role, content, toolCall: call }: Message): object {
   if (!call) return { role, content };
-  if (role === 'tool') return { role: 'user', content: [{ type: 'tool_result', tool_use_id: call.id, content }] };
+  if (role === 'tool')
+    return { role: 'user', content: [{ type: 'tool_result', tool_use_id: call.id, content }] };
   const use = { type: 'tool_use', id: call.id, name: call.name, input: argumentsObject(call) };
   return { role, content: content ? [{ type: 'text', text: content }, use] : [use] };
 }

@@ -10,7 +10,8 @@ import { retryUntilFirstChunk } from './retry.js';
 const DISPENSABLE = { stream_options: /stream_options/, stop: /\bstop(_?sequences)?\b/i };
 
 function endpoint(api: Api, { baseUrl = api.baseUrl, model }: ClientOptions): string {
-  if (!/^https?:\/\//i.test(baseUrl) || !URL.canParse(baseUrl)) throw invalid('baseUrl must be an http or https URL');
+  if (!/^https?:\/\//i.test(baseUrl) || !URL.canParse(baseUrl))
+    throw invalid('baseUrl must be an http or https URL');
   const url = new URL(baseUrl);
   if (url.username || url.password) throw invalid('baseUrl must hold no credentials. Pass them in headers.');
   const base = url.pathname.replace(/\/$/, '');
@@ -36,9 +37,13 @@ function buildHeaders(api: Api, { apiKey, headers }: ClientOptions): Headers {
 
 function secretsOf({ apiKey = '', headers = {} }: ClientOptions, url: string): string[] {
   const named = [...Object.entries(headers), ...new URL(url).searchParams];
-  const values = named.filter(([name]) => /key|auth|token|secret|cookie/i.test(name)).map(([, value]) => value);
+  const values = named
+    .filter(([name]) => /key|auth|token|secret|cookie/i.test(name))
+    .map(([, value]) => value);
   // A placeholder such as `x` for a local server is no secret, and would blot out the message.
-  return [apiKey, ...values].map((value) => value.trim().replace(/^\w+ /, '')).filter((value) => value.length > 3);
+  return [apiKey, ...values]
+    .map((value) => value.trim().replace(/^\w+ /, ''))
+    .filter((value) => value.length > 3);
 }
 
 function redact(error: unknown, secrets: string[]): unknown {
@@ -51,7 +56,10 @@ function redact(error: unknown, secrets: string[]): unknown {
 }
 
 /** Merges one level down, so that a user's `generationConfig` or `options` keeps the stop sequences beside it. */
-function mergeBody(body: Record<string, unknown>, extra: Record<string, unknown> = {}): Record<string, unknown> {
+function mergeBody(
+  body: Record<string, unknown>,
+  extra: Record<string, unknown> = {},
+): Record<string, unknown> {
   const isRecord = (value: unknown): value is object => value instanceof Object && !Array.isArray(value);
   const merged = { ...body };
   for (const [name, value] of Object.entries(extra)) {
@@ -62,7 +70,8 @@ function mergeBody(body: Record<string, unknown>, extra: Record<string, unknown>
 }
 
 export function createClient(api: Api, options: ClientOptions): ModelClient {
-  if (typeof options?.model !== 'string' || !options.model) throw invalid('A client needs the name of a model');
+  if (typeof options?.model !== 'string' || !options.model)
+    throw invalid('A client needs the name of a model');
   const { model, maxRetries = 2, retryDelay = 500 } = options;
   const url = endpoint(api, options);
   const headers = buildHeaders(api, options);
@@ -73,7 +82,11 @@ export function createClient(api: Api, options: ClientOptions): ModelClient {
   const send = ({ messages, stop = [], tools }: ModelRequest): Observable<ModelChunk> =>
     defer(() => {
       const stops = refused.has('stop') ? [] : stop.filter((text) => text.trim()).slice(0, api.maxStops);
-      const asked = { messages, stop: stops.length ? stops : undefined, tools: tools?.length ? tools : undefined };
+      const asked = {
+        messages,
+        stop: stops.length ? stops : undefined,
+        tools: tools?.length ? tools : undefined,
+      };
       const body = mergeBody(api.body(asked, model), options.body);
       if (refused.has('stream_options')) delete body['stream_options'];
       const sent: Record<string, unknown> = { stop: asked.stop, stream_options: body['stream_options'] };
@@ -81,8 +94,10 @@ export function createClient(api: Api, options: ClientOptions): ModelClient {
       const init = { headers: Object.fromEntries(headers), body: JSON.stringify(body) };
       return request(url, init, { ...options, provider: api.provider }).pipe(
         catchError((error: unknown) => {
-          const complaint = error instanceof HttpError && [400, 422].includes(error.status) ? error.message : '';
-          const [field] = Object.entries(DISPENSABLE).find(([name, named]) => sent[name] && named.test(complaint)) ?? [];
+          const complaint =
+            error instanceof HttpError && [400, 422].includes(error.status) ? error.message : '';
+          const [field] =
+            Object.entries(DISPENSABLE).find(([name, named]) => sent[name] && named.test(complaint)) ?? [];
           if (!field) throw redact(error, secrets);
           refused.add(field);
           return send({ messages, stop, tools });

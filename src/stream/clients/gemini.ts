@@ -6,9 +6,15 @@ import type { Api, ClientOptions, ModelClient } from './model.js';
 function toContent({ role, content, toolCall: call }: Message): object {
   if (!call) return { role: role === 'assistant' ? 'model' : 'user', parts: [{ text: content }] };
   if (role === 'tool') {
-    return { role: 'user', parts: [{ functionResponse: { name: call.name, response: { output: content } } }] };
+    return {
+      role: 'user',
+      parts: [{ functionResponse: { name: call.name, response: { output: content } } }],
+    };
   }
-  const part = { functionCall: { name: call.name, args: argumentsObject(call) }, thoughtSignature: call.signature };
+  const part = {
+    functionCall: { name: call.name, args: argumentsObject(call) },
+    thoughtSignature: call.signature,
+  };
   return { role: 'model', parts: content ? [{ text: content }, part] : [part] };
 }
 
@@ -16,7 +22,8 @@ const API: Api = {
   provider: 'gemini',
   baseUrl: 'https://generativelanguage.googleapis.com',
   version: '/v1beta',
-  path: (model) => `/models/${encodeURIComponent(model.replace(/^models\//, ''))}:streamGenerateContent?alt=sse`,
+  path: (model) =>
+    `/models/${encodeURIComponent(model.replace(/^models\//, ''))}:streamGenerateContent?alt=sse`,
   headers: (apiKey) => ({ 'x-goog-api-key': apiKey }),
   maxStops: 5,
   body({ messages, stop, tools }) {

@@ -5,7 +5,9 @@ import { type Api, bearer, type ClientOptions, type ModelClient } from './model.
 function toMessage({ role, content, toolCall: call }: Message): object {
   if (!call) return { role, content };
   if (role === 'tool') return { role, content, tool_call_id: call.id };
-  const tool_calls = [{ id: call.id, type: 'function', function: { name: call.name, arguments: call.arguments } }];
+  const tool_calls = [
+    { id: call.id, type: 'function', function: { name: call.name, arguments: call.arguments } },
+  ];
   return { role, content: content || null, tool_calls };
 }
 

@@ -7,7 +7,11 @@ import type { Reply } from '../reply.js';
 import type { ClientOptions } from './model.js';
 
 /** One attempt: a POST, its time-outs and its reply. */
-export function request(url: string, init: RequestInit, options: ClientOptions & StreamOptions): Observable<ModelChunk> {
+export function request(
+  url: string,
+  init: RequestInit,
+  options: ClientOptions & StreamOptions,
+): Observable<ModelChunk> {
   const { fetch: send = fetch, firstByteTimeout = 120_000, idleTimeout = 60_000 } = options;
 
   return new Observable<ModelChunk>((subscriber) => {
@@ -16,7 +20,8 @@ export function request(url: string, init: RequestInit, options: ClientOptions &
     const expectWithin = (ms: number, complaint: string): void => {
       clearTimeout(timer);
       // setTimeout would fire at once for a delay past 32 bits.
-      if (ms < 2 ** 31) timer = setTimeout(() => subscriber.error(streamError('timeout', `${complaint} ${ms} ms`)), ms);
+      if (ms < 2 ** 31)
+        timer = setTimeout(() => subscriber.error(streamError('timeout', `${complaint} ${ms} ms`)), ms);
     };
     let reply: Reply | undefined;
 
@@ -25,7 +30,12 @@ export function request(url: string, init: RequestInit, options: ClientOptions &
       let response: Response;
       try {
         // A followed redirect would carry a key header to another host.
-        response = await send(url, { ...init, method: 'POST', redirect: 'manual', signal: controller.signal });
+        response = await send(url, {
+          ...init,
+          method: 'POST',
+          redirect: 'manual',
+          signal: controller.signal,
+        });
       } catch (error) {
         throw connectionError(error);
       }

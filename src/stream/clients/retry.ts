@@ -11,7 +11,10 @@ function isTransient(error: unknown): boolean {
     const isBusy = [408, 409, 429].includes(error.status) || error.status >= 500;
     return isBusy && (error.retryAfter ?? 0) <= MAX_RETRY_AFTER;
   }
-  return error instanceof StepstreamError && ['connection_failed', 'incomplete_stream', 'timeout'].includes(error.code);
+  return (
+    error instanceof StepstreamError &&
+    ['connection_failed', 'incomplete_stream', 'timeout'].includes(error.code)
+  );
 }
 
 /** Retries a transient failure, but never after a chunk has gone out: the reply would start twice. */

@@ -13,7 +13,12 @@ interface Part {
 }
 
 /** The AI SDK says `other` when a stream ends with no reason, as one that was cut off does. */
-const REASONS: Reasons = { stop: 'stop', length: 'length', 'tool-calls': 'toolCall', 'content-filter': 'filtered' };
+const REASONS: Reasons = {
+  stop: 'stop',
+  length: 'length',
+  'tool-calls': 'toolCall',
+  'content-filter': 'filtered',
+};
 
 /** The parts of the AI SDK's `fullStream`. */
 export const aiSdk: Decoder<Part> = {
@@ -35,7 +40,11 @@ export const aiSdk: Decoder<Part> = {
           return reply.callArguments(part.id, part.delta);
         case 'tool-call':
           if (streamedCalls.has(part.toolCallId)) return;
-          return reply.openCall(part, { id: part.toolCallId, name: part.toolName }, JSON.stringify(part.input));
+          return reply.openCall(
+            part,
+            { id: part.toolCallId, name: part.toolName },
+            JSON.stringify(part.input),
+          );
         case 'finish':
           reply.reason(REASONS[part.finishReason ?? ''] ?? 'error', part.finishReason);
           reply.usage(part.totalUsage?.inputTokens, part.totalUsage?.outputTokens);

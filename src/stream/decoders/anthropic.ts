@@ -30,7 +30,8 @@ const REASONS: Reasons = {
 };
 
 export const anthropic: Decoder<Payload> = {
-  recognises: ({ type }) => type === 'message_start' || type === 'content_block_start' || type === 'content_block_delta',
+  recognises: ({ type }) =>
+    type === 'message_start' || type === 'content_block_start' || type === 'content_block_delta',
 
   open(reply) {
     return ({ type, index, message, content_block: block, delta, usage }) => {

@@ -28,7 +28,8 @@ const REASONS: Reasons = {
 
 /** Gemini has no end mark: a reply is whole if the body ends and no text came after the last finish reason. */
 export const gemini: Decoder<Payload> = {
-  recognises: (payload) => 'candidates' in payload || 'promptFeedback' in payload || 'usageMetadata' in payload,
+  recognises: (payload) =>
+    'candidates' in payload || 'promptFeedback' in payload || 'usageMetadata' in payload,
 
   open(reply) {
     const readPart = ({ text, thought, thoughtSignature: signature, functionCall: call }: Part): void => {
@@ -42,9 +43,14 @@ export const gemini: Decoder<Payload> = {
     return ({ candidates, promptFeedback, usageMetadata: usage }) => {
       const candidate = candidates?.find(({ index }) => !index);
       candidate?.content?.parts?.forEach(readPart);
-      if (candidate?.finishReason) reply.reason(REASONS[candidate.finishReason] ?? 'error', candidate.finishReason);
+      if (candidate?.finishReason)
+        reply.reason(REASONS[candidate.finishReason] ?? 'error', candidate.finishReason);
       if (promptFeedback?.blockReason) reply.reason('filtered', promptFeedback.blockReason);
-      if (usage) reply.usage(usage.promptTokenCount, (usage.candidatesTokenCount ?? 0) + (usage.thoughtsTokenCount ?? 0));
+      if (usage)
+        reply.usage(
+          usage.promptTokenCount,
+          (usage.candidatesTokenCount ?? 0) + (usage.thoughtsTokenCount ?? 0),
+        );
     };
   },
 };
