@@ -16,6 +16,7 @@ export { parseReAct } from './operators/parse-react.js';
 export { partialArguments } from './operators/partial-arguments.js';
 export { runTools, type RunToolsOptions } from './operators/run-tools.js';
 export { settle } from './operators/settle.js';
+export { stepEventStream } from './operators/step-event-stream.js';
 export { snapshots } from './operators/snapshots.js';
 export { thoughtText } from './operators/thought-text.js';
 
@@ -29,3 +30,10 @@ export { openaiResponses } from './stream/clients/openai-responses.js';
 export { HttpError } from './stream/errors.js';
 export { fromResponse } from './stream/from-response.js';
 export { fromStream } from './stream/from-stream.js';
+export { modelChunkStream } from './stream/model-chunk-stream.js';
+
+export type { Conversation, Part, Turn } from './stream/out/conversation.js';
+export { readSSE } from './stream/out/read-sse.js';
+export { reduceConversation } from './stream/out/reduce-conversation.js';
+export { toAsyncIterable } from './stream/out/to-async-iterable.js';
+export { type SSEOptions, toSSEResponse } from './stream/out/to-sse-response.js';

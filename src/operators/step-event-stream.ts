@@ -1,0 +1,26 @@
+import type { ModelChunk } from '../core/model.js';
+import type { ParseOptions, StepEvent } from '../core/types.js';
+import { ReplyReader } from './reply-reader.js';
+
+/** `parseReAct` as a web `TransformStream`, with backpressure. At `settled` it closes, and cancels its source. */
+export function stepEventStream(options?: ParseOptions): TransformStream<string | ModelChunk, StepEvent> {
+  let reader: ReplyReader;
+  let isSettled = false;
+  return new TransformStream({
+    start(controller) {
+      reader = new ReplyReader((event) => {
+        controller.enqueue(event);
+        isSettled ||= event.type === 'settled';
+      }, options);
+    },
+    transform(chunk, controller) {
+      try {
+        reader.read(chunk);
+      } catch (error) {
+        throw reader.withPartialStep(error);
+      }
+      if (isSettled) controller.terminate();
+    },
+    flush: () => reader.end(),
+  });
+}
