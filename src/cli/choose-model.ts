@@ -1,0 +1,35 @@
+import { invalid } from '../core/errors.js';
+import { anthropic } from '../stream/clients/anthropic.js';
+import { gemini } from '../stream/clients/gemini.js';
+import type { ClientOptions, Model } from '../stream/clients/model.js';
+import { ollama } from '../stream/clients/ollama.js';
+import { openaiChat } from '../stream/clients/openai-chat.js';
+import { openaiResponses } from '../stream/clients/openai-responses.js';
+import type { Provider } from '../stream/payload-reader.js';
+
+export const CLIENTS: Record<Provider, { create: (options: ClientOptions) => Model; keyVariable?: string }> =
+  {
+    'openai-chat': { create: openaiChat, keyVariable: 'OPENAI_API_KEY' },
+    'openai-responses': { create: openaiResponses, keyVariable: 'OPENAI_API_KEY' },
+    anthropic: { create: anthropic, keyVariable: 'ANTHROPIC_API_KEY' },
+    gemini: { create: gemini, keyVariable: 'GEMINI_API_KEY' },
+    ollama: { create: ollama },
+  };
+
+export interface ModelFlags {
+  provider?: Provider;
+  model?: string;
+  baseUrl?: string;
+}
+
+/** The client that the flags name, or undefined if they name none. */
+export function chooseModel({ provider, model, baseUrl }: ModelFlags): Model | undefined {
+  if (!provider && !model && !baseUrl) return undefined;
+  if (!model) throw invalid('Name a model with --model or STEPSTREAM_MODEL');
+  const { create, keyVariable } = CLIENTS[provider ?? 'openai-chat'];
+  // A provider's own key goes only to that provider.
+  const ownVariable = baseUrl ? undefined : keyVariable;
+  const apiKey = process.env['STEPSTREAM_API_KEY'] || (ownVariable && process.env[ownVariable]);
+  if (ownVariable && !apiKey) throw invalid(`Set ${ownVariable} or STEPSTREAM_API_KEY`);
+  return create({ model, apiKey, baseUrl: baseUrl || undefined });
+}

@@ -1,0 +1,16 @@
+import { InvalidArgumentError, Option } from 'commander';
+
+export function wholeNumber(text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('It must be a whole number of 1 or more.');
+  return Number(text);
+}
+
+export function untilOption(fallback: string): Option {
+  return new Option('--until <where>', 'where a step ends')
+    .choices(['end', 'observation', 'action'])
+    .default(fallback);
+}
+
+export function eventsOption(): Option {
+  return new Option('--events', 'print each event as a line of JSON').conflicts('json');
+}

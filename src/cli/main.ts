@@ -1,0 +1,31 @@
+#!/usr/bin/env node
+import { createRequire } from 'node:module';
+import { Command } from 'commander';
+import { redactKeys } from '../core/redact.js';
+import { toError } from '../tools/call-tool.js';
+import { parseCommand } from './parse-command.js';
+import { runCommand } from './run-command.js';
+import { tell } from './terminal.js';
+
+const { version, description } = createRequire(import.meta.url)('../../package.json') as {
+  version: string;
+  description: string;
+};
+
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  // A reader such as `head` has seen enough.
+  if (error.code === 'EPIPE') process.exit();
+  throw error;
+});
+
+try {
+  await new Command('stepstream')
+    .description(description)
+    .version(version)
+    .addCommand(parseCommand())
+    .addCommand(runCommand())
+    .parseAsync();
+} catch (error) {
+  tell(`error: ${redactKeys(toError(error).message)}`);
+  process.exitCode = 1;
+}

@@ -1,0 +1,27 @@
+import { finalize, lastValueFrom, type Observable, tap } from 'rxjs';
+import type { AgentEvent } from '../core/run-events.js';
+import { LiveView } from './live-view.js';
+import { printJson } from './terminal.js';
+
+export interface OutputFlags {
+  json?: boolean;
+  events?: boolean;
+}
+
+/** Shows the events as the flags ask, and gives the last. With `--json`, printing is left to the caller. */
+export function showEvents(
+  source: Observable<AgentEvent>,
+  { json, events }: OutputFlags,
+): Promise<AgentEvent> {
+  const view = new LiveView();
+  const show = (event: AgentEvent): void => {
+    if (events) printJson(event);
+    else if (!json) view.show(event);
+  };
+  return lastValueFrom(
+    source.pipe(
+      tap(show),
+      finalize(() => view.endLine()),
+    ),
+  );
+}

@@ -1,0 +1,55 @@
+import type { Readable } from 'node:stream';
+import { from, type Observable } from 'rxjs';
+import type { ModelChunk } from '../core/model.js';
+import { fromStream } from '../stream/from-stream.js';
+import type { Provider } from '../stream/payload-reader.js';
+
+export type Format = 'auto' | 'text' | Provider;
+
+const SSE_START = /^(:|data: ?([{[]|\r?\n)|(event|id|retry): ?[\w.-]+\r?\n)/;
+const JSON_BODY = /^(\[\s*)?\{\s*"(model|created_at|id|object|choices|candidates|type|message|error|detail)"/;
+const HTML_PAGE = /^<(!doctype|html)/i;
+/** The start of a text that could still turn out to be one of the above. */
+const MAY_BE_BODY = /^($|[deir{[]|<($|[!h]))/i;
+const ENOUGH_CHARACTERS = 64;
+const MOST_BYTES = 65_536;
+
+function isBody(start: string): boolean {
+  return [SSE_START, JSON_BODY, HTML_PAGE].some((pattern) => pattern.test(start));
+}
+
+/** Reads no further than it takes to tell a response's body from a transcript, so that a pipe shows live. */
+async function peek(pieces: AsyncIterator<Buffer>): Promise<{ head: Buffer; start: string }> {
+  let head = Buffer.alloc(0);
+  let start = '';
+  while (
+    MAY_BE_BODY.test(start) &&
+    !isBody(start) &&
+    start.length < ENOUGH_CHARACTERS &&
+    head.length < MOST_BYTES
+  ) {
+    const next = await pieces.next();
+    if (next.done) break;
+    head = Buffer.concat([head, next.value]);
+    start = new TextDecoder().decode(head, { stream: true }).trimStart();
+  }
+  return { head, start };
+}
+
+async function* decode(bytes: AsyncIterable<Buffer>): AsyncGenerator<string> {
+  const utf8 = new TextDecoder('utf-8', { fatal: true });
+  for await (const piece of bytes) yield utf8.decode(piece, { stream: true });
+  yield utf8.decode();
+}
+
+/** A transcript or a captured response body, as what `parseReAct` reads. */
+export async function readInput(input: Readable, format: Format): Promise<Observable<string | ModelChunk>> {
+  const pieces = input[Symbol.asyncIterator]() as AsyncIterableIterator<Buffer>;
+  const { head, start } = await peek(pieces);
+  async function* bytes(): AsyncGenerator<Buffer> {
+    yield head;
+    yield* pieces;
+  }
+  if (format === 'text' || (format === 'auto' && !isBody(start))) return from(decode(bytes()));
+  return fromStream(bytes(), { provider: format === 'auto' ? undefined : format });
+}

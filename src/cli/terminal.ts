@@ -1,0 +1,26 @@
+import { styleText } from 'node:util';
+
+export type Colour = Parameters<typeof styleText>[0];
+
+/** Control characters, line breaks and tabs aside, and the marks that reorder a line. */
+const UNSAFE = /(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu;
+
+/** Text that a terminal shows and does not obey. The escapes are JSON's, so JSON stays valid. */
+export function inert(text: string): string {
+  return text.replace(UNSAFE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
+
+export function print(text: string, colour?: Colour): void {
+  process.stdout.write(colour ? styleText(colour, inert(text), { stream: process.stdout }) : inert(text));
+}
+
+export function printJson(value: unknown, indent?: number): void {
+  const withErrors = (_key: string, field: unknown): unknown =>
+    field instanceof Error ? { code: (field as { code?: unknown }).code, message: field.message } : field;
+  print(`${JSON.stringify(value, withErrors, indent)}\n`);
+}
+
+/** For what is not the command's result. */
+export function tell(message: string): void {
+  process.stderr.write(`${inert(message)}\n`);
+}
