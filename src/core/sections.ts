@@ -183,7 +183,7 @@ export class Sections {
         this.#endValue();
         return true;
       }
-      if (mayUnwrap && section === Section.Answer) {
+      if (mayUnwrap && (section === Section.Answer || section === Section.Prose)) {
         const blankLine = matchLineEnd(text, matchLineEnd(text, fence.end) + 1);
         if (blankLine === Look.More) return false;
         fences.wrapsStep = blankLine === Look.No;

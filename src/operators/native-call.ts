@@ -27,11 +27,11 @@ export class NativeCallReader {
     }
   }
 
-  read({ index, arguments: fragment = '' }: ToolCallChunk): void {
+  read({ index, arguments: fragment }: ToolCallChunk): void {
     const input = this.#input;
     if (index !== this.#index) {
       this.#scanner.builder.report('extra_action');
-    } else if (input) {
+    } else if (input && fragment) {
       this.#scanner.count(fragment.length);
       input.read(fragment, 0, fragment.length);
       if (input.isClosed) this.close();

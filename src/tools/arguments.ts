@@ -63,6 +63,12 @@ export function readText(input: string): Arguments<string> {
   return { ...inner, value: typeof inner.value === 'string' ? inner.value : JSON.stringify(inner.value) };
 }
 
+/** Models wrap a text input under a likely key, as in `{"query": …}`, whatever they were told. */
+export function textUnder(key: string, input: string): string {
+  const value = (readJson(input)?.value as Record<string, unknown> | null | undefined)?.[key];
+  return typeof value === 'string' ? value : input;
+}
+
 function describeIssue({ path = [], message }: StandardSchemaV1.Issue): string {
   const field = path.map((part) => String(typeof part === 'object' ? part.key : part)).join('.');
   return field ? `${field}: ${message}` : message;

@@ -1,5 +1,5 @@
 import { Parser } from 'expr-eval-fork';
-import { invalidInput } from './arguments.js';
+import { invalidInput, textUnder } from './arguments.js';
 import { toError } from './call-tool.js';
 import { type DefinedTool, defineTool } from './define-tool.js';
 
@@ -12,7 +12,7 @@ function evaluate(expression: string): unknown {
   const parser = new Parser({ allowMemberAccess: false, operators });
   const functions = parser.functions as Record<string, unknown>;
   parser.functions = Object.fromEntries(FUNCTIONS.map((name) => [name, functions[name]]));
-  // NFKC turns full-width digits and brackets into ASCII.
+  // Only the full-width forms: NFKC would also turn 2² into 22.
   const ascii = expression.replace(/[！-～]/g, (wide) => wide.normalize('NFKC'));
   try {
     return parser.evaluate(
@@ -35,7 +35,7 @@ export function calculator(): DefinedTool {
     execute(expression) {
       if (expression.length > MAX_LENGTH)
         throw invalidInput(`The expression is longer than ${MAX_LENGTH} characters`);
-      const value = evaluate(expression);
+      const value = evaluate(textUnder('expression', expression));
       if (typeof value !== 'number' || !Number.isFinite(value))
         throw invalidInput('The result is not a finite number');
       // Fifteen digits hide binary rounding, so that 0.1 + 0.2 is 0.3.

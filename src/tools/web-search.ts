@@ -1,4 +1,4 @@
-import { invalidInput, readJson } from './arguments.js';
+import { invalidInput, textUnder } from './arguments.js';
 import { type DefinedTool, defineTool } from './define-tool.js';
 
 export interface SearchResult {
@@ -23,9 +23,7 @@ export function webSearch(backend: SearchBackend, { limit = 5 }: { limit?: numbe
     description: 'Searches for facts and gives the best matches. The input is the query.',
     examples: ['height of Mount Fuji'],
     async execute(text, { signal }) {
-      // Models write {"query": …} for a search tool whatever they were told.
-      const named = (readJson(text)?.value as { query?: unknown } | null | undefined)?.query;
-      const query = (typeof named === 'string' ? named : text).trim();
+      const query = textUnder('query', text).trim();
       if (!query) throw invalidInput('The query is empty');
       const results = await backend(query, { limit, signal });
       return results.slice(0, limit).map(describe).join('\n\n') || 'No results.';
