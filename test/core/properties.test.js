@@ -50,7 +50,7 @@ test('deltas join to the settled values, and none is empty or splits a pair', ()
     const { events, step } = parsed(cut(text, lengths), options);
     expect(textOf(events, 'thoughtDelta')).toBe(step.thought);
     expect(textOf(events, 'answerDelta')).toBe(step.final_answer ?? '');
-    if (!step.is_final) expect(textOf(events, 'actionInputDelta')).toBe(step.action_input ?? '');
+    expect(step.is_final ? '' : textOf(events, 'actionInputDelta')).toBe(step.action_input ?? '');
     for (const value of [step.thought, step.action, step.action_input, step.final_answer]) {
       expect(value?.trim() ?? null).toBe(value);
     }

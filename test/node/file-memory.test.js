@@ -1,0 +1,69 @@
+import { execFile } from 'node:child_process';
+import { appendFileSync, readFileSync, truncateSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { fileMemory } from 'stepstream/node';
+import { expect, test, vi } from 'vitest';
+import { scratchFolder } from '../support/folders.js';
+
+const record = (reflection) => ({ task: '任务', reflection, timestamp: 1_700_000_000 });
+const line = (reflection) => JSON.stringify(record(reflection));
+
+function memoryOf(content) {
+  const path = join(scratchFolder(), 'memory.jsonl');
+  if (content !== undefined) writeFileSync(path, content);
+  const onDamage = vi.fn();
+  return { path, onDamage, memory: fileMemory(path, { onDamage }) };
+}
+
+test('a missing file is empty, and a record is one line of the documented format', async () => {
+  const { path, memory } = memoryOf();
+  expect(await memory.latest(3)).toEqual([]);
+  await memory.add(record('a\nb'));
+  expect(readFileSync(path, 'utf8')).toBe('{"task":"任务","reflection":"a\\nb","timestamp":1700000000}\n');
+});
+
+test('a byte-order mark, CRLF, blank lines and no last newline are fine', async () => {
+  const { memory, onDamage } = memoryOf(`\ufeff${line('a')}\r\n\r\n  \r\n${line('b')}`);
+  await memory.add(record('c'));
+  expect(await memory.latest(9)).toEqual(['a', 'b', 'c'].map(record));
+  expect(await memory.latest(2)).toEqual(['b', 'c'].map(record));
+  expect(onDamage).not.toHaveBeenCalled();
+});
+
+test('a line torn at any byte is reported once and costs no other record', async () => {
+  const first = Buffer.from(`${line('a')}\n`);
+  const torn = Buffer.from(line('torn'));
+  for (let length = 1; length < torn.length; length++) {
+    const { memory, onDamage } = memoryOf(Buffer.concat([first, torn.subarray(0, length)]));
+    expect(await memory.latest(9)).toEqual([record('a')]);
+    await memory.add(record('b'));
+    expect(await memory.latest(9)).toEqual(['a', 'b'].map(record));
+    expect(onDamage.mock.calls).toEqual([[expect.objectContaining({ offset: first.length })]]);
+  }
+});
+
+test('two processes that append lose nothing', async () => {
+  const { path, memory, onDamage } = memoryOf();
+  const program = `
+    import { fileMemory } from 'stepstream/node';
+    const [path, task] = process.argv.slice(1);
+    for (let i = 0; i < 300; i++) await fileMemory(path).add({ task, reflection: 'x'.repeat(9000), timestamp: i });`;
+  await Promise.all(
+    ['a', 'b'].map((task) =>
+      promisify(execFile)(process.execPath, ['--input-type=module', '-e', program, path, task]),
+    ),
+  );
+  expect(new Set((await memory.latest(1000)).map(({ task, timestamp }) => task + timestamp)).size).toBe(600);
+  expect(onDamage).not.toHaveBeenCalled();
+});
+
+test('only the end of a 100 MB file is read', async () => {
+  const { path, memory, onDamage } = memoryOf('');
+  // Zero bytes, which would be reported as damage if they were read.
+  truncateSync(path, 100_000_000);
+  const long = 'x'.repeat(400_000);
+  appendFileSync(path, `\n${line(long)}\n${line('b')}\n`);
+  expect(await memory.latest(2)).toEqual([long, 'b'].map(record));
+  expect(onDamage).not.toHaveBeenCalled();
+});
