@@ -1,0 +1,53 @@
+import { execFileSync } from 'node:child_process';
+import { fileURLToPath } from 'node:url';
+
+const ROUNDS = 15;
+const SAMPLE_MS = 25;
+const WARM_UP_MS = 250;
+
+export function quantile(values, share) {
+  const sorted = Float64Array.from(values).sort();
+  return sorted[Math.min(sorted.length - 1, Math.floor(share * sorted.length))];
+}
+
+async function time(run, repeats) {
+  const start = performance.now();
+  for (let i = 0; i < repeats; i++) {
+    const result = run();
+    if (result instanceof Promise) await result;
+  }
+  return (performance.now() - start) / repeats;
+}
+
+/**
+ * Times the contenders in turn, round after round, once `check` has accepted each one's result.
+ * Gives each one's median in nanoseconds for one of `units`, and half the interquartile range as a share of it.
+ */
+export async function compare(contenders, check, units = 1) {
+  const entries = [];
+  for (const [name, run] of Object.entries(contenders)) {
+    check(await run(), name);
+    let ms = await time(run, 1);
+    for (const until = performance.now() + WARM_UP_MS; performance.now() < until;)
+      ms = await time(run, Math.ceil(1 / ms));
+    entries.push({ name, run, repeats: Math.ceil(SAMPLE_MS / ms), samples: [] });
+  }
+  for (let round = 0; round < ROUNDS; round++) {
+    for (const { run, repeats, samples } of entries) samples.push(((await time(run, repeats)) * 1e6) / units);
+  }
+  return Object.fromEntries(
+    entries.map(({ name, samples }) => {
+      const median = quantile(samples, 0.5);
+      return [name, { median, spread: (quantile(samples, 0.75) - quantile(samples, 0.25)) / 2 / median }];
+    }),
+  );
+}
+
+export const workerPath = (name) => fileURLToPath(new URL(`../workers/${name}.js`, import.meta.url));
+
+/** Runs a worker in a fresh process, and gives the JSON that it prints. */
+export function inFreshProcess(name, args = [], flags = []) {
+  return JSON.parse(
+    execFileSync(process.execPath, [...flags, workerPath(name), ...args.map(String)]).toString(),
+  );
+}

@@ -1,0 +1,20 @@
+// npm run bench -- [SECTION...] [--corpus FOLDER] [--chart]
+import { execFileSync } from 'node:child_process';
+import { cpus } from 'node:os';
+import { join } from 'node:path';
+import { parseArgs } from 'node:util';
+
+const SECTIONS = ['tokens', 'whole', 'sse', 'budget', 'load', 'size', 'head-start', 'plan'];
+const options = { corpus: { type: 'string' }, chart: { type: 'boolean' } };
+const { values, positionals } = parseArgs({ options, allowPositionals: true });
+if (positionals.some((name) => !SECTIONS.includes(name)))
+  throw new Error(`The sections are: ${SECTIONS.join(', ')}`);
+
+console.log(`Node ${process.version}, ${cpus().length} cores of ${cpus()[0].model}`);
+const flags = [...(values.corpus ? ['--corpus', values.corpus] : []), ...(values.chart ? ['--chart'] : [])];
+// A process for each section, so that none inherits another's compiled code or heap.
+for (const section of positionals.length ? positionals : SECTIONS) {
+  execFileSync(process.execPath, [join(import.meta.dirname, 'sections', `${section}.js`), ...flags], {
+    stdio: 'inherit',
+  });
+}
