@@ -60,6 +60,10 @@ export class ActionReader implements Reader {
     return this.#inner !== undefined;
   }
 
+  get isInString(): boolean {
+    return this.#inner?.isInString === true;
+  }
+
   read(text: string, from: number, to: number): number {
     let i = from;
     while (i < to) {

@@ -1,4 +1,4 @@
-import { isHighSurrogate } from './chars.js';
+import { isHighSurrogate, isSpace } from './chars.js';
 import { TextBuffer } from './text-buffer.js';
 import type { DeltaType, Listener } from './types.js';
 
@@ -28,7 +28,7 @@ export class Field {
 
   /** Whether the value has begun and nothing is held, so that `emit` may be called directly. */
   get isFlowing(): boolean {
-    return this.last !== 0 && this.#held.isEmpty && this.#highSurrogate === '';
+    return this.last !== 0 && this.#held.isEmpty && !this.#highSurrogate;
   }
 
   get isAfterSpace(): boolean {
@@ -43,18 +43,27 @@ export class Field {
   /** `decoded` text has had its escapes resolved, so a CRLF in it is meant. */
   write(raw: string, decoded = false): void {
     const text = this.last || this.isHolding ? raw : raw.trimStart();
-    const visible = text.trimEnd();
-    if (visible) {
-      let delta = this.#highSurrogate + this.#held.take() + visible;
+    let end = text.length;
+    let last = 0;
+    while (end > 0 && isSpace((last = text.charCodeAt(end - 1)))) end--;
+    if (end > 0) {
+      let delta = end < text.length ? text.slice(0, end) : text;
+      // Looking in each part, not in the two joined, saves copying them.
+      let hasReturn = delta.includes('\r');
+      if (!this.isFlowing) {
+        const held = this.#held.take();
+        hasReturn ||= held.includes('\r');
+        delta = this.#highSurrogate + held + delta;
+      }
       // A run of white space is always released whole, so no CRLF is ever split here.
-      if (!decoded && delta.includes('\r')) delta = delta.split('\r\n').join('\n');
-      this.last = visible.charCodeAt(visible.length - 1) || 1;
+      if (hasReturn && !decoded) delta = delta.split('\r\n').join('\n');
+      this.last = last || 1;
       this.isHolding = false;
-      this.#highSurrogate = isHighSurrogate(this.last) ? visible.slice(-1) : '';
+      this.#highSurrogate = isHighSurrogate(last) ? text[end - 1]! : '';
       if (this.#highSurrogate) delta = delta.slice(0, -1);
       if (delta) this.emit(delta);
     }
-    if (visible.length < text.length) this.#held.append(text.slice(visible.length));
+    if (end < text.length) this.#held.append(end ? text.slice(end) : text);
   }
 
   /** Adds text that is dropped if the field ends before anything visible follows. */

@@ -29,6 +29,10 @@ export class InputReader implements Reader {
     return this.#nesting !== undefined;
   }
 
+  get isInString(): boolean {
+    return this.#nesting?.isInString === true;
+  }
+
   /** The input has turned out to have no end of its own. */
   get isPlain(): boolean {
     return !this.#mayBeObject && !this.#nesting;

@@ -30,6 +30,10 @@ export class JsonAction implements Reader {
     this.#step = step;
   }
 
+  get isInString(): boolean {
+    return this.#token?.isInString === true;
+  }
+
   read(text: string, from: number, to: number): number {
     let i = from;
     while (i < to && !this.isClosed) {

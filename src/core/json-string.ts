@@ -14,6 +14,10 @@ export class JsonString {
     this.#field = field;
   }
 
+  get isInString(): boolean {
+    return this.#escape === '';
+  }
+
   /** The index of the closing quote, or -1 if it is not in this range. */
   find(text: string, from: number, to: number): number {
     let start = from;

@@ -52,25 +52,25 @@ export function matchLineLabel(
   if (start === text.length) return Look.More;
   const first = text.charCodeAt(start);
 
-  for (const { kind, word, lower, upper } of labels) {
-    const isCapital = first === upper.charCodeAt(0);
-    if (!(kind & kinds) || (!isCapital && first !== lower.charCodeAt(0))) continue;
+  for (const { kind, lower, upper } of labels) {
+    const isCapital = first === upper[0];
+    if (!(kind & kinds) || (!isCapital && first !== lower[0])) continue;
     const style = heading | (isCapital ? 0 : Style.LowerCase);
     if (style & ~styles) continue;
 
     let i = start + 1;
     let matched = 1;
-    while (matched < word.length) {
+    while (matched < lower.length) {
       const code = codeAt(text, i);
-      if (code === lower.charCodeAt(matched) || code === upper.charCodeAt(matched)) {
+      if (code === lower[matched] || code === upper[matched]) {
         matched++;
         i++;
-      } else if (text[i - 1] === ' ' && i - start === matched && skipNumber(text, i) > i) {
+      } else if (lower[matched - 1] === Char.Space && i - start === matched && skipNumber(text, i) > i) {
         i = skipNumber(text, i);
       } else break;
     }
 
-    if (matched === word.length) {
+    if (matched === lower.length) {
       const afterNumber = skipNumber(text, i);
       const afterBold = skipRun(text, afterNumber, Char.Star, Char.Star, bold);
       i = skipBlanks(text, afterBold);
@@ -104,8 +104,9 @@ export function matchInlineLabel(
   labels: Label[],
   kinds: number,
 ): LabelMatch | Look {
-  for (const { kind, word } of labels) {
-    const end = kind & kinds ? matchWord(text, from, word) : Look.No;
+  const first = text.charCodeAt(from);
+  for (const { kind, word, initial } of labels) {
+    const end = kind & kinds && first === initial ? matchWord(text, from, word) : Look.No;
     if (end === Look.No) continue;
     if (end === Look.More || missAt(text, end) === Look.More) return Look.More;
     if (isColon(text.charCodeAt(end))) return { kind, end: end + 1, style: 0, leavesBoldOpen: false };

@@ -9,7 +9,8 @@ export class Nesting {
   readonly #close: number;
   readonly #respectsStrings: boolean;
   #depth = 1;
-  #quote = 0;
+  /** The quote that opened the current string, if any. */
+  #quote = '';
   #isEscaped = false;
   #previous: number;
 
@@ -19,22 +20,36 @@ export class Nesting {
     this.#respectsStrings = respectsStrings;
   }
 
+  get isInString(): boolean {
+    return this.#quote.length > 0 && !this.#isEscaped;
+  }
+
   /** The index of the closing bracket, or -1 if it is not in this range. */
   find(text: string, from: number, to: number): number {
     for (let i = from; i < to; i++) {
       const code = text.charCodeAt(i);
       if (this.#quote) {
-        if (this.#isEscaped) this.#isEscaped = false;
-        else if (code === Char.Backslash) this.#isEscaped = true;
-        else if (code === this.#quote) this.#quote = 0;
+        i = this.#skipString(text, i, to);
       } else if (code > Char.Space) {
         if (code === this.#open) this.#depth++;
         else if (code === this.#close && --this.#depth === 0) return i;
-        else if (isQuote(code) && this.#beginsString(code)) this.#quote = code;
+        else if (isQuote(code) && this.#beginsString(code)) this.#quote = text[i]!;
         this.#previous = code;
       }
     }
     return -1;
+  }
+
+  /** Jumps to the next quote of the string's kind, which closes it unless an odd number of backslashes escape it. */
+  #skipString(text: string, from: number, to: number): number {
+    const found = text.slice(from, to).indexOf(this.#quote);
+    const end = found < 0 ? to : from + found;
+    let run = end;
+    while (run > from && text.charCodeAt(run - 1) === Char.Backslash) run--;
+    const isEscaped = (end - run + (run === from && this.#isEscaped ? 1 : 0)) % 2 === 1;
+    this.#isEscaped = found < 0 && isEscaped;
+    if (found >= 0 && !isEscaped) this.#quote = '';
+    return end;
   }
 
   #beginsString(quote: number): boolean {

@@ -9,6 +9,9 @@ import { StepBuilder } from './step-builder.js';
 import type { Listener, ParseOptions, Step, StepParser } from './types.js';
 import { Kind, type Label, Stop, vocabularyFor } from './vocabulary.js';
 
+/** Up to this many characters, a loop is faster than a call into a regular expression. */
+const SHORT_RUN = 12;
+
 /** What the next visible character would be the first of. */
 const enum Edge {
   None,
@@ -27,6 +30,7 @@ export class Scanner implements StepParser {
   readonly #sections: Sections;
   readonly #labels: Label[];
   readonly #stopTable: Uint8Array;
+  readonly #nextStop: RegExp;
   readonly #maxLength: number;
   readonly #startsInReasoning: boolean;
   #length = 0;
@@ -40,10 +44,11 @@ export class Scanner implements StepParser {
   #flowStops = 0;
 
   constructor(listener: Listener | undefined, options: ParseOptions = {}) {
-    const { labels, stops, names } = vocabularyFor(options.labels);
+    const { labels, stops, nextStop, names } = vocabularyFor(options.labels);
     this.#maxLength = checkOptions(options);
     this.#labels = labels;
     this.#stopTable = stops;
+    this.#nextStop = nextStop;
     this.#startsInReasoning = options.start === 'reasoning';
     this.builder = new StepBuilder(listener, options.until, names);
     this.#sections = new Sections(this.builder, options.start === 'thought');
@@ -105,10 +110,13 @@ export class Scanner implements StepParser {
     this.#scan(this.#undecided + (chunk.length > room ? chunk.slice(0, room) : chunk), offset);
     this.#checkLength();
 
-    const { field, reader, stops } = this.#sections;
-    if (!reader && !this.#edge && !this.#undecided && field.isFlowing && !this.#isOver) {
+    if (this.#edge || this.#undecided || this.#isOver) return;
+    const sections = this.#sections;
+    const { reader } = sections;
+    const field = reader ? reader.field : sections.field;
+    if (field.isFlowing && (!reader || reader.isInString)) {
       this.#flow = field;
-      this.#flowStops = stops | Stop.Return;
+      this.#flowStops = Stop.Return | (reader ? Stop.Line | Stop.Quote : sections.stops);
     }
   }
 
@@ -185,11 +193,10 @@ export class Scanner implements StepParser {
   #scanLine(text: string, from: number, offset: number): number {
     const sections = this.#sections;
     const { stops, section } = sections;
-    const table = this.#stopTable;
     let start = from;
 
     for (let i = stops ? from : text.length; ; i++) {
-      while (i < text.length && !(table[text.charCodeAt(i) & 255]! & stops)) i++;
+      i = this.#findStop(text, i, stops);
       const isLineEnd = i < text.length && text.charCodeAt(i) === Char.LineFeed && stops & Stop.Line;
       let closerEnd: number = Look.No;
       if (i < text.length && !isLineEnd) {
@@ -217,6 +224,19 @@ export class Scanner implements StepParser {
       const label = matchInlineLabel(text, i, this.#labels, sections.inlineKinds);
       if (label !== Look.No) return this.#takeLabel(label, text, i, offset);
     }
+  }
+
+  #findStop(text: string, from: number, stops: number): number {
+    const { length } = text;
+    for (let i = from; i < length; i++) {
+      if (this.#stopTable[text.charCodeAt(i) & 255]! & stops) return i;
+      if (length - i > SHORT_RUN) {
+        this.#nextStop.lastIndex = i + 1;
+        if (!this.#nextStop.test(text)) break;
+        i = this.#nextStop.lastIndex - 2;
+      }
+    }
+    return length;
   }
 
   #matchCloser(text: string, from: number): number {

@@ -10,7 +10,7 @@ export class TextBuffer {
   }
 
   get isEmpty(): boolean {
-    return this.#tail === '' && this.#blocks === '';
+    return this.#tail.length === 0 && this.#blocks.length === 0;
   }
 
   append(piece: string): void {

@@ -1,4 +1,3 @@
-import { Char } from './chars.js';
 import { invalid } from './errors.js';
 import type { Labels } from './types.js';
 
@@ -26,13 +25,17 @@ export const enum Stop {
   Return = 8,
   /** May begin a label, when it begins a line. */
   LineLabel = 16,
+  /** May end a string or begin an escape. */
+  Quote = 32,
 }
 
 export interface Label {
   kind: Kind;
   word: string;
-  lower: string;
-  upper: string;
+  initial: number;
+  /** The word's character codes in each case. */
+  lower: number[];
+  upper: number[];
 }
 
 /** The labels in use, laid out for scanning. */
@@ -40,9 +43,14 @@ export interface Vocabulary {
   labels: Label[];
   /** `Stop` flags by a character's low byte. A collision costs only a closer look. */
   stops: Uint8Array;
+  /** Finds the next character that can matter within a line, several times faster than a loop over long text. */
+  nextStop: RegExp;
   /** The first label of each field, for messages. */
   names: Record<string, string>;
 }
+
+/** The first characters of `</think>`, a fence and bold. */
+const CLOSERS = '<`*';
 
 const FIELDS: [keyof Labels, Kind, string][] = [
   ['thought', Kind.Thought, 'Thought'],
@@ -51,6 +59,22 @@ const FIELDS: [keyof Labels, Kind, string][] = [
   ['answer', Kind.Answer, 'Final Answer'],
   ['observation', Kind.Observation, 'Observation'],
 ];
+
+function codesOf(text: string): number[] {
+  return text.split('').map((character) => character.charCodeAt(0));
+}
+
+/** Matches a line feed, a closer, or an inline label's first character unless its second rules the label out. */
+function stopPattern(labels: Label[]): RegExp {
+  const words = labels.filter(({ kind }) => kind & Kind.Inline).map(({ word }) => word);
+  const [first, second] = [0, 1].map((index) =>
+    words
+      .map((word) => word[index] ?? ':：')
+      .join('')
+      .replace(/\W/g, '\\$&'),
+  );
+  return new RegExp(`[\n${CLOSERS}${first}](?:(?<=[\n${CLOSERS}])|(?![^${second}]))`, 'g');
+}
 
 function compile(custom: Labels): Vocabulary {
   const labels: Label[] = [];
@@ -62,7 +86,7 @@ function compile(custom: Labels): Vocabulary {
   const add = (kind: Kind, word: string): void => {
     const lower = word.toLowerCase();
     const upper = word.toUpperCase();
-    labels.push({ kind, word, lower, upper });
+    labels.push({ kind, word, initial: word.charCodeAt(0), lower: codesOf(lower), upper: codesOf(upper) });
     mark(word[0]! + lower[0]! + upper[0]!, Stop.LineLabel);
     if (kind & Kind.Inline) mark(word[0]!, Stop.InlineLabel);
   };
@@ -77,10 +101,11 @@ function compile(custom: Labels): Vocabulary {
   }
   if (!custom.input) add(Kind.ShortInput, 'Input');
   mark('#*', Stop.LineLabel);
-  mark('<`*', Stop.Closer);
-  stops[Char.LineFeed]! |= Stop.Line;
-  stops[Char.Return]! |= Stop.Return;
-  return { labels, stops, names };
+  mark(CLOSERS, Stop.Closer);
+  mark('\n', Stop.Line);
+  mark('\r', Stop.Return);
+  mark(`"'\\`, Stop.Quote);
+  return { labels, stops, nextStop: stopPattern(labels), names };
 }
 
 function isLabelWord(word: unknown): word is string {

@@ -13,8 +13,8 @@ export function tooLarge(limit: number): StepstreamError {
 }
 
 /** Bad JSON in the very last event is a cut connection, not a faulty server. */
-export function parsePayload(text: string, isLast: boolean): unknown {
-  const payload = parseJson(text);
+export function parsePayload(text: string, isLast: boolean, parse = parseJson): unknown {
+  const payload = parse(text);
   if (payload !== undefined) return payload;
   throw isLast
     ? incomplete()

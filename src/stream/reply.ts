@@ -10,6 +10,7 @@ export class Reply {
   #providerReason: string | undefined;
   #refusal = '';
   #usage: Usage | undefined;
+  #calls = 0;
   /** Each provider has its own way to tell calls apart. */
   readonly #callIndexes = new Map<unknown, number>();
 
@@ -38,7 +39,7 @@ export class Reply {
     call: Pick<ToolCallChunk, 'id' | 'name' | 'signature'>,
     fragment?: string | null,
   ): void {
-    const index = this.#callIndexes.size;
+    const index = this.#calls++;
     this.#callIndexes.set(key, index);
     const chunk: ToolCallChunk = { type: 'toolCall', index, name: call.name, arguments: fragment ?? '' };
     if (call.id) chunk.id = call.id;
@@ -77,7 +78,7 @@ export class Reply {
     if (this.isEnded) return;
     this.isEnded = true;
     let reason = this.#refusal ? 'filtered' : (this.#reason ?? 'stop');
-    if (reason === 'stop' && this.#callIndexes.size) reason = 'toolCall';
+    if (reason === 'stop' && this.#calls) reason = 'toolCall';
     const chunk: FinishChunk = { type: 'finish', reason };
     if (this.#providerReason) chunk.providerReason = this.#providerReason;
     if (this.#refusal) chunk.refusal = this.#refusal;

@@ -2,8 +2,10 @@ import { createParser } from 'eventsource-parser';
 import { excerpt, parseJson, providerError, streamError } from './errors.js';
 import { type Framing, parsePayload, tooLarge } from './framing.js';
 import { incomplete, isErrorPayload, type PayloadReader } from './payload-reader.js';
+import { repeatedJsonParser } from './repeated-json.js';
 
 export function sseFraming(payloads: PayloadReader, limit: number): Framing {
+  const parseRepeated = repeatedJsonParser();
   let isFlushing = false;
   let sawEvent = false;
   /** Lines since the last event that are not SSE. Gemini reports an error that way. */
@@ -31,7 +33,7 @@ export function sseFraming(payloads: PayloadReader, limit: number): Framing {
       if (event === 'error') throw providerError(parseJson(data) ?? data);
       if (data.startsWith('[DONE]')) payloads.done();
       else if (event && !isFlushing && !data.startsWith('{')) return;
-      else if (data || isFlushing) payloads.read(parsePayload(data, isFlushing));
+      else if (data || isFlushing) payloads.read(parsePayload(data, isFlushing, parseRepeated));
     },
     onError({ type, line }) {
       if (payloads.reply.isEnded) return;
