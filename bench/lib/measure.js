@@ -38,7 +38,10 @@ export async function compare(contenders, check, units = 1) {
   return Object.fromEntries(
     entries.map(({ name, samples }) => {
       const median = quantile(samples, 0.5);
-      return [name, { median, spread: (quantile(samples, 0.75) - quantile(samples, 0.25)) / 2 / median }];
+      return [
+        name,
+        { samples, median, spread: (quantile(samples, 0.75) - quantile(samples, 0.25)) / 2 / median },
+      ];
     }),
   );
 }

@@ -34,6 +34,10 @@ export const SHAPES = {
     unit: 'Action: go\nAction Input: {"a": 1}\n',
     isRight: (step) => step.action_input === '{"a": 1}',
   },
+  'actions on one line': {
+    unit: 'Action: go Action Input: {"a": 1}. ',
+    isRight: (step) => step.action_input === '{"a": 1}',
+  },
   'many thoughts': {
     unit: 'Thought: a\n',
     isRight: (step, body) => step.thought.length === (body.length / 11) * 2 - 1,

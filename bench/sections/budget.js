@@ -4,8 +4,8 @@ import { SHAPES } from '../lib/shapes.js';
 
 const LARGE = 10_000_000;
 
-function measure(shape, length, pushSize, ...warm) {
-  const runs = [1, 2, 3].map(() => inFreshProcess('budget', [shape, length, pushSize, ...warm]));
+function measure(shape, pushSize) {
+  const runs = [1, 2, 3].map(() => inFreshProcess('budget', [shape, LARGE, pushSize]));
   return {
     ms: quantile(
       runs.map(({ ms }) => ms),
@@ -20,15 +20,11 @@ const cost = ({ ms, megabytes }) => `${figure(ms)} ms, ${figure(megabytes)} MB`;
 table(
   'A step of 10 million characters in a fresh process, and growth',
   Object.keys(SHAPES).map((shape) => {
-    const pushed = measure(shape, LARGE, 4);
-    const smaller = [100_000, 1_000_000].map(
-      (length) => (measure(shape, length, 4, 'warm').ms * 1e6) / length,
-    );
-    const perCharacter = [...smaller, (pushed.ms * 1e6) / LARGE];
+    const perCharacter = inFreshProcess('growth', [shape]);
     return {
       Shape: shape,
-      '4 characters a push': cost(pushed),
-      'One push': cost(measure(shape, LARGE, Infinity)),
+      '4 characters a push': cost(measure(shape, 4)),
+      'One push': cost(measure(shape, Infinity)),
       'ns a character at 100 kB, 1 MB, 10 MB': perCharacter.map(figure).join(', '),
       'Most ÷ least': `${figure(Math.max(...perCharacter) / Math.min(...perCharacter))}×`,
     };
