@@ -1,0 +1,21 @@
+import { type ReactNode, useEffect, useState } from 'react';
+import { scan } from 'rxjs';
+import { type Conversation, readSSE, reduceConversation } from 'stepstream';
+
+export function Answer({ message }: { message: string }): ReactNode {
+  const [conversation, setConversation] = useState<Conversation>([]);
+  const [error, setError] = useState<Error>();
+
+  useEffect(() => {
+    const headers = { 'content-type': 'application/json' };
+    const run = readSSE(fetch('/api/chat', { method: 'POST', headers, body: JSON.stringify({ message }) }))
+      .pipe(scan(reduceConversation, []))
+      .subscribe({ next: setConversation, error: setError });
+    return () => {
+      run.unsubscribe();
+      setError(undefined);
+    };
+  }, [message]);
+
+  return <p>{error?.message ?? conversation.at(-1)?.answer}</p>;
+}

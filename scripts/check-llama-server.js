@@ -1,0 +1,70 @@
+// Checks two clients against a running llama-server: node scripts/check-llama-server.js http://127.0.0.1:PORT
+// A grammar forces each reply, so any model will do. This checks the wire, not a model's judgement.
+import assert from 'node:assert/strict';
+import { describe, test } from 'node:test';
+import { setTimeout } from 'node:timers/promises';
+import { firstValueFrom, skip } from 'rxjs';
+import { openaiChat, openaiResponses, parseReAct, runTools } from 'stepstream';
+import { typesOf } from '../test/support/events.js';
+import { collect, summarise } from '../test/support/replies.js';
+
+const [address] = process.argv.slice(2);
+if (!address) throw new Error('Usage: node scripts/check-llama-server.js http://127.0.0.1:PORT');
+
+const ACTION = 'Thought: Look.\nAction: go\nAction Input: {"q": "otters"}';
+const RUN_ON = `${ACTION}\nI will wait for it.\nObservation: invented\nFinal Answer: invented`;
+const exactly = (text) => `root ::= ${JSON.stringify(text)}`;
+const slots = async () => (await fetch(`${address}/slots`)).json();
+
+for (const [client, limit] of [
+  [openaiChat, 'max_tokens'],
+  [openaiResponses, 'max_output_tokens'],
+]) {
+  const ask = (body, stop) =>
+    client({ model: 'any', baseUrl: `${address}/v1`, body })({
+      messages: [{ role: 'user', content: 'Go' }],
+      stop,
+    });
+
+  await describe(client.name, async () => {
+    await test('the tool ends before the reply does', async () => {
+      const { events, error } = await collect(
+        ask({ grammar: exactly(`${ACTION} and a long tail`) }).pipe(
+          parseReAct(),
+          runTools({ go: () => 'ok' }),
+        ),
+      );
+      assert.ifError(error);
+      assert.deepEqual(typesOf(events).slice(-3), ['toolStart', 'toolResult', 'settled']);
+    });
+
+    await test('a stop sequence is honoured where the API has one', async () => {
+      const { text } = await summarise(ask({ grammar: exactly(RUN_ON) }, ['\nObservation:']));
+      assert.equal(text, client === openaiChat ? RUN_ON.split('\nObservation:')[0] : RUN_ON);
+    });
+
+    await test('until ends the step without one', async () => {
+      const { events } = await collect(
+        ask({ grammar: exactly(RUN_ON) }).pipe(parseReAct({ until: 'observation' })),
+      );
+      assert.equal(events.at(-1).step.action, 'go');
+    });
+
+    await test('no tool starts on an input cut by the token limit', async () => {
+      const reply = ask({ grammar: exactly(`Action: go\nAction Input: ${'half '.repeat(40)}`), [limit]: 40 });
+      const { events, error } = await collect(reply.pipe(parseReAct(), runTools({ go: () => 'ok' })));
+      assert.ok(!typesOf(events).includes('toolStart'));
+      assert.equal(error?.code, 'token_limit');
+    });
+
+    await test('unsubscribing stops the generation', async () => {
+      await firstValueFrom(ask({ grammar: 'root ::= "a" root', [limit]: 8000 }).pipe(skip(5)));
+      while ((await slots()).some((slot) => slot.is_processing)) await setTimeout(20);
+      const latest = (await slots())
+        .filter((slot) => 'id_task' in slot)
+        .toSorted((a, b) => b.id_task - a.id_task)[0];
+      const { n_decoded: generated } = [latest.next_token].flat()[0];
+      assert.ok(generated < 4000, `${generated} tokens were generated`);
+    });
+  });
+}
