@@ -102,6 +102,15 @@ describe.each(APIS)('$provider', ({ provider, client, url, headers, body, result
   });
 });
 
+test.each([
+  [7, 'length'],
+  [8, 'stop'],
+])('a "completed" response of 7 tokens under a limit of %i finishes with %s', async (limit, reason) => {
+  const server = await serve((response) => response.end(bodyOf('openai-responses', { text: ['ok'] })));
+  const model = openaiResponses({ model: 'm', baseUrl: server.url, body: { max_output_tokens: limit } });
+  expect((await summarise(model(REQUEST))).finish.reason).toBe(reason);
+});
+
 test('a refused stop parameter is left out from then on', async () => {
   const server = await serve((response, _index, { body }) => {
     if (body.stop) response.writeHead(400).end(`{"error":{"message":"Unsupported parameter: 'stop'"}}`);

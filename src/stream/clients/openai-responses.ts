@@ -1,4 +1,5 @@
-import type { Message } from '../../core/model.js';
+import { map } from 'rxjs';
+import type { Message, ModelChunk } from '../../core/model.js';
 import { createClient } from './create-client.js';
 import { type Api, bearer, type ClientOptions, type ModelClient } from './model.js';
 
@@ -25,7 +26,17 @@ const API: Api = {
   }),
 };
 
+/** llama.cpp calls a reply that reached the limit `completed`, and only its usage shows the cut. */
+function markCut(chunk: ModelChunk, limit: number): ModelChunk {
+  if (chunk.type !== 'finish' || chunk.reason === 'filtered' || !chunk.usage) return chunk;
+  return chunk.usage.outputTokens >= limit ? { ...chunk, reason: 'length' } : chunk;
+}
+
 /** OpenAI's Responses API. It takes no stop sequences, so end steps with `until`. */
 export function openaiResponses(options: ClientOptions): ModelClient {
-  return createClient(API, options);
+  const client = createClient(API, options);
+  const limit = options.body?.['max_output_tokens'];
+  return typeof limit === 'number'
+    ? (request) => client(request).pipe(map((chunk) => markCut(chunk, limit)))
+    : client;
 }
