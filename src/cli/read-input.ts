@@ -7,7 +7,8 @@ import type { Provider } from '../stream/payload-reader.js';
 export type Format = 'auto' | 'text' | Provider;
 
 const SSE_START = /^(:|data: ?([{[]|\r?\n)|(event|id|retry): ?[\w.-]+\r?\n)/;
-const JSON_BODY = /^(\[\s*)?\{\s*"(model|created_at|id|object|choices|candidates|type|message|error|detail)"/;
+const JSON_BODY =
+  /^(\[\s*)?\{\s*"(model|created_at|done|id|object|choices|candidates|type|message|error|detail)"/;
 const HTML_PAGE = /^<(!doctype|html)/i;
 /** The start of a text that could still turn out to be one of the above. */
 const MAY_BE_BODY = /^($|[deir{[]|<($|[!h]))/i;

@@ -1,7 +1,9 @@
 import { Char } from './chars.js';
 import type { Field } from './field.js';
 
-const ESCAPES: Record<string, string> = { n: '\n', t: '\t', r: '\r', b: '\b', f: '\f' };
+const HEX_DIGITS = '0123456789abcdefABCDEF';
+const ESCAPED = `"'\\/ntrbf`;
+const UNESCAPED = `"'\\/\n\t\r\b\f`;
 
 /** Decodes a JSON string as it arrives. An escape that JSON lacks, as in `\d+`, is kept as written. */
 export class JsonString {
@@ -23,28 +25,28 @@ export class JsonString {
     let start = from;
     for (let i = from; i < to; i++) {
       const code = text.charCodeAt(i);
-      if (this.#escape && this.#continueEscape(text[i]!)) {
+      if (this.#escape.length && this.#continueEscape(text[i]!)) {
         start = i + 1;
       } else if (code === this.#quote || code === Char.Backslash || code === Char.Return) {
-        this.#field.write(text.slice(start, i), true);
+        if (i > start) this.#field.write(text.slice(start, i), true);
         start = i + 1;
         if (code === this.#quote) return i;
         if (code === Char.Backslash) this.#escape = '\\';
       }
     }
-    this.#field.write(text.slice(start, to), true);
+    if (to > start) this.#field.write(text.slice(start, to), true);
     return -1;
   }
 
   /** False if the character is no part of the escape. */
   #continueEscape(character: string): boolean {
     let decoded: string | undefined;
-    if (this.#escape === '\\' ? character === 'u' : /[\da-f]/i.test(character)) {
+    if (this.#escape.length === 1 ? character === 'u' : HEX_DIGITS.includes(character)) {
       this.#escape += character;
       if (this.#escape.length < 6) return true;
       decoded = String.fromCharCode(parseInt(this.#escape.slice(2), 16));
-    } else if (this.#escape === '\\') {
-      decoded = `"'\\/`.includes(character) ? character : ESCAPES[character];
+    } else if (this.#escape.length === 1) {
+      decoded = UNESCAPED[ESCAPED.indexOf(character)];
     }
     this.#field.write(decoded ?? this.#escape, true);
     this.#escape = '';

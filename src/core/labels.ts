@@ -1,14 +1,4 @@
-import {
-  Char,
-  codeAt,
-  isColon,
-  Look,
-  matchLineEnd,
-  matchWord,
-  missAt,
-  skipBlanks,
-  skipRun,
-} from './chars.js';
+import { Char, codeAt, isColon, Look, matchLineEnd, skipBlanks, skipRun } from './chars.js';
 import { Kind, type Label } from './vocabulary.js';
 
 /** Ways to write a label that are also common in YAML and code. Bit flags. */
@@ -27,7 +17,9 @@ export interface LabelMatch {
 }
 
 function skipNumber(text: string, from: number): number {
-  return skipBlanks(text, skipRun(text, skipBlanks(text, from), Char.Zero, Char.Nine));
+  const start = skipBlanks(text, from);
+  const end = skipRun(text, start, Char.Zero, Char.Nine);
+  return end > start ? skipBlanks(text, end) : end;
 }
 
 /**
@@ -73,7 +65,7 @@ export function matchLineLabel(
     if (matched === lower.length) {
       const afterNumber = skipNumber(text, i);
       const afterBold = skipRun(text, afterNumber, Char.Star, Char.Star, bold);
-      i = skipBlanks(text, afterBold);
+      i = afterBold > afterNumber ? skipBlanks(text, afterBold) : afterBold;
       if (isColon(codeAt(text, i))) {
         const unclosed = afterBold > afterNumber ? 0 : bold;
         const end = skipRun(text, ++i, Char.Star, Char.Star, unclosed);
@@ -105,11 +97,15 @@ export function matchInlineLabel(
   kinds: number,
 ): LabelMatch | Look {
   const first = text.charCodeAt(from);
-  for (const { kind, word, initial } of labels) {
-    const end = kind & kinds && first === initial ? matchWord(text, from, word) : Look.No;
-    if (end === Look.No) continue;
-    if (end === Look.More || missAt(text, end) === Look.More) return Look.More;
-    if (isColon(text.charCodeAt(end))) return { kind, end: end + 1, style: 0, leavesBoldOpen: false };
+  for (const { kind, exact } of labels) {
+    if (!(kind & kinds) || first !== exact[0]) continue;
+    let matched = 1;
+    while (matched < exact.length && codeAt(text, from + matched) === exact[matched]) matched++;
+    const end = from + matched;
+    if (end === text.length) return Look.More;
+    if (matched === exact.length && isColon(text.charCodeAt(end))) {
+      return { kind, end: end + 1, style: 0, leavesBoldOpen: false };
+    }
   }
   return Look.No;
 }

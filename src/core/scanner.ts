@@ -107,10 +107,11 @@ export class Scanner implements StepParser {
     const offset = this.#length - this.#undecided.length;
     this.#length += chunk.length;
     // The text within the limit is read first: the step may end there, as it would in smaller chunks.
-    this.#scan(this.#undecided + (chunk.length > room ? chunk.slice(0, room) : chunk), offset);
+    const text = chunk.length > room ? chunk.slice(0, room) : chunk;
+    this.#scan(this.#undecided.length ? this.#undecided + text : text, offset);
     this.#checkLength();
 
-    if (this.#edge || this.#undecided || this.#isOver) return;
+    if (this.#edge || this.#undecided.length || this.#isOver) return;
     const sections = this.#sections;
     const { reader } = sections;
     const field = reader ? reader.field : sections.field;
@@ -140,7 +141,7 @@ export class Scanner implements StepParser {
     this.#flow = undefined;
     this.#undecided = '';
     let i = 0;
-    while (i < text.length && !this.#undecided && !this.#isOver) {
+    while (i < text.length && !this.#undecided.length && !this.#isOver) {
       i = this.#edge ? this.#scanEdge(text, i, offset) : this.#scanLine(text, i, offset);
     }
   }
@@ -201,7 +202,12 @@ export class Scanner implements StepParser {
       let closerEnd: number = Look.No;
       if (i < text.length && !isLineEnd) {
         if (sections.closer) closerEnd = this.#matchCloser(text, i);
-        if (closerEnd === Look.No && matchInlineLabel(text, i, this.#labels, Kind.Inline) === Look.No)
+        // A first look, which only saves cutting the content at every capital letter.
+        if (
+          i > start &&
+          closerEnd === Look.No &&
+          matchInlineLabel(text, i, this.#labels, Kind.Inline) === Look.No
+        )
           continue;
       }
 

@@ -50,7 +50,8 @@ export class StepBuilder {
 
   /** Keeps the first problem of each code, which bounds the list. */
   report(code: ProblemCode): void {
-    if (!this.listener || this.#problems.some((problem) => problem.code === code)) return;
+    if (!this.listener) return;
+    for (const problem of this.#problems) if (problem.code === code) return;
     this.#problems.push({ code, offset: this.offset, message: describeProblem(code, this.#labelNames) });
   }
 

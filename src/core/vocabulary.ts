@@ -31,9 +31,8 @@ export const enum Stop {
 
 export interface Label {
   kind: Kind;
-  word: string;
-  initial: number;
-  /** The word's character codes in each case. */
+  /** The word's character codes: as given, and in each case. They are faster to read than a string. */
+  exact: number[];
   lower: number[];
   upper: number[];
 }
@@ -66,7 +65,9 @@ function codesOf(text: string): number[] {
 
 /** Matches a line feed, a closer, or an inline label's first character unless its second rules the label out. */
 function stopPattern(labels: Label[]): RegExp {
-  const words = labels.filter(({ kind }) => kind & Kind.Inline).map(({ word }) => word);
+  const words = labels
+    .filter(({ kind }) => kind & Kind.Inline)
+    .map(({ exact }) => String.fromCharCode(...exact));
   const [first, second] = [0, 1].map((index) =>
     words
       .map((word) => word[index] ?? ':：')
@@ -86,7 +87,7 @@ function compile(custom: Labels): Vocabulary {
   const add = (kind: Kind, word: string): void => {
     const lower = word.toLowerCase();
     const upper = word.toUpperCase();
-    labels.push({ kind, word, initial: word.charCodeAt(0), lower: codesOf(lower), upper: codesOf(upper) });
+    labels.push({ kind, exact: codesOf(word), lower: codesOf(lower), upper: codesOf(upper) });
     mark(word[0]! + lower[0]! + upper[0]!, Stop.LineLabel);
     if (kind & Kind.Inline) mark(word[0]!, Stop.InlineLabel);
   };
