@@ -4,18 +4,18 @@ import { SHAPES } from '../lib/shapes.js';
 
 const LARGE = 10_000_000;
 
-function measure(shape, pushSize) {
-  const runs = [1, 2, 3].map(() => inFreshProcess('budget', [shape, LARGE, pushSize]));
-  return {
-    ms: quantile(
-      runs.map(({ ms }) => ms),
-      0.5,
+function cost(shape, pushSize) {
+  const runs = Array.from({ length: 5 }, () => inFreshProcess('budget', [shape, LARGE, pushSize]));
+  const [fastest, median, slowest] = [0, 0.5, 1].map((share) =>
+    figure(
+      quantile(
+        runs.map(({ ms }) => ms),
+        share,
+      ),
     ),
-    megabytes: Math.max(...runs.map(({ megabytes }) => megabytes)),
-  };
+  );
+  return `${median} ms (${fastest} to ${slowest}), ${figure(Math.max(...runs.map(({ megabytes }) => megabytes)))} MB`;
 }
-
-const cost = ({ ms, megabytes }) => `${figure(ms)} ms, ${figure(megabytes)} MB`;
 
 table(
   'A step of 10 million characters in a fresh process, and growth',
@@ -23,8 +23,8 @@ table(
     const perCharacter = inFreshProcess('growth', [shape]);
     return {
       Shape: shape,
-      '4 characters a push': cost(measure(shape, 4)),
-      'One push': cost(measure(shape, Infinity)),
+      '4 characters a push': cost(shape, 4),
+      'One push': cost(shape, Infinity),
       'ns a character at 100 kB, 1 MB, 10 MB': perCharacter.map(figure).join(', '),
       'Most ÷ least': `${figure(Math.max(...perCharacter) / Math.min(...perCharacter))}×`,
     };
