@@ -58,15 +58,17 @@ export function isColon(code: number): boolean {
 
 /** Skips a bounded run of characters from `low` to `high`. */
 export function skipRun(text: string, from: number, low: number, high = low, most = MAX_RUN): number {
+  const limit = Math.min(from + most, text.length);
   let i = from;
-  for (let code; i < from + most && (code = codeAt(text, i)) >= low && code <= high;) i++;
+  for (let code; i < limit && (code = text.charCodeAt(i)) >= low && code <= high;) i++;
   return i;
 }
 
 /** Skips a bounded run of white space within a line. */
 export function skipBlanks(text: string, from: number): number {
+  const limit = Math.min(from + MAX_RUN, text.length);
   let i = from;
-  for (let code; i < from + MAX_RUN && (code = codeAt(text, i)) !== Char.LineFeed && isSpace(code);) i++;
+  for (let code; i < limit && (code = text.charCodeAt(i)) !== Char.LineFeed && isSpace(code);) i++;
   return i;
 }
 

@@ -1,6 +1,13 @@
 import { Char, codeAt, Look, matchLineEnd, missAt, skipBlanks, skipRun } from './chars.js';
 
-const LANGUAGE = /[\w+#.-]{0,24}/y;
+const MAX_LANGUAGE_LENGTH = 24;
+const LANGUAGE_CHARACTERS = Array.from({ length: 0x80 }, (_, code) =>
+  /[\w+#.-]/.test(String.fromCharCode(code)),
+);
+
+function isInLanguage(code: number): boolean {
+  return code > 0 && code < 0x80 && LANGUAGE_CHARACTERS[code]!;
+}
 
 export interface Fence {
   end: number;
@@ -20,11 +27,15 @@ export function matchFence(text: string, from: number, opensValue: boolean): Fen
   const afterTicks = skipRun(text, from, Char.Backtick);
   const size = afterTicks - from;
   if (size < 3) return missAt(text, afterTicks);
+  if (afterTicks === text.length) return Look.More;
+  if (text.charCodeAt(afterTicks) === Char.LineFeed) return { end: afterTicks, size, isBare: true };
 
-  const languageStart = (LANGUAGE.lastIndex = skipBlanks(text, afterTicks));
-  LANGUAGE.test(text);
-  const isBare = LANGUAGE.lastIndex === languageStart;
-  const end = isBare ? afterTicks : LANGUAGE.lastIndex;
+  const languageStart = skipBlanks(text, afterTicks);
+  let languageEnd = languageStart;
+  while (languageEnd < languageStart + MAX_LANGUAGE_LENGTH && isInLanguage(codeAt(text, languageEnd)))
+    languageEnd++;
+  const isBare = languageEnd === languageStart;
+  const end = isBare ? afterTicks : languageEnd;
   const lineEnd = matchLineEnd(text, end);
   if (lineEnd === Look.More) return lineEnd;
   if (lineEnd !== Look.No) return { end, size, isBare };

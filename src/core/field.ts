@@ -1,6 +1,13 @@
-import { isHighSurrogate, isSpace } from './chars.js';
+import { Char, isHighSurrogate, isSpace } from './chars.js';
 import { TextBuffer } from './text-buffer.js';
 import type { DeltaType, Listener } from './types.js';
+
+/** For a few characters, a loop is faster than a call to `includes`. */
+function holdsReturn(text: string): boolean {
+  if (text.length > 4) return text.includes('\r');
+  for (let i = 0; i < text.length; i++) if (text.charCodeAt(i) === Char.Return) return true;
+  return false;
+}
 
 /** Assembles one trimmed value, and emits deltas that join to exactly that value. */
 export class Field {
@@ -49,11 +56,11 @@ export class Field {
     if (end > 0) {
       let delta = end < text.length ? text.slice(0, end) : text;
       // Looking in each part, not in the two joined, saves copying them.
-      let hasReturn = delta.includes('\r');
+      let hasReturn = holdsReturn(delta);
       if (!this.isFlowing) {
         const held = this.#held.take();
-        hasReturn ||= held.includes('\r');
-        delta = this.#highSurrogate + held + delta;
+        hasReturn ||= holdsReturn(held);
+        delta = (this.#highSurrogate.length ? this.#highSurrogate + held : held) + delta;
       }
       // A run of white space is always released whole, so no CRLF is ever split here.
       if (hasReturn && !decoded) delta = delta.split('\r\n').join('\n');

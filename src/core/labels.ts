@@ -35,14 +35,18 @@ export function matchLineLabel(
   kinds: number,
   styles: number,
 ): LabelMatch | Look {
-  const afterHashes = skipRun(text, from, Char.Hash);
-  const heading = afterHashes > from ? Style.Heading : 0;
+  let first = text.charCodeAt(from);
+  let start = from;
+  let bold = 0;
+  const heading = first === Char.Hash ? Style.Heading : 0;
   if (heading & ~styles) return Look.No;
-  const boldStart = heading ? skipBlanks(text, afterHashes) : from;
-  const start = skipRun(text, boldStart, Char.Star, Char.Star, 3);
-  const bold = start - boldStart;
-  if (start === text.length) return Look.More;
-  const first = text.charCodeAt(start);
+  if (heading || first === Char.Star) {
+    const boldStart = heading ? skipBlanks(text, skipRun(text, from, Char.Hash)) : from;
+    start = skipRun(text, boldStart, Char.Star, Char.Star, 3);
+    if (start === text.length) return Look.More;
+    bold = start - boldStart;
+    first = text.charCodeAt(start);
+  }
 
   for (const { kind, lower, upper } of labels) {
     const isCapital = first === upper[0];
@@ -57,12 +61,16 @@ export function matchLineLabel(
       if (code === lower[matched] || code === upper[matched]) {
         matched++;
         i++;
-      } else if (lower[matched - 1] === Char.Space && i - start === matched && skipNumber(text, i) > i) {
-        i = skipNumber(text, i);
-      } else break;
+        continue;
+      }
+      // A number may stand between the label's words.
+      const afterNumber =
+        lower[matched - 1] === Char.Space && i - start === matched ? skipNumber(text, i) : i;
+      if (afterNumber === i) break;
+      i = afterNumber;
     }
 
-    if (matched === lower.length) {
+    if (matched === lower.length && i < text.length) {
       const afterNumber = skipNumber(text, i);
       const afterBold = skipRun(text, afterNumber, Char.Star, Char.Star, bold);
       i = afterBold > afterNumber ? skipBlanks(text, afterBold) : afterBold;

@@ -6,7 +6,7 @@ export class TextBuffer {
   #tail = '';
 
   get text(): string {
-    return this.#blocks + this.#tail;
+    return this.#blocks.length ? this.#blocks + this.#tail : this.#tail;
   }
 
   get isEmpty(): boolean {
@@ -14,7 +14,9 @@ export class TextBuffer {
   }
 
   append(piece: string): void {
-    if (this.#tail.length < BLOCK_LENGTH) {
+    if (this.#tail.length === 0) {
+      this.#tail = piece;
+    } else if (this.#tail.length < BLOCK_LENGTH) {
       this.#tail += piece;
     } else {
       // `join` copies into one flat string, so the nodes die young.
