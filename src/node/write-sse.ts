@@ -14,7 +14,7 @@ export async function writeSSE(
 ): Promise<void> {
   if (response.destroyed) return;
   const { headers, body } = toSSEResponse(events, options);
-  headers.forEach((value, name) => response.appendHeader(name, value));
+  response.setHeaders(headers);
   response.socket?.setNoDelay(true);
   try {
     await pipeline(Readable.fromWeb(body as ReadableStream), response);
