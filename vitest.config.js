@@ -12,6 +12,7 @@ export default defineConfig({
   },
   test: {
     testTimeout: 60_000,
+    expect: { poll: { timeout: 20_000 } },
     projects: [
       { extends: true, test: { name: 'node', include: ['test/**/*.test.js'], exclude: ['test/browser/**'] } },
       { extends: true, test: { name: 'browser', include: ['test/browser/*.test.js'], hookTimeout: 60_000 } },

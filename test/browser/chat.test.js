@@ -43,8 +43,7 @@ async function ask(page, message) {
 }
 
 const finished = (page, turn = 0) => page.locator('article[aria-busy=false]').nth(turn).waitFor();
-const shows = (locator) =>
-  expect.poll(() => locator.allTextContents().then((texts) => texts.join('|')), { timeout: 20_000 });
+const shows = (locator) => expect.poll(() => locator.allTextContents().then((texts) => texts.join('|')));
 const photograph = (page, name) => page.screenshot({ path: `test-results/${name}.png` });
 const overflows = (page) =>
   page.evaluate(() =>

@@ -46,7 +46,7 @@ test.each([
 ])('%s shows live, and the command ends with the step while the pipe is open', async (_name, encode) => {
   const { child, output, ended } = start(['parse', '--until', 'action']);
   child.stdin.write(encode('Thought: early'));
-  await expect.poll(() => output.stdout, { timeout: 20_000 }).toBe('Thought      early');
+  await expect.poll(() => output.stdout).toBe('Thought      early');
   child.stdin.write(encode('\nAction: go(x)'));
   expect((await ended).code).toBe(0);
 });

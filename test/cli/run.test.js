@@ -79,7 +79,7 @@ test('a run with no answer exits non-zero', async () => {
 test('Ctrl-C ends the run', async () => {
   const { url } = await serve((response) => response.write(chatText('Thought: slow')));
   const { child, output, ended } = start(['run', 'Hi', '--model', 'm', '--base-url', url]);
-  await expect.poll(() => output.stdout, { timeout: 20_000 }).toContain('slow');
+  await expect.poll(() => output.stdout).toContain('slow');
   child.kill('SIGINT');
   expect(await ended).toMatchObject({ code: 130, stdout: expect.stringContaining('Run ended: aborted') });
 });

@@ -123,7 +123,7 @@ test('1,000 cancelled streams leave no socket, timer or listener', async () => {
   expect(signals.filter(({ aborted }) => aborted)).toHaveLength(1000);
   await expect.poll(() => server.requests.filter(({ isClosed }) => isClosed).length).toBe(1000);
   // fetch opens spare connections after an abort, and closes them when they have been idle.
-  await expect.poll(() => server.sockets.size, { timeout: 20_000 }).toBe(0);
+  await expect.poll(() => server.sockets.size).toBe(0);
   expect(timers()).toBeLessThanOrEqual(before);
   process.off('warning', warned);
   expect(warned).not.toHaveBeenCalled();
