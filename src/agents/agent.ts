@@ -1,6 +1,7 @@
 import { lastValueFrom, Observable } from 'rxjs';
 import { invalid, StepstreamError } from '../core/errors.js';
 import type { AgentEvent, RunEnd } from '../core/run-events.js';
+import { fitsTimer } from '../core/timers.js';
 import { type AgentOptions, checkAgentOptions, type RunOptions } from './options.js';
 import { type Ending, Run } from './run.js';
 
@@ -22,11 +23,9 @@ function newTraceId(): string {
 /** Ends the run from outside, at the caller's signal or at the deadline. Gives the clean-up. */
 function watchLimits(run: Run, signal: AbortSignal | undefined, deadline = Infinity): () => void {
   const abort = (): void => run.end({ outcome: 'aborted', answer: null });
-  // setTimeout would fire at once for a delay past 32 bits.
-  const timer =
-    deadline < 2 ** 31
-      ? setTimeout(() => run.end({ outcome: 'deadline', answer: null }), deadline)
-      : undefined;
+  const timer = fitsTimer(deadline)
+    ? setTimeout(() => run.end({ outcome: 'deadline', answer: null }), deadline)
+    : undefined;
   signal?.addEventListener('abort', abort);
   if (signal?.aborted) abort();
   return () => {

@@ -1,4 +1,5 @@
 import { InvalidArgumentError, Option } from 'commander';
+import { UNTIL } from '../core/options.js';
 
 export function wholeNumber(text: string): number {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('It must be a whole number of 1 or more.');
@@ -6,9 +7,7 @@ export function wholeNumber(text: string): number {
 }
 
 export function untilOption(fallback: string): Option {
-  return new Option('--until <where>', 'where a step ends')
-    .choices(['end', 'observation', 'action'])
-    .default(fallback);
+  return new Option('--until <where>', 'where a step ends').choices(UNTIL).default(fallback);
 }
 
 export function eventsOption(): Option {

@@ -1,5 +1,6 @@
 import { createReadStream } from 'node:fs';
 import { Command, InvalidArgumentError, Option } from 'commander';
+import { START } from '../core/options.js';
 import type { Labels, ParseOptions } from '../core/types.js';
 import { parseReAct } from '../operators/parse-react.js';
 import { CLIENTS } from './choose-model.js';
@@ -45,7 +46,6 @@ async function parse(file: string | undefined, flags: Flags, command: Command): 
 
 export function parseCommand(): Command {
   const formats = ['auto', 'text', ...Object.keys(CLIENTS)];
-  const starts = ['text', 'thought', 'reasoning'];
   return new Command('parse')
     .description("Read one step from a transcript or from a provider's captured stream.")
     .argument('[file]', 'default: standard input')
@@ -54,7 +54,7 @@ export function parseCommand(): Command {
     .addOption(new Option('--format <format>', 'what the input is').choices(formats).default('auto'))
     .addOption(untilOption('end'))
     .addOption(
-      new Option('--start <field>', 'the field that the prompt left open').choices(starts).default('text'),
+      new Option('--start <field>', 'the field that the prompt left open').choices(START).default('text'),
     )
     .option('--label <field=word>', 'replace a label, as in answer=Answer; repeat it for more', addLabel)
     .option('--max-length <characters>', 'refuse a longer text (default: 16777216)', wholeNumber)

@@ -6,7 +6,7 @@ export type Colour = Parameters<typeof styleText>[0];
 const UNSAFE = /(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu;
 
 /** Text that a terminal shows and does not obey. The escapes are JSON's, so JSON stays valid. */
-export function inert(text: string): string {
+function inert(text: string): string {
   return text.replace(UNSAFE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 

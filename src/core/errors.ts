@@ -38,3 +38,7 @@ export class StepstreamError extends Error {
 export function invalid(message: string): StepstreamError {
   return new StepstreamError('invalid_argument', message);
 }
+
+export function toError(thrown: unknown): Error {
+  return thrown instanceof Error ? thrown : new Error(String(thrown), { cause: thrown });
+}

@@ -1,8 +1,8 @@
 import { invalid } from './errors.js';
 import type { ParseOptions } from './types.js';
 
-const UNTIL = ['end', 'observation', 'action'];
-const START = ['text', 'thought', 'reasoning'];
+export const UNTIL = ['end', 'observation', 'action'];
+export const START = ['text', 'thought', 'reasoning'];
 
 /** Refuses bad options, and gives the length limit. */
 export function checkOptions({ until, start, maxLength = 2 ** 24 }: ParseOptions): number {

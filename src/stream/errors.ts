@@ -1,4 +1,5 @@
-import { type ErrorCode, StepstreamError } from '../core/errors.js';
+import { type ErrorCode, StepstreamError, toError } from '../core/errors.js';
+import { parseJson } from '../core/json.js';
 import { redactKeys } from '../core/redact.js';
 
 const MAX_MESSAGE_LENGTH = 2000;
@@ -17,16 +18,8 @@ export function excerpt(text: string): string {
   return start.trim().replace(/\s+/g, ' ');
 }
 
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 /** The message in any provider's error body. */
-export function providerMessage(body: unknown): string | undefined {
+function providerMessage(body: unknown): string | undefined {
   if (typeof body === 'string') return body;
   if (Array.isArray(body)) return providerMessage(body[0]);
   if (typeof body !== 'object' || body === null) return undefined;
@@ -42,7 +35,7 @@ export function providerError(body: unknown): StepstreamError {
 /** `fetch` says only "fetch failed" or "terminated"; the cause says why. */
 export function connectionError(error: unknown): StepstreamError {
   if (error instanceof StepstreamError) return error;
-  const { message, cause } = error instanceof Error ? error : new Error(String(error));
+  const { message, cause } = toError(error);
   const detail = cause instanceof Error ? ` (${cause.message || (cause as { code?: string }).code})` : '';
   return streamError('connection_failed', `The connection failed: ${message}${detail}`);
 }

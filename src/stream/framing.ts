@@ -1,5 +1,6 @@
 import type { StepstreamError } from '../core/errors.js';
-import { excerpt, parseJson, streamError } from './errors.js';
+import { parseJson } from '../core/json.js';
+import { excerpt, streamError } from './errors.js';
 import { incomplete } from './payload-reader.js';
 
 /** Cuts a body's text into payloads. */

@@ -3,24 +3,12 @@ import { invalid } from '../core/errors.js';
 import type { ModelChunk } from '../core/model.js';
 import { BodyReader, type StreamOptions } from './body-reader.js';
 import { connectionError, HttpError } from './errors.js';
-import { type Pull, pullFrom } from './pull.js';
+import type { Pull } from './pull.js';
 import type { Reply } from './reply.js';
+import { pullBody, readErrorBody } from './response-body.js';
 
-const MAX_ERROR_BODY = 65_536;
 /** How long the body may take to end after the end mark. A body read to its end leaves the socket for reuse. */
 const LINGER_MS = 250;
-
-export async function readErrorBody(body: Pull<Uint8Array>): Promise<string> {
-  const utf8 = new TextDecoder();
-  let text = '';
-  while (text.length < MAX_ERROR_BODY) {
-    // The status is the news; a body that breaks off only shortens the message.
-    const { value } = await body.next().catch(() => ({ value: undefined }));
-    if (!value) break;
-    text += utf8.decode(value, { stream: true });
-  }
-  return text;
-}
 
 function linger(body: Pull<Uint8Array>): void {
   const close = (): void => {
@@ -41,7 +29,7 @@ export async function readResponse(
   if (typeof response?.ok !== 'boolean') throw invalid('Expected a fetch Response');
   const reader = new BodyReader((chunk) => subscriber.next(chunk), options);
   const { reply } = reader.payloads;
-  const body = pullFrom<Uint8Array>(response.body ?? new Blob([]).stream());
+  const body = pullBody(response);
   subscriber.add(() => (reply.isEnded ? linger(body) : body.cancel()));
   if (!response.ok) throw new HttpError(response, await readErrorBody(body));
 

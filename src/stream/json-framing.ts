@@ -1,5 +1,6 @@
+import { parseJson } from '../core/json.js';
 import { ollama } from './decoders/ollama.js';
-import { excerpt, parseJson, providerError, streamError } from './errors.js';
+import { excerpt, providerError, streamError } from './errors.js';
 import { type Framing, parsePayload, tooLarge } from './framing.js';
 import { incomplete, isErrorPayload, type PayloadReader } from './payload-reader.js';
 

@@ -1,5 +1,6 @@
 import { createParser } from 'eventsource-parser';
-import { excerpt, parseJson, providerError, streamError } from './errors.js';
+import { parseJson } from '../core/json.js';
+import { excerpt, providerError, streamError } from './errors.js';
 import { type Framing, parsePayload, tooLarge } from './framing.js';
 import { incomplete, isErrorPayload, type PayloadReader } from './payload-reader.js';
 import { repeatedJsonParser } from './repeated-json.js';

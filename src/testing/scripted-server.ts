@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { createServer, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
+import { toError } from '../core/errors.js';
 import type { FinishChunk, ModelChunk, ModelRequest } from '../core/model.js';
 import { type RecordedRequest, type Script, scriptedModel, type ScriptOptions } from './scripted-model.js';
 
@@ -45,9 +46,7 @@ function encode(chunk: ModelChunk): string {
 
 function refuse(response: ServerResponse, error: unknown): void {
   response.writeHead(400, { 'content-type': 'application/json' });
-  response.end(
-    JSON.stringify({ error: { message: error instanceof Error ? error.message : String(error) } }),
-  );
+  response.end(JSON.stringify({ error: { message: toError(error).message } }));
 }
 
 /** Serves a script on a free loopback port, in the SSE format of OpenAI's Chat Completions. */

@@ -1,6 +1,7 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec';
 import { jsonrepair } from 'jsonrepair';
 import { StepstreamError } from '../core/errors.js';
+import { parseJson } from '../core/json.js';
 import { Nesting } from '../core/nesting.js';
 
 /** Repair is not linear in every case, so it is kept to inputs of an ordinary size. */
@@ -20,18 +21,11 @@ export function invalidInput(message: string): StepstreamError {
   return new StepstreamError('invalid_input', message);
 }
 
-export function tryJson(text: string): Arguments | undefined {
-  try {
-    return { value: JSON.parse(text) as unknown };
-  } catch {
-    return undefined;
-  }
-}
-
 /** The input as JSON, repaired if it is a sloppy object. Undefined for other text. */
 export function readJson(input: string): Arguments | undefined {
-  const json = tryJson(input);
-  if (json || !OBJECT_LIKE.test(input)) return json;
+  const value = parseJson(input);
+  if (value !== undefined) return { value };
+  if (!OBJECT_LIKE.test(input)) return undefined;
   // A repair would complete a truncated object, and the tool would act on half an instruction.
   const close = new Nesting(input.charCodeAt(0)).find(input, 1, input.length);
   if (close < 0) throw invalidInput('The input is an object that is never closed. Write it again in full.');

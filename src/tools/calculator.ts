@@ -1,6 +1,6 @@
 import { Parser } from 'expr-eval-fork';
+import { toError } from '../core/errors.js';
 import { invalidInput, textUnder } from './arguments.js';
-import { toError } from './call-tool.js';
 import { type DefinedTool, defineTool } from './define-tool.js';
 
 const MAX_LENGTH = 1000;

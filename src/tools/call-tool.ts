@@ -1,11 +1,8 @@
+import { toError } from '../core/errors.js';
 import type { ToolEvent } from '../core/run-events.js';
 import { findTool, type Tool, toObservation, toolNotFound, type Tools } from '../core/tool-lookup.js';
 import { stagesOf } from './define-tool.js';
 import { type ActionRequest, ask, checkLimits, type Guards } from './guards.js';
-
-export function toError(thrown: unknown): Error {
-  return thrown instanceof Error ? thrown : new Error(String(thrown), { cause: thrown });
-}
 
 function isThenable(value: unknown): value is PromiseLike<unknown> {
   return typeof (value as Partial<PromiseLike<unknown>> | null | undefined)?.then === 'function';

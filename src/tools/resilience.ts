@@ -1,4 +1,5 @@
 import { StepstreamError } from '../core/errors.js';
+import { fitsTimer } from '../core/timers.js';
 import type { ToolCall } from '../core/tool-lookup.js';
 
 export type Execute = (args: unknown, call: ToolCall) => unknown;
@@ -11,8 +12,7 @@ export function withTimeout(execute: Execute, name: string, ms: number): Execute
     const forward = (): void => controller.abort(call.signal.reason);
     const expire = (): void =>
       controller.abort(new StepstreamError('timeout', `Tool '${name}' timed out after ${ms} ms`));
-    // setTimeout would fire at once for a delay past 32 bits.
-    const timer = ms < 2 ** 31 ? setTimeout(expire, ms) : undefined;
+    const timer = fitsTimer(ms) ? setTimeout(expire, ms) : undefined;
     call.signal.addEventListener('abort', forward);
     try {
       return await new Promise((resolve, reject) => {

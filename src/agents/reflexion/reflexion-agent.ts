@@ -1,4 +1,4 @@
-import { toError } from '../../tools/call-tool.js';
+import { toError } from '../../core/errors.js';
 import { type Agent, createAgent } from '../agent.js';
 import { checkCounts } from '../options.js';
 import { reactLoop } from '../react/react-agent.js';

@@ -1,5 +1,5 @@
+import { parseJson } from '../../core/json.js';
 import type { Message, NativeCall } from '../../core/model.js';
-import { parseJson } from '../errors.js';
 
 /** For the APIs that take the system prompt apart from the conversation. */
 export function splitSystem(messages: Message[]): { system: string | undefined; turns: Message[] } {

@@ -1,5 +1,6 @@
 import { Observable } from 'rxjs';
 import type { ModelChunk } from '../../core/model.js';
+import { fitsTimer } from '../../core/timers.js';
 import type { StreamOptions } from '../body-reader.js';
 import { connectionError, streamError } from '../errors.js';
 import { readResponse } from '../from-response.js';
@@ -19,8 +20,7 @@ export function request(
     let timer: ReturnType<typeof setTimeout> | undefined;
     const expectWithin = (ms: number, complaint: string): void => {
       clearTimeout(timer);
-      // setTimeout would fire at once for a delay past 32 bits.
-      if (ms < 2 ** 31)
+      if (fitsTimer(ms))
         timer = setTimeout(() => subscriber.error(streamError('timeout', `${complaint} ${ms} ms`)), ms);
     };
     let reply: Reply | undefined;

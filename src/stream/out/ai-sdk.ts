@@ -1,4 +1,4 @@
-import { parseJson } from '../errors.js';
+import { parseJson } from '../../core/json.js';
 import type { Encoder, Send } from './encoder.js';
 import { type CallPart, PartEncoder } from './part-encoder.js';
 

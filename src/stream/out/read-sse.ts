@@ -4,8 +4,7 @@ import { type ErrorCode, StepstreamError } from '../../core/errors.js';
 import type { AgentEvent } from '../../core/run-events.js';
 import { connectionError, HttpError, streamError } from '../errors.js';
 import { parsePayload, tooLarge } from '../framing.js';
-import { readErrorBody } from '../from-response.js';
-import { pullFrom } from '../pull.js';
+import { pullBody, readErrorBody } from '../response-body.js';
 
 /** Room for `runEnd`, which repeats the longest answer that a parser accepts by default. */
 const MAX_EVENT_LENGTH = 2 ** 26;
@@ -31,7 +30,7 @@ function deliver(data: string, subscriber: Subscriber<AgentEvent>): void {
 }
 
 async function readEvents(response: Response, subscriber: Subscriber<AgentEvent>): Promise<void> {
-  const body = pullFrom<Uint8Array>(response.body ?? new Blob([]).stream());
+  const body = pullBody(response);
   subscriber.add(() => body.cancel());
   if (!response.ok) throw new HttpError(response, await readErrorBody(body));
 

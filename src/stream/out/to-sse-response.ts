@@ -1,6 +1,7 @@
 import { EMPTY, filter, fromEvent, map, NEVER, type Observable, takeUntil, tap } from 'rxjs';
 import { invalid } from '../../core/errors.js';
 import type { AgentEvent } from '../../core/run-events.js';
+import { fitsTimer } from '../../core/timers.js';
 import { agUiEncoder, type AgUiIds } from './ag-ui.js';
 import { aiSdkEncoder } from './ai-sdk.js';
 import { audienceView, publicError, type Topic } from './audience.js';
@@ -85,8 +86,7 @@ export function toSSEResponse(events: Observable<AgentEvent>, options: SSEOption
     const beat = (): void => {
       if (controller.desiredSize! >= 0) controller.enqueue(utf8.encode(': heartbeat\n\n'));
     };
-    // setInterval would fire without pause for a delay past 32 bits.
-    const timer = heartbeat < 2 ** 31 ? setInterval(beat, heartbeat) : undefined;
+    const timer = fitsTimer(heartbeat) ? setInterval(beat, heartbeat) : undefined;
     while (!frames && !isOver) await encodeNext();
     clearInterval(timer);
     if (isCancelled) return;
