@@ -1,4 +1,4 @@
-import { EMPTY, from, NEVER, of, Subject, tap } from 'rxjs';
+import { EMPTY, from, map, NEVER, of, Subject, tap } from 'rxjs';
 import { readSSE, toSSEResponse } from 'stepstream';
 import { createReActAgent } from 'stepstream/agents';
 import { writeSSE } from 'stepstream/node';
@@ -34,6 +34,24 @@ describe.each(Object.entries(RUNS))('%s', (_name, run) => {
     expect(await body('tools')).not.toContain('GADGET');
     expect(await body('thoughts', 'tools')).toContain('swim');
   });
+
+  test.each(PROTOCOLS)(
+    '%s sends no field that it does not know once anything is withheld',
+    async (protocol) => {
+      const mark = (value) => value && { ...value, novel: 'NOVEL' };
+      const marked = map((event) => ({
+        ...mark(event),
+        step: mark(event.step),
+        problems: event.problems?.map(mark),
+        state: event.state && { ...mark(event.state), step: mark(event.state.step) },
+      }));
+      for (const withhold of [['thoughts'], ['tools'], ['thoughts', 'tools']]) {
+        const body = await toSSEResponse(run().pipe(marked), { protocol, withhold }).text();
+        expect(body).toContain('swim');
+        expect(body).not.toContain('NOVEL');
+      }
+    },
+  );
 });
 
 test('the headers keep proxies from buffering', () => {
