@@ -1,11 +1,11 @@
 export * from './core/index.js';
-export type { Message, ModelChunk, ModelRequest, Usage } from './core/model.js';
+export type { Message, ModelChunk, ModelRequest, Usage } from './protocol/model.js';
 
-export type { AgentEvent, ToolEvent } from './core/run-events.js';
-export { calculator } from './tools/calculator.js';
-export { documentSearch } from './tools/document-search.js';
-export { tavily } from './tools/tavily.js';
-export { type SearchBackend, type SearchResult, webSearch } from './tools/web-search.js';
+export type { AgentEvent, ToolEvent } from './protocol/run.js';
+export { calculator } from './toolbox/calculator.js';
+export { documentSearch } from './toolbox/document-search.js';
+export { tavily } from './toolbox/tavily.js';
+export { type SearchBackend, type SearchResult, webSearch } from './toolbox/web-search.js';
 export { type DefinedTool, defineTool, type ToolDefinition } from './tools/define-tool.js';
 export { toOpenAITools } from './tools/function-tools.js';
 export type { ActionRequest, Guard, Guards } from './tools/guards.js';
@@ -21,19 +21,19 @@ export { snapshots } from './operators/snapshots.js';
 export { thoughtText } from './operators/thought-text.js';
 
 export type { StreamOptions } from './stream/body-reader.js';
-export { anthropic } from './stream/clients/anthropic.js';
-export { gemini } from './stream/clients/gemini.js';
-export type { ClientOptions, Model } from './stream/clients/model.js';
-export { ollama } from './stream/clients/ollama.js';
-export { openaiChat } from './stream/clients/openai-chat.js';
-export { openaiResponses } from './stream/clients/openai-responses.js';
+export { anthropic } from './clients/anthropic.js';
+export { gemini } from './clients/gemini.js';
+export type { ClientOptions, Model } from './clients/model.js';
+export { ollama } from './clients/ollama.js';
+export { openaiChat } from './clients/openai-chat.js';
+export { openaiResponses } from './clients/openai-responses.js';
 export { HttpError } from './stream/errors.js';
 export { fromResponse } from './stream/from-response.js';
 export { fromStream } from './stream/from-stream.js';
 export { modelChunkStream } from './stream/model-chunk-stream.js';
 
-export type { Conversation, Part, Turn } from './stream/out/conversation.js';
-export { readSSE } from './stream/out/read-sse.js';
-export { reduceConversation } from './stream/out/reduce-conversation.js';
-export { toAsyncIterable } from './stream/out/to-async-iterable.js';
-export { type SSEOptions, toSSEResponse } from './stream/out/to-sse-response.js';
+export type { Conversation, Part, Turn } from './sse/conversation.js';
+export { readSSE } from './sse/read-sse.js';
+export { reduceConversation } from './sse/reduce-conversation.js';
+export { toAsyncIterable } from './sse/to-async-iterable.js';
+export { type SSEOptions, toSSEResponse } from './sse/to-sse-response.js';

@@ -1,8 +1,8 @@
 import { defer, from, tap } from 'rxjs';
-import type { ModelChunk } from '../core/model.js';
-import type { ParseOptions, StepEvent } from '../core/types.js';
+import type { ModelChunk } from '../protocol/model.js';
+import type { ParseOptions, StepEvent } from '../protocol/step.js';
 import { ReplyReader } from '../operators/reply-reader.js';
-import type { Model } from '../stream/clients/model.js';
+import type { Model } from '../clients/model.js';
 import { checkCounts } from './options.js';
 
 /** The parse options tell where a step is complete, so give the agent's. `until` defaults to `'observation'`. */

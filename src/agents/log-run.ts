@@ -1,7 +1,7 @@
 import { defer, type MonoTypeOperatorFunction, tap } from 'rxjs';
-import { toError } from '../core/errors.js';
-import { redactKeys } from '../core/redact.js';
-import type { AgentEvent } from '../core/run-events.js';
+import { toError } from '../common/errors.js';
+import { redactKeys } from '../common/redact.js';
+import type { AgentEvent } from '../protocol/run.js';
 
 export interface LogRecord {
   /** ISO 8601. */

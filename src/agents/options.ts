@@ -1,11 +1,11 @@
 import type { MonoTypeOperatorFunction } from 'rxjs';
-import { invalid } from '../core/errors.js';
-import type { Message } from '../core/model.js';
+import { invalid } from '../common/errors.js';
+import type { Message } from '../protocol/model.js';
 import { parseStep } from '../core/parse-step.js';
-import type { AgentEvent, RunState } from '../core/run-events.js';
-import type { Tools } from '../core/tool-lookup.js';
-import type { ParseOptions } from '../core/types.js';
-import type { Model } from '../stream/clients/model.js';
+import type { AgentEvent, RunState } from '../protocol/run.js';
+import type { Tools } from '../tools/lookup.js';
+import type { ParseOptions } from '../protocol/step.js';
+import type { Model } from '../clients/model.js';
 import type { Guards } from '../tools/guards.js';
 
 export type Language = 'en' | 'zh';

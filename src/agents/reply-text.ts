@@ -1,5 +1,5 @@
 import { map, type OperatorFunction, pipe } from 'rxjs';
-import type { ModelChunk } from '../core/model.js';
+import type { ModelChunk } from '../protocol/model.js';
 import { ofType } from '../operators/of-type.js';
 import { parseReAct } from '../operators/parse-react.js';
 

@@ -1,5 +1,5 @@
 import { asapScheduler, catchError, from, last, map, mergeMap, type Observable, observeOn, of } from 'rxjs';
-import type { RunEnd } from '../core/run-events.js';
+import type { RunEnd } from '../protocol/run.js';
 import type { Agent } from './agent.js';
 import { checkCounts, type RunOptions } from './options.js';
 

@@ -1,9 +1,9 @@
 import { defer, type Observable, type Subscriber, tap } from 'rxjs';
-import type { Message, ModelChunk, ModelRequest } from '../core/model.js';
-import type { AgentEvent, ErrorKind, Outcome, RunState } from '../core/run-events.js';
-import type { Tool } from '../core/tool-lookup.js';
+import type { Message, ModelChunk, ModelRequest } from '../protocol/model.js';
+import type { AgentEvent, ErrorKind, Outcome, RunState } from '../protocol/run.js';
+import type { Tool } from '../tools/lookup.js';
 import { subscribeWithin } from '../operators/subscribe-within.js';
-import type { Model } from '../stream/clients/model.js';
+import type { Model } from '../clients/model.js';
 import type { Guards } from '../tools/guards.js';
 import { listTools } from '../tools/registry.js';
 import type { AgentOptions, RunOptions } from './options.js';

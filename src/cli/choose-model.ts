@@ -1,10 +1,10 @@
-import { invalid } from '../core/errors.js';
-import { anthropic } from '../stream/clients/anthropic.js';
-import { gemini } from '../stream/clients/gemini.js';
-import type { ClientOptions, Model } from '../stream/clients/model.js';
-import { ollama } from '../stream/clients/ollama.js';
-import { openaiChat } from '../stream/clients/openai-chat.js';
-import { openaiResponses } from '../stream/clients/openai-responses.js';
+import { invalid } from '../common/errors.js';
+import { anthropic } from '../clients/anthropic.js';
+import { gemini } from '../clients/gemini.js';
+import type { ClientOptions, Model } from '../clients/model.js';
+import { ollama } from '../clients/ollama.js';
+import { openaiChat } from '../clients/openai-chat.js';
+import { openaiResponses } from '../clients/openai-responses.js';
 import type { Provider } from '../stream/payload-reader.js';
 
 export const CLIENTS: Record<Provider, { create: (options: ClientOptions) => Model; keyVariable?: string }> =

@@ -1,6 +1,6 @@
-import type { Message, ModelRequest } from '../core/model.js';
-import { documentSearch } from '../tools/document-search.js';
-import type { SearchBackend } from '../tools/web-search.js';
+import type { Message, ModelRequest } from '../protocol/model.js';
+import { documentSearch } from '../toolbox/document-search.js';
+import type { SearchBackend } from '../toolbox/web-search.js';
 
 export const DEMO_TASK = 'How many Eiffel Towers would reach the top of Mount Fuji?';
 

@@ -1,4 +1,4 @@
-import type { AgentEvent } from '../core/run-events.js';
+import type { AgentEvent } from '../protocol/run.js';
 import { type Colour, print } from './terminal.js';
 
 const LABEL_WIDTH = 13;

@@ -1,8 +1,8 @@
 #!/usr/bin/env node
 import { createRequire } from 'node:module';
 import { Command } from 'commander';
-import { toError } from '../core/errors.js';
-import { redactKeys } from '../core/redact.js';
+import { toError } from '../common/errors.js';
+import { redactKeys } from '../common/redact.js';
 import { parseCommand } from './parse-command.js';
 import { runCommand } from './run-command.js';
 import { tell } from './terminal.js';

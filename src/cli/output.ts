@@ -1,5 +1,5 @@
 import { finalize, lastValueFrom, type Observable, tap } from 'rxjs';
-import type { AgentEvent } from '../core/run-events.js';
+import type { AgentEvent } from '../protocol/run.js';
 import { LiveView } from './live-view.js';
 import { printJson } from './terminal.js';
 

@@ -1,6 +1,6 @@
 import type { Readable } from 'node:stream';
 import { from, type Observable } from 'rxjs';
-import type { ModelChunk } from '../core/model.js';
+import type { ModelChunk } from '../protocol/model.js';
 import { fromStream } from '../stream/from-stream.js';
 import type { Provider } from '../stream/payload-reader.js';
 

@@ -1,5 +1,5 @@
-import { invalid } from './errors.js';
-import type { ParseOptions } from './types.js';
+import { invalid } from '../common/errors.js';
+import type { ParseOptions } from '../protocol/step.js';
 
 export const UNTIL = ['end', 'observation', 'action'];
 export const START = ['text', 'thought', 'reasoning'];

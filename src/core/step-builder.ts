@@ -1,6 +1,6 @@
-import { Field } from './field.js';
+import { Field } from './text/field.js';
 import { describeProblem, type Problem, type ProblemCode } from './problems.js';
-import type { Listener, ParseOptions, Step } from './types.js';
+import type { Listener, ParseOptions, Step } from '../protocol/step.js';
 
 const NO_ACTION = /^(none|n\/a)($|[\s.,;:!(])/i;
 const ANSWER_ACTION = /^final[ _]answer$/i;

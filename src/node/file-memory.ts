@@ -1,7 +1,7 @@
 import { type FileHandle, mkdir, open } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import type { Memory, Reflection } from '../agents/reflexion/memory.js';
-import { parseJson } from '../core/json.js';
+import { parseJson } from '../common/json.js';
 
 const LINE_FEED = 0x0a;
 const FIRST_WINDOW = 256 * 1024;

@@ -3,8 +3,8 @@ import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import type { ReadableStream } from 'node:stream/web';
 import type { Observable } from 'rxjs';
-import type { AgentEvent } from '../core/run-events.js';
-import { type SSEOptions, toSSEResponse } from '../stream/out/to-sse-response.js';
+import type { AgentEvent } from '../protocol/run.js';
+import { type SSEOptions, toSSEResponse } from '../sse/to-sse-response.js';
 
 /** Streams events to a Node or Express response. It resolves when they end or the client leaves. */
 export async function writeSSE(

@@ -1,5 +1,5 @@
 import { filter, type OperatorFunction } from 'rxjs';
-import type { StepEvent } from '../core/types.js';
+import type { StepEvent } from '../protocol/step.js';
 
 /** Picks one kind of step event out of any stream of events. */
 export function ofType<Type extends StepEvent['type']>(

@@ -1,6 +1,6 @@
 import { Observable, type OperatorFunction } from 'rxjs';
-import type { ModelChunk } from '../core/model.js';
-import type { ParseOptions, StepEvent } from '../core/types.js';
+import type { ModelChunk } from '../protocol/model.js';
+import type { ParseOptions, StepEvent } from '../protocol/step.js';
 import { ReplyReader } from './reply-reader.js';
 import { subscribeWithin } from './subscribe-within.js';
 

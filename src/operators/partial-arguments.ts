@@ -1,6 +1,6 @@
 import { JSONParser } from '@streamparser/json';
 import { defer, filter, map, type OperatorFunction } from 'rxjs';
-import type { StepEvent } from '../core/types.js';
+import type { StepEvent } from '../protocol/step.js';
 
 export interface PartialArguments {
   action: string;

@@ -1,8 +1,8 @@
-import { isHighSurrogate } from '../core/chars.js';
-import { invalid, StepstreamError } from '../core/errors.js';
-import type { FinishChunk, ModelChunk } from '../core/model.js';
-import { Scanner } from '../core/scanner.js';
-import type { Listener, ParseOptions } from '../core/types.js';
+import { isHighSurrogate } from '../common/chars.js';
+import { invalid, StepstreamError } from '../common/errors.js';
+import type { FinishChunk, ModelChunk } from '../protocol/model.js';
+import { Scanner } from '../core/labels/scanner.js';
+import type { Listener, ParseOptions } from '../protocol/step.js';
 import { NativeCallReader } from './native-call.js';
 
 function cutShort({ reason, refusal, providerReason }: FinishChunk): StepstreamError {

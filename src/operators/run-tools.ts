@@ -1,7 +1,7 @@
 import { Observable, type OperatorFunction } from 'rxjs';
-import { findTool, type Tools } from '../core/tool-lookup.js';
-import type { StepEvent } from '../core/types.js';
-import type { ToolEvent } from '../core/run-events.js';
+import { findTool, type Tools } from '../tools/lookup.js';
+import type { StepEvent } from '../protocol/step.js';
+import type { ToolEvent } from '../protocol/run.js';
 import { callTool, prepareTool } from '../tools/call-tool.js';
 import type { ActionRequest, Guards } from '../tools/guards.js';
 import { subscribeWithin } from './subscribe-within.js';

@@ -1,5 +1,5 @@
 import { distinctUntilChanged, filter, map, type OperatorFunction, pipe, scan } from 'rxjs';
-import type { Step, StepEvent } from '../core/types.js';
+import type { Step, StepEvent } from '../protocol/step.js';
 
 const EMPTY_STEP: Step = {
   thought: '',

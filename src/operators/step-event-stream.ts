@@ -1,5 +1,5 @@
-import type { ModelChunk } from '../core/model.js';
-import type { ParseOptions, StepEvent } from '../core/types.js';
+import type { ModelChunk } from '../protocol/model.js';
+import type { ParseOptions, StepEvent } from '../protocol/step.js';
 import { ReplyReader } from './reply-reader.js';
 
 /** `parseReAct` as a web `TransformStream`, with backpressure. At `settled` it closes, and cancels its source. */

@@ -1,6 +1,6 @@
 import { type Meter, metrics, trace, type Tracer } from '@opentelemetry/api';
 import { defer, type MonoTypeOperatorFunction, tap } from 'rxjs';
-import type { AgentEvent } from '../core/run-events.js';
+import type { AgentEvent } from '../protocol/run.js';
 import { createInstruments } from './instruments.js';
 import { RunTrace } from './run-trace.js';
 

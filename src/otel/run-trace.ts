@@ -1,5 +1,5 @@
 import { type Attributes, context, type Span, SpanStatusCode, trace, type Tracer } from '@opentelemetry/api';
-import type { AgentEvent } from '../core/run-events.js';
+import type { AgentEvent } from '../protocol/run.js';
 import type { Instruments } from './instruments.js';
 
 function secondsSince(start: number): number {

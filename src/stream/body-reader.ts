@@ -1,5 +1,5 @@
-import { invalid } from '../core/errors.js';
-import type { ModelChunk } from '../core/model.js';
+import { invalid } from '../common/errors.js';
+import type { ModelChunk } from '../protocol/model.js';
 import { streamError } from './errors.js';
 import type { Framing } from './framing.js';
 import { jsonFraming } from './json-framing.js';

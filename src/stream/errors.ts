@@ -1,6 +1,6 @@
-import { type ErrorCode, StepstreamError, toError } from '../core/errors.js';
-import { parseJson } from '../core/json.js';
-import { redactKeys } from '../core/redact.js';
+import { type ErrorCode, StepstreamError, toError } from '../common/errors.js';
+import { parseJson } from '../common/json.js';
+import { redactKeys } from '../common/redact.js';
 
 const MAX_MESSAGE_LENGTH = 2000;
 

@@ -1,5 +1,5 @@
-import type { StepstreamError } from '../core/errors.js';
-import { parseJson } from '../core/json.js';
+import type { StepstreamError } from '../common/errors.js';
+import { parseJson } from '../common/json.js';
 import { excerpt, streamError } from './errors.js';
 import { incomplete } from './payload-reader.js';
 

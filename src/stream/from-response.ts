@@ -1,6 +1,6 @@
 import { Observable, type Subscriber } from 'rxjs';
-import { invalid } from '../core/errors.js';
-import type { ModelChunk } from '../core/model.js';
+import { invalid } from '../common/errors.js';
+import type { ModelChunk } from '../protocol/model.js';
 import { BodyReader, type StreamOptions } from './body-reader.js';
 import { connectionError, HttpError } from './errors.js';
 import type { Pull } from './pull.js';

@@ -1,5 +1,5 @@
 import { Observable, type Subscriber } from 'rxjs';
-import type { ModelChunk } from '../core/model.js';
+import type { ModelChunk } from '../protocol/model.js';
 import { BodyReader, type StreamOptions } from './body-reader.js';
 import { connectionError } from './errors.js';
 import { pullFrom, type Source } from './pull.js';

@@ -1,4 +1,4 @@
-import { parseJson } from '../core/json.js';
+import { parseJson } from '../common/json.js';
 import { ollama } from './decoders/ollama.js';
 import { excerpt, providerError, streamError } from './errors.js';
 import { type Framing, parsePayload, tooLarge } from './framing.js';

@@ -1,4 +1,4 @@
-import type { ModelChunk } from '../core/model.js';
+import type { ModelChunk } from '../protocol/model.js';
 import { BodyReader, type StreamOptions } from './body-reader.js';
 
 /** `fromResponse` as a web `TransformStream`: a successful response's body in, chunks out, with backpressure. */

@@ -1,5 +1,5 @@
-import { invalid, StepstreamError } from '../core/errors.js';
-import type { ModelChunk } from '../core/model.js';
+import { invalid, StepstreamError } from '../common/errors.js';
+import type { ModelChunk } from '../protocol/model.js';
 import { aiSdk } from './decoders/ai-sdk.js';
 import { anthropic } from './decoders/anthropic.js';
 import type { Decoder } from './decoders/decoder.js';

@@ -1,4 +1,4 @@
-import { invalid } from '../core/errors.js';
+import { invalid } from '../common/errors.js';
 
 /** A web stream, a Node readable, or any async iterable, such as an SDK's stream. */
 export type Source<Item = unknown> = ReadableStream<Item> | AsyncIterable<Item>;

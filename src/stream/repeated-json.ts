@@ -1,5 +1,5 @@
-import { Char } from '../core/chars.js';
-import { parseJson } from '../core/json.js';
+import { Char } from '../common/chars.js';
+import { parseJson } from '../common/json.js';
 
 /** The string values that differ from one token's event to the next. */
 const SLOT =

@@ -1,4 +1,4 @@
-import type { FinishChunk, ModelChunk, ToolCallChunk, Usage } from '../core/model.js';
+import type { FinishChunk, ModelChunk, ToolCallChunk, Usage } from '../protocol/model.js';
 import { streamError } from './errors.js';
 
 /** What the decoders write to. It drops empty pieces, numbers the tool calls and gathers the finish chunk. */

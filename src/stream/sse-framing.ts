@@ -1,5 +1,5 @@
 import { createParser } from 'eventsource-parser';
-import { parseJson } from '../core/json.js';
+import { parseJson } from '../common/json.js';
 import { excerpt, providerError, streamError } from './errors.js';
 import { type Framing, parsePayload, tooLarge } from './framing.js';
 import { incomplete, isErrorPayload, type PayloadReader } from './payload-reader.js';

@@ -1,6 +1,6 @@
 import { concatMap, defer, finalize, from, map, type Observable, tap, timer } from 'rxjs';
-import { invalid } from '../core/errors.js';
-import type { FinishChunk, ModelChunk, ModelRequest } from '../core/model.js';
+import { invalid } from '../common/errors.js';
+import type { FinishChunk, ModelChunk, ModelRequest } from '../protocol/model.js';
 
 export interface ScriptedReply {
   /** An array gives the tokens exactly. */

@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import { createServer, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
-import { toError } from '../core/errors.js';
-import type { FinishChunk, ModelChunk, ModelRequest } from '../core/model.js';
+import { toError } from '../common/errors.js';
+import type { FinishChunk, ModelChunk, ModelRequest } from '../protocol/model.js';
 import { type RecordedRequest, type Script, scriptedModel, type ScriptOptions } from './scripted-model.js';
 
 export interface ScriptedServer {

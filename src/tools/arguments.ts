@@ -1,8 +1,8 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec';
 import { jsonrepair } from 'jsonrepair';
-import { StepstreamError } from '../core/errors.js';
-import { parseJson } from '../core/json.js';
-import { Nesting } from '../core/nesting.js';
+import { StepstreamError } from '../common/errors.js';
+import { parseJson } from '../common/json.js';
+import { Nesting } from '../core/text/nesting.js';
 
 /** Repair is not linear in every case, so it is kept to inputs of an ordinary size. */
 const MAX_REPAIR_LENGTH = 65_536;

@@ -1,6 +1,6 @@
-import { toError } from '../core/errors.js';
-import type { ToolEvent } from '../core/run-events.js';
-import { findTool, type Tool, toObservation, toolNotFound, type Tools } from '../core/tool-lookup.js';
+import { toError } from '../common/errors.js';
+import type { ToolEvent } from '../protocol/run.js';
+import { findTool, type Tool, toObservation, toolNotFound, type Tools } from './lookup.js';
 import { stagesOf } from './define-tool.js';
 import { type ActionRequest, ask, checkLimits, type Guards } from './guards.js';
 

@@ -1,5 +1,5 @@
-import type { FunctionTool } from '../core/model.js';
-import type { Tools } from '../core/tool-lookup.js';
+import type { FunctionTool } from '../protocol/model.js';
+import type { Tools } from './lookup.js';
 import type { DefinedTool } from './define-tool.js';
 import { listTools } from './registry.js';
 

@@ -1,5 +1,5 @@
-import { StepstreamError } from '../core/errors.js';
-import type { ToolCall } from '../core/tool-lookup.js';
+import { StepstreamError } from '../common/errors.js';
+import type { ToolCall } from './lookup.js';
 
 export interface ActionRequest extends ToolCall {
   action: string;

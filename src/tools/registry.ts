@@ -1,5 +1,5 @@
-import { invalid } from '../core/errors.js';
-import type { Tool, ToolMap, Tools } from '../core/tool-lookup.js';
+import { invalid } from '../common/errors.js';
+import type { Tool, ToolMap, Tools } from './lookup.js';
 
 export function listTools(tools: Tools): [string, Tool][] {
   if (Array.isArray(tools)) return tools.map((tool) => [tool.name, tool]);

@@ -1,6 +1,6 @@
-import { StepstreamError } from '../core/errors.js';
-import { fitsTimer } from '../core/timers.js';
-import type { ToolCall } from '../core/tool-lookup.js';
+import { StepstreamError } from '../common/errors.js';
+import { fitsTimer } from '../common/timers.js';
+import type { ToolCall } from './lookup.js';
 
 export type Execute = (args: unknown, call: ToolCall) => unknown;
 

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parseJson } from '../../src/core/json.js';
+import { parseJson } from '../../src/common/json.js';
 import { repeatedJsonParser } from '../../src/stream/repeated-json.js';
 
 const ENVELOPES = [

@@ -1,5 +1,5 @@
-import type { Message } from '../../core/model.js';
-import type { Outcome } from '../../core/run-events.js';
+import type { Message } from '../../protocol/model.js';
+import type { Outcome } from '../../protocol/run.js';
 import { type Agent, createAgent } from '../agent.js';
 import { checkCounts } from '../options.js';
 import { reactLoop } from '../react/react-agent.js';

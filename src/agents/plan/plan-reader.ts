@@ -1,6 +1,6 @@
 import { JSONParser } from '@streamparser/json';
-import { Char } from '../../core/chars.js';
-import { Nesting } from '../../core/nesting.js';
+import { Char } from '../../common/chars.js';
+import { Nesting } from '../../core/text/nesting.js';
 
 const MAX_STEPS = 100;
 

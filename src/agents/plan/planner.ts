@@ -1,5 +1,5 @@
-import type { Message } from '../../core/model.js';
-import type { Model } from '../../stream/clients/model.js';
+import type { Message } from '../../protocol/model.js';
+import type { Model } from '../../clients/model.js';
 import { describeTools } from '../describe-tools.js';
 import { resolvePrompt, type Role } from '../options.js';
 import { replyText } from '../reply-text.js';

@@ -1,6 +1,6 @@
-import type { Message } from '../../core/model.js';
-import { Scanner } from '../../core/scanner.js';
-import type { Model } from '../../stream/clients/model.js';
+import type { Message } from '../../protocol/model.js';
+import { Scanner } from '../../core/labels/scanner.js';
+import type { Model } from '../../clients/model.js';
 import { describeTools } from '../describe-tools.js';
 import { resolvePrompt, type Role } from '../options.js';
 import { NO_LABELS, replyText } from '../reply-text.js';

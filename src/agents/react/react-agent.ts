@@ -1,4 +1,4 @@
-import type { AgentEvent } from '../../core/run-events.js';
+import type { AgentEvent } from '../../protocol/run.js';
 import { type Agent, createAgent } from '../agent.js';
 import type { AgentOptions } from '../options.js';
 import type { Ending, Run } from '../run.js';

@@ -1,9 +1,9 @@
-import { isHighSurrogate } from '../../core/chars.js';
-import { StepstreamError } from '../../core/errors.js';
-import type { NativeCall } from '../../core/model.js';
-import { redactKeys } from '../../core/redact.js';
-import type { ErrorKind } from '../../core/run-events.js';
-import type { Step } from '../../core/types.js';
+import { isHighSurrogate } from '../../common/chars.js';
+import { StepstreamError } from '../../common/errors.js';
+import type { NativeCall } from '../../protocol/model.js';
+import { redactKeys } from '../../common/redact.js';
+import type { ErrorKind } from '../../protocol/run.js';
+import type { Step } from '../../protocol/step.js';
 import type { Run } from '../run.js';
 import { labelNames, REACT_WORDING } from './prompts.js';
 import type { TakenStep } from './take-step.js';

@@ -1,4 +1,4 @@
-import type { Message, ModelRequest } from '../../core/model.js';
+import type { Message, ModelRequest } from '../../protocol/model.js';
 import { toOpenAITools } from '../../tools/function-tools.js';
 import { describeTools } from '../describe-tools.js';
 import { type AgentOptions, resolvePrompt } from '../options.js';

@@ -1,4 +1,4 @@
-import type { Outcome } from '../../core/run-events.js';
+import type { Outcome } from '../../protocol/run.js';
 import type { AgentOptions } from '../options.js';
 import type { Round } from './round.js';
 

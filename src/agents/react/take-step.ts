@@ -1,9 +1,9 @@
 import { identity, tap } from 'rxjs';
-import type { ModelChunk, ModelRequest, NativeCall, ToolCallChunk } from '../../core/model.js';
+import type { ModelChunk, ModelRequest, NativeCall, ToolCallChunk } from '../../protocol/model.js';
 import type { Problem } from '../../core/problems.js';
-import type { AgentEvent, ToolEvent } from '../../core/run-events.js';
-import { TextBuffer } from '../../core/text-buffer.js';
-import type { Step, StepEvent } from '../../core/types.js';
+import type { AgentEvent, ToolEvent } from '../../protocol/run.js';
+import { TextBuffer } from '../../common/text-buffer.js';
+import type { Step, StepEvent } from '../../protocol/step.js';
 import { parseReAct } from '../../operators/parse-react.js';
 import { runTools } from '../../operators/run-tools.js';
 import type { Run } from '../run.js';

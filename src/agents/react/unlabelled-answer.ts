@@ -1,6 +1,6 @@
 import { concatMap, defer, type MonoTypeOperatorFunction } from 'rxjs';
-import { TextBuffer } from '../../core/text-buffer.js';
-import type { StepEvent } from '../../core/types.js';
+import { TextBuffer } from '../../common/text-buffer.js';
+import type { StepEvent } from '../../protocol/step.js';
 
 /** Settles a reply that has text but no label as a final answer. */
 export function unlabelledAsAnswer(): MonoTypeOperatorFunction<StepEvent> {

@@ -1,4 +1,4 @@
-import { toError } from '../../core/errors.js';
+import { toError } from '../../common/errors.js';
 import { type Agent, createAgent } from '../agent.js';
 import { checkCounts } from '../options.js';
 import { reactLoop } from '../react/react-agent.js';

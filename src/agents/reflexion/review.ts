@@ -1,5 +1,5 @@
-import { toError } from '../../core/errors.js';
-import { redactKeys } from '../../core/redact.js';
+import { toError } from '../../common/errors.js';
+import { redactKeys } from '../../common/redact.js';
 import { describeTools } from '../describe-tools.js';
 import { resolvePrompt } from '../options.js';
 import type { Round } from '../react/round.js';

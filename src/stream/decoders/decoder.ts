@@ -1,4 +1,4 @@
-import type { FinishChunk } from '../../core/model.js';
+import type { FinishChunk } from '../../protocol/model.js';
 import type { Reply } from '../reply.js';
 
 /** One provider's stream format. */

@@ -1,0 +1,45 @@
+import type { Observable, ObservableInput } from 'rxjs';
+import type { ModelChunk, ModelRequest } from '../protocol/model.js';
+import type { Provider } from '../stream/payload-reader.js';
+
+/** Anything that streams a reply: one of the HTTP clients, or a function of your own. */
+export type Model = (request: ModelRequest) => ObservableInput<string | ModelChunk>;
+
+/** A `Model` whose request starts on subscription and is aborted on unsubscription. */
+export type ModelClient = (request: ModelRequest) => Observable<ModelChunk>;
+
+export interface ClientOptions {
+  model: string;
+  apiKey?: string;
+  baseUrl?: string;
+  headers?: Record<string, string>;
+  /** Further fields for the request's body, such as `temperature`. */
+  body?: Record<string, unknown>;
+  fetch?: (url: string, init: RequestInit) => Promise<Response>;
+  /** Default 2. */
+  maxRetries?: number;
+  /** Milliseconds before the first retry, doubled for each further one. Default 500. */
+  retryDelay?: number;
+  /** Milliseconds to wait for the first byte of the body. Default 120,000. */
+  firstByteTimeout?: number;
+  /** Milliseconds of silence to allow after that. Default 60,000. */
+  idleTimeout?: number;
+  /** The most characters in one event or line. Default 4 Mi. */
+  maxEventLength?: number;
+}
+
+/** How to ask one API for a streamed reply. */
+export interface Api {
+  provider: Provider;
+  baseUrl: string;
+  /** Left out if the base URL ends with it already. */
+  version?: string;
+  path(model: string): string;
+  headers(apiKey: string | undefined): Record<string, string | undefined>;
+  maxStops: number;
+  body(request: ModelRequest, model: string): Record<string, unknown>;
+}
+
+export function bearer(apiKey: string | undefined): Record<string, string | undefined> {
+  return { authorization: apiKey && `Bearer ${apiKey}` };
+}

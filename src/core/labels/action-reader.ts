@@ -1,0 +1,171 @@
+import { Char, isSpace } from '../../common/chars.js';
+import type { Field } from '../text/field.js';
+import { InputReader, opensObject } from './input-reader.js';
+import { JsonAction } from './json-action.js';
+import type { Reader } from './reader.js';
+import type { StepBuilder } from '../step-builder.js';
+import { TextBuffer } from '../../common/text-buffer.js';
+import { Kind } from './vocabulary.js';
+
+const NAME_CHARACTER = /[\w\u0080-\uffff]/;
+const OPENING_MARKS = '`*"\'“‘';
+
+/** Removes wrapping quotes, backticks and bold, markdown escapes, and the comma before an inline input. */
+function cleanName(line: string): string {
+  let start = 0;
+  let end = line.length;
+  while (start < end && OPENING_MARKS.includes(line[start]!)) start++;
+  const closingMarks = start ? '`*,"\'”’' : '`*,';
+  while (end > start && closingMarks.includes(line[end - 1]!)) end--;
+  const name = line.slice(start, end).trim();
+  return name.includes('\\') ? name.replace(/\\([^\p{L}\d\s])/gu, '$1') : name;
+}
+
+function isOrdinary(code: number): boolean {
+  return code > Char.OpenParen && code !== Char.OpenBracket && code !== Char.OpenBrace && !isSpace(code);
+}
+
+/** Reads what follows `Action:`: a name, a call, or a JSON action with or without a sentence before it. */
+export class ActionReader implements Reader {
+  isClosed = false;
+  /** Still on the first non-empty line. */
+  isOnNameLine = true;
+  /** No prose has come since the name's line. */
+  isNextToName = true;
+  isAfterSpace = true;
+  readonly #step: StepBuilder;
+  readonly #discard: Field;
+  readonly #line = new TextBuffer();
+  #hasLetters = false;
+  #hasGap = false;
+  #isNamed = false;
+  /** A `{` and the white space after it, until the next character tells whether it is an object. */
+  #brace: TextBuffer | undefined;
+  #inner: InputReader | JsonAction | undefined;
+
+  constructor(step: StepBuilder, discard: Field) {
+    this.#step = step;
+    this.#discard = discard;
+  }
+
+  get field(): Field {
+    return this.#inner?.field ?? this.#discard;
+  }
+
+  get isBlank(): boolean {
+    return this.isOnNameLine && this.#line.isEmpty && !this.#brace;
+  }
+
+  get isInside(): boolean {
+    return this.#inner !== undefined;
+  }
+
+  get isInString(): boolean {
+    return this.#inner?.isInString === true;
+  }
+
+  read(text: string, from: number, to: number): number {
+    let i = from;
+    while (i < to) {
+      const inner = this.#inner;
+      const code = text.charCodeAt(i);
+      if (inner) {
+        i = inner.read(text, i, to);
+        if (!inner.isClosed) break;
+        if ((this.isClosed = this.#holdsAction)) break;
+        this.#inner = undefined;
+      } else if (this.#brace) {
+        if (isSpace(code)) this.#brace.append(text[i++]!);
+        else this.#resolveBrace(opensObject(code));
+      } else if (code === Char.OpenBrace && !this.#isNamed) {
+        this.#brace = new TextBuffer();
+        i++;
+      } else if ((code === Char.OpenParen || code === Char.OpenBracket) && this.#isAfterOneWord) {
+        this.#call(this.#line.text, code);
+        i++;
+      } else {
+        const start = i++;
+        if (isOrdinary(code)) while (i < to && isOrdinary(text.charCodeAt(i))) i++;
+        this.#take(text.slice(start, i));
+      }
+    }
+    return i;
+  }
+
+  /** A label of kind `next` has come, or the end (0). True if the action can still take a labelled input. */
+  finish(next: number): boolean {
+    if (this.#brace) this.#resolveBrace(false);
+    if (this.#holdsAction) return false;
+    if (this.#isNamed) return true;
+
+    const line = this.#hasLetters ? this.#line.text.trim() : '';
+    // The model has only announced the action that it now writes.
+    if (next === Kind.Action && /[.:。：]$/.test(line)) return false;
+    // `Web Search[x]` could have been a sentence until now.
+    const open = next & Kind.AnyInput ? 0 : line.search(/\S[([]/) + 1;
+    if (open && line.endsWith(line[open] === '(' ? ')' : ']')) {
+      this.#call(line.slice(0, open), line.charCodeAt(open)).read(line, open + 1, line.length);
+      this.#inner = undefined;
+      return false;
+    }
+    this.#step.name(cleanName(line));
+    return true;
+  }
+
+  get #holdsAction(): boolean {
+    return this.#isNamed ? this.isInside : this.#inner instanceof JsonAction && this.#inner.isNamed;
+  }
+
+  get #isAfterOneWord(): boolean {
+    return this.isOnNameLine && this.#hasLetters && !this.#hasGap;
+  }
+
+  /** Takes one white-space character, or a run of visible ones. */
+  #take(piece: string): void {
+    const isGap = (this.isAfterSpace = isSpace(piece.charCodeAt(0)));
+    if (!this.isOnNameLine) {
+      if (!isGap) this.isNextToName = false;
+    } else if (!isGap) {
+      this.#hasLetters ||= NAME_CHARACTER.test(piece);
+      this.#line.append(piece);
+    } else if (!this.#line.isEmpty) {
+      this.#hasGap = true;
+      this.#line.append(piece);
+      if (piece === '\n') this.#endLine();
+    }
+  }
+
+  #endLine(): void {
+    this.isOnNameLine = false;
+    const name = cleanName(this.#line.text.trim());
+    // A sentence may yet be followed by a JSON action.
+    if (!this.#hasLetters || /\s|[:：。]$/.test(name)) return;
+    this.#isNamed = true;
+    this.#step.name(name);
+  }
+
+  #resolveBrace(isObject: boolean): void {
+    const gap = this.#brace!.text;
+    this.#brace = undefined;
+    if (!isObject) {
+      this.#take('{');
+      if (gap) this.#take(gap.includes('\n') ? '\n' : gap);
+      return;
+    }
+    const line = this.isOnNameLine && this.#hasLetters ? this.#line.text.trim() : '';
+    if (line && !/[:：]$/.test(line)) {
+      this.#call(line.replace(/\($/, '').trim(), Char.OpenParen).read(`{${gap}`, 0, gap.length + 1);
+    } else {
+      this.isOnNameLine = false;
+      this.#inner = new JsonAction(this.#step);
+    }
+  }
+
+  #call(line: string, bracket: number): InputReader {
+    const name = cleanName(line);
+    this.isOnNameLine = false;
+    this.#isNamed = true;
+    this.#step.name(name, bracket === Char.OpenBracket && /^finish$/i.test(name));
+    return (this.#inner = new InputReader(this.#step.openValue(), bracket));
+  }
+}

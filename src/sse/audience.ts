@@ -1,0 +1,119 @@
+import { invalid, StepstreamError } from '../common/errors.js';
+import { redactKeys } from '../common/redact.js';
+import type { AgentEvent, RunState } from '../protocol/run.js';
+import type { Step } from '../protocol/step.js';
+
+export type Topic = 'thoughts' | 'tools';
+
+export interface PublicError {
+  code: string;
+  message: string;
+}
+
+type Audience = Topic | 'answer' | 'server';
+type Listing<Event> = [Audience, ...fields: (keyof Event)[]];
+
+/**
+ * What each event gives away, and the fields that it keeps when anything is withheld: one that is not listed stays
+ * behind. `server` events hold raw replies and file paths, and never leave.
+ */
+const EVENTS: { [Event in AgentEvent as Event['type']]: Listing<Event> } = {
+  runStart: ['answer', 'agent', 'task', 'traceId'],
+  stepStart: ['answer', 'iteration'],
+  answerDelta: ['answer', 'text'],
+  finalAnswer: ['answer', 'text'],
+  settled: ['answer', 'step', 'problems'],
+  trialStart: ['answer', 'trial'],
+  trialEnd: ['answer', 'trial', 'accepted', 'answer', 'feedback'],
+  runEnd: ['answer', 'outcome', 'answer', 'state'],
+  reasoningDelta: ['thoughts', 'text'],
+  textDelta: ['thoughts', 'text'],
+  thoughtDelta: ['thoughts', 'text'],
+  planStep: ['thoughts', 'index', 'text'],
+  plan: ['thoughts', 'steps'],
+  planStepStart: ['thoughts', 'index', 'text'],
+  planStepDelta: ['thoughts', 'text'],
+  planStepEnd: ['thoughts', 'index', 'text', 'outcome', 'result'],
+  planRevised: ['thoughts', 'steps'],
+  reflectionDelta: ['thoughts', 'text'],
+  reflection: ['thoughts', 'trial', 'text'],
+  actionStart: ['tools', 'action'],
+  actionInputDelta: ['tools', 'text'],
+  actionReady: ['tools', 'action', 'input'],
+  actionCancelled: ['tools', 'action'],
+  inputRepaired: ['tools', 'action', 'input', 'repaired'],
+  toolStart: ['tools', 'action', 'input'],
+  toolResult: ['tools', 'action', 'observation'],
+  toolError: ['tools', 'action', 'error'],
+  recovery: ['tools', 'kind', 'message'],
+  modelReply: ['server'],
+  warning: ['server'],
+};
+
+function pick<Value extends object>(value: Value, keys: readonly PropertyKey[]): Value {
+  const picked: Partial<Value> = {};
+  for (const key of keys as (keyof Value)[]) if (value[key] !== undefined) picked[key] = value[key];
+  return picked as Value;
+}
+
+/** The library words its own errors for anyone to read. Another's may hold anything. */
+export function publicError(error: unknown): PublicError {
+  if (error instanceof StepstreamError) return { code: error.code, message: redactKeys(error.message) };
+  return { code: 'internal', message: 'The server could not finish the reply' };
+}
+
+/** Gives a function that turns each event of one stream into what the client may see, if anything. */
+export function audienceView(withhold: readonly Topic[] = []): (event: AgentEvent) => AgentEvent | undefined {
+  if (!Array.isArray(withhold) || withhold.some((topic) => topic !== 'thoughts' && topic !== 'tools')) {
+    throw invalid("withhold must list 'thoughts', 'tools' or both");
+  }
+  const hidesThoughts = withhold.includes('thoughts');
+  const hidesTools = withhold.includes('tools');
+  /** There, a step's answer is only a result on the way. */
+  let isPlan = false;
+
+  const viewStep = (step: Step): Step => {
+    const hidesAnswer = hidesThoughts && isPlan;
+    return {
+      thought: hidesThoughts ? '' : step.thought,
+      action: hidesTools ? null : step.action,
+      action_input: hidesTools ? null : step.action_input,
+      final_answer: hidesAnswer ? null : step.final_answer,
+      is_final: !hidesAnswer && step.is_final,
+    };
+  };
+
+  const viewState = (state: RunState): RunState => ({
+    ...pick(state, ['iteration', 'errors', 'usage']),
+    step: state.step && viewStep(state.step),
+    toolHistory: hidesTools ? [] : state.toolHistory,
+  });
+
+  const viewFields = (event: AgentEvent): AgentEvent | undefined => {
+    switch (event.type) {
+      case 'runStart':
+        isPlan = event.agent === 'plan';
+        return event;
+      case 'settled': {
+        const problems = event.problems.map((problem) => pick(problem, ['code', 'offset', 'message']));
+        return { ...event, step: viewStep(event.step), problems };
+      }
+      case 'recovery':
+        return hidesThoughts && event.kind === 'plan' ? undefined : event;
+      case 'trialEnd':
+        return hidesThoughts ? { ...event, feedback: null } : event;
+      case 'runEnd':
+        return { ...event, state: viewState(event.state) };
+      default:
+        return event;
+    }
+  };
+
+  return (event) => {
+    const listing = Object.hasOwn(EVENTS, event.type) ? EVENTS[event.type] : undefined;
+    if (listing?.[0] === 'server') return undefined;
+    if (!withhold.length) return event;
+    if (!listing || withhold.includes(listing[0])) return undefined;
+    return viewFields(pick(event, ['type', ...listing.slice(1)]));
+  };
+}

@@ -1,0 +1,94 @@
+import type { AgentEvent } from '../protocol/run.js';
+import type { Part, ProsePart, ToolPart } from './conversation.js';
+import { reducePlan } from './reduce-plan.js';
+
+function closeProse(parts: Part[]): Part[] {
+  const last = parts.at(-1);
+  return last && 'isStreaming' in last && last.isStreaming
+    ? parts.with(-1, { ...last, isStreaming: false })
+    : parts;
+}
+
+function add(parts: Part[], part: Part): Part[] {
+  return [...closeProse(parts), part];
+}
+
+function write(parts: Part[], type: ProsePart['type'], text: string): Part[] {
+  const last = parts.at(-1);
+  if (last?.type === type && last.isStreaming) return parts.with(-1, { ...last, text: last.text + text });
+  return add(parts, { type, text, isStreaming: true });
+}
+
+function changeTool(parts: Part[], change: (tool: ToolPart) => Partial<ToolPart>): Part[] {
+  const tool = parts.findLast((part) => part.type === 'tool');
+  return tool ? parts.with(parts.lastIndexOf(tool), { ...tool, ...change(tool) }) : parts;
+}
+
+function changePlan(parts: Part[], event: AgentEvent): Part[] {
+  const plan = parts.find((part) => part.type === 'plan');
+  const changed: Part = { type: 'plan', steps: reducePlan(plan?.steps ?? [], event) };
+  return plan ? parts.with(parts.indexOf(plan), changed) : add(parts, changed);
+}
+
+/** Leaves nothing that looks as if it were still going on. */
+export function finishParts(parts: Part[]): Part[] {
+  const cancel = <Item extends { status: string }>(item: Item): Item =>
+    ['done', 'failed'].includes(item.status) ? item : { ...item, status: 'cancelled' };
+  return closeProse(parts).map((part) => {
+    if (part.type === 'plan') return { ...part, steps: part.steps.map(cancel) };
+    return part.type === 'tool' ? cancel(part) : part;
+  });
+}
+
+export function reduceParts(parts: Part[], event: AgentEvent): Part[] {
+  switch (event.type) {
+    case 'reasoningDelta':
+      return write(parts, 'reasoning', event.text);
+    case 'textDelta':
+      return write(parts, 'text', event.text);
+    case 'thoughtDelta':
+      return write(parts, 'thought', event.text);
+    case 'reflectionDelta':
+      return write(parts, 'reflection', event.text);
+    case 'answerDelta': {
+      // An unlabelled reply that an agent accepts comes once more, as the answer.
+      const last = parts.at(-1);
+      return last?.type === 'text' && last.text === event.text ? parts.slice(0, -1) : closeProse(parts);
+    }
+    case 'settled':
+    case 'reflection':
+      return closeProse(parts);
+    case 'actionStart':
+      return add(parts, { type: 'tool', action: event.action, input: '', status: 'writing', output: null });
+    case 'actionInputDelta':
+      return changeTool(parts, ({ input }) => ({ input: input + event.text }));
+    case 'actionReady':
+      return changeTool(parts, () => ({ status: 'ready' }));
+    case 'toolStart':
+      return changeTool(parts, () => ({ status: 'running' }));
+    case 'toolResult':
+      return changeTool(parts, () => ({ status: 'done', output: event.observation }));
+    case 'toolError':
+      return changeTool(parts, () => ({ status: 'failed', output: event.error.message }));
+    case 'actionCancelled':
+      return changeTool(parts, () => ({ status: 'cancelled' }));
+    case 'recovery':
+      // The other kinds show on their tool.
+      return ['format', 'plan'].includes(event.kind)
+        ? add(parts, { type: 'recovery', message: event.message })
+        : parts;
+    case 'trialEnd': {
+      const { trial, answer, feedback } = event;
+      return event.accepted ? parts : add(parts, { type: 'rejected', trial, answer, feedback });
+    }
+    case 'planStep':
+    case 'plan':
+    case 'planRevised':
+    case 'planStepStart':
+    case 'planStepDelta':
+    case 'planStepEnd':
+      return changePlan(parts, event);
+    default:
+      return parts;
+  }
+}

@@ -1,0 +1,34 @@
+import { invalid, StepstreamError } from '../common/errors.js';
+import type { SearchBackend, SearchResult } from './web-search.js';
+
+export interface TavilyOptions {
+  apiKey: string;
+  baseUrl?: string;
+  fetch?: (url: string, init: RequestInit) => Promise<Response>;
+}
+
+/** Tavily's search API as a backend for `webSearch`. */
+export function tavily({
+  apiKey,
+  baseUrl = 'https://api.tavily.com',
+  fetch: send = fetch,
+}: TavilyOptions): SearchBackend {
+  const key = apiKey?.trim();
+  // Checked here because fetch's own complaint would quote the key.
+  if (!/^[!-~]+$/.test(key ?? '')) throw invalid('Tavily needs an apiKey of printable ASCII characters');
+
+  return async (query, { limit, signal }) => {
+    const response = await send(`${baseUrl.replace(/\/$/, '')}/search`, {
+      method: 'POST',
+      headers: { 'content-type': 'application/json', authorization: `Bearer ${key}` },
+      body: JSON.stringify({ query, max_results: limit }),
+      signal,
+    });
+    if (!response.ok) {
+      const detail = (await response.text()).replaceAll(key, '[redacted]').slice(0, 300);
+      throw new StepstreamError('http_error', `Tavily answered HTTP ${response.status}: ${detail}`);
+    }
+    const { results = [] } = (await response.json()) as { results?: SearchResult[] };
+    return results.map(({ title, url, content }) => ({ title, url, content }));
+  };
+}

@@ -1,0 +1,32 @@
+import { invalidInput, textUnder } from '../tools/arguments.js';
+import { type DefinedTool, defineTool } from '../tools/define-tool.js';
+
+export interface SearchResult {
+  title: string;
+  content: string;
+  url?: string;
+}
+
+export type SearchBackend = (
+  query: string,
+  options: { limit: number; signal: AbortSignal },
+) => SearchResult[] | Promise<SearchResult[]>;
+
+function describe({ title, url, content }: SearchResult, index: number): string {
+  return `${index + 1}. ${title}${url ? ` (${url})` : ''}\n${content}`;
+}
+
+/** The tool `web_search`, over any backend. */
+export function webSearch(backend: SearchBackend, { limit = 5 }: { limit?: number } = {}): DefinedTool {
+  return defineTool({
+    name: 'web_search',
+    description: 'Searches for facts and gives the best matches. The input is the query.',
+    examples: ['height of Mount Fuji'],
+    async execute(text, { signal }) {
+      const query = textUnder('query', text).trim();
+      if (!query) throw invalidInput('The query is empty');
+      const results = await backend(query, { limit, signal });
+      return results.slice(0, limit).map(describe).join('\n\n') || 'No results.';
+    },
+  });
+}

@@ -1,0 +1,45 @@
+import { StepstreamError } from '../common/errors.js';
+
+export interface ToolCall {
+  /** Aborted when the result is no longer wanted. */
+  signal: AbortSignal;
+  /** The object that the run was given, or made for itself. */
+  context?: unknown;
+}
+
+// Taken from a method so that a tool may declare its input as just `string`.
+type ToolFunction = { call(input: string | null, call: ToolCall): unknown }['call'];
+
+/** A function of `action_input`, which is null if the model wrote none. */
+export type Tool = ToolFunction & {
+  /** Wait until the step has settled, since the work cannot be taken back. */
+  sideEffects?: boolean;
+  /** Run only once the `confirm` guard agrees. */
+  sensitive?: boolean;
+};
+
+/** A `Map` or a registry. */
+export interface ToolMap extends Iterable<[string, Tool]> {
+  get(name: string): Tool | undefined;
+}
+
+/** In an array, each tool goes by its `name`. */
+export type Tools = Readonly<Record<string, Tool>> | ToolMap | Tool[];
+
+export function findTool(tools: Tools, name: string): Tool | undefined {
+  if (Array.isArray(tools)) return tools.find((tool) => tool.name === name);
+  if (Symbol.iterator in tools) return tools.get(name);
+  return Object.hasOwn(tools, name) ? tools[name] : undefined;
+}
+
+export function toolNotFound(name: string): StepstreamError {
+  return new StepstreamError('tool_not_found', `Tool '${name}' not found`);
+}
+
+/** A tool's result as text for the model. */
+export function toObservation(result: unknown): string {
+  if (typeof result === 'string') return result;
+  return (
+    JSON.stringify(result, (_key, value: unknown) => (typeof value === 'bigint' ? `${value}` : value)) ?? ''
+  );
+}
