@@ -1,5 +1,5 @@
 export * from './core/index.js';
-export type { Message, ModelChunk, ModelRequest, Usage } from './protocol/model.js';
+export type { Message, Model, ModelChunk, ModelRequest, Usage } from './protocol/model.js';
 
 export type { AgentEvent, ToolEvent } from './protocol/run.js';
 export { calculator } from './toolbox/calculator.js';
@@ -20,10 +20,10 @@ export { stepEventStream } from './operators/step-event-stream.js';
 export { snapshots } from './operators/snapshots.js';
 export { thoughtText } from './operators/thought-text.js';
 
-export type { StreamOptions } from './stream/body-reader.js';
+export type { StreamOptions } from './stream/body-decoder.js';
 export { anthropic } from './clients/anthropic.js';
 export { gemini } from './clients/gemini.js';
-export type { ClientOptions, Model } from './clients/model.js';
+export type { ClientOptions } from './clients/api.js';
 export { ollama } from './clients/ollama.js';
 export { openaiChat } from './clients/openai-chat.js';
 export { openaiResponses } from './clients/openai-responses.js';

@@ -1,7 +1,7 @@
 import { lastValueFrom, Observable } from 'rxjs';
 import { invalid, StepstreamError } from '../common/errors.js';
-import type { AgentEvent, RunEnd } from '../protocol/run.js';
 import { fitsTimer } from '../common/timers.js';
+import type { AgentEvent, RunEnd } from '../protocol/run.js';
 import { type AgentOptions, checkAgentOptions, type RunOptions } from './options.js';
 import { type Ending, Run } from './run.js';
 

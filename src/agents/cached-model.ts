@@ -1,9 +1,8 @@
 import { defer, from, tap } from 'rxjs';
-import type { ModelChunk } from '../protocol/model.js';
+import { checkCounts } from '../common/checks.js';
+import { ReplyParser } from '../core/reply-parser.js';
+import type { Model, ModelChunk } from '../protocol/model.js';
 import type { ParseOptions, StepEvent } from '../protocol/step.js';
-import { ReplyReader } from '../operators/reply-reader.js';
-import type { Model } from '../clients/model.js';
-import { checkCounts } from './options.js';
 
 /** The parse options tell where a step is complete, so give the agent's. `until` defaults to `'observation'`. */
 export interface CacheOptions extends ParseOptions {
@@ -53,7 +52,7 @@ export function cachedModel(model: Model, options: CacheOptions = {}): Model {
 
       const chunks: Chunk[] = [];
       let isRecording = true;
-      const reader = new ReplyReader(
+      const reader = new ReplyParser(
         (event) => {
           if (event.type === 'settled') isRecording = false;
           if (isComplete(event)) store(key, JSON.stringify(chunks));

@@ -1,4 +1,4 @@
-import type { Tool } from '../tools/lookup.js';
+import type { Tool } from '../protocol/tool.js';
 import type { DefinedTool } from '../tools/define-tool.js';
 import type { Language } from './options.js';
 

@@ -1,5 +1,5 @@
 export type { AgentEvent, Outcome, RunState } from '../protocol/run.js';
-export type { Model } from '../clients/model.js';
+export type { Model } from '../protocol/model.js';
 export type { Agent } from './agent.js';
 export { cachedModel } from './cached-model.js';
 export { type LogRecord, logRun } from './log-run.js';

@@ -1,11 +1,11 @@
 import type { MonoTypeOperatorFunction } from 'rxjs';
+import { checkCounts } from '../common/checks.js';
 import { invalid } from '../common/errors.js';
-import type { Message } from '../protocol/model.js';
 import { parseStep } from '../core/parse-step.js';
+import type { Message, Model } from '../protocol/model.js';
 import type { AgentEvent, RunState } from '../protocol/run.js';
-import type { Tools } from '../tools/lookup.js';
 import type { ParseOptions } from '../protocol/step.js';
-import type { Model } from '../clients/model.js';
+import type { Tools } from '../protocol/tool.js';
 import type { Guards } from '../tools/guards.js';
 
 export type Language = 'en' | 'zh';
@@ -63,13 +63,6 @@ export interface RunOptions {
   allow?: readonly string[];
   /** Default: 32 random hex digits. */
   traceId?: string;
-}
-
-export function checkCounts(counts: Record<string, number | undefined>, least: number): void {
-  for (const [name, value] of Object.entries(counts)) {
-    if (value === undefined || value === Infinity || (Number.isInteger(value) && value >= least)) continue;
-    throw invalid(`${name} must be a whole number of ${least} or more`);
-  }
 }
 
 export function checkAgentOptions(options: AgentOptions): void {

@@ -1,7 +1,7 @@
 import { map, type OperatorFunction, pipe } from 'rxjs';
-import type { ModelChunk } from '../protocol/model.js';
 import { ofType } from '../operators/of-type.js';
 import { parseReAct } from '../operators/parse-react.js';
+import type { ModelChunk } from '../protocol/model.js';
 
 export const NO_LABELS = { thought: [], action: [], input: [], answer: [], observation: [] };
 

@@ -1,7 +1,8 @@
 import { asapScheduler, catchError, from, last, map, mergeMap, type Observable, observeOn, of } from 'rxjs';
+import { checkCounts } from '../common/checks.js';
 import type { RunEnd } from '../protocol/run.js';
 import type { Agent } from './agent.js';
-import { checkCounts, type RunOptions } from './options.js';
+import type { RunOptions } from './options.js';
 
 type TaskResult = { index: number; task: string } & (
   { end: RunEnd; error?: undefined } | { end?: undefined; error: unknown }

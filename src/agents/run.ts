@@ -1,11 +1,10 @@
 import { defer, type Observable, type Subscriber, tap } from 'rxjs';
-import type { Message, ModelChunk, ModelRequest } from '../protocol/model.js';
-import type { AgentEvent, ErrorKind, Outcome, RunState } from '../protocol/run.js';
-import type { Tool } from '../tools/lookup.js';
 import { subscribeWithin } from '../operators/subscribe-within.js';
-import type { Model } from '../clients/model.js';
+import type { Message, Model, ModelChunk, ModelRequest } from '../protocol/model.js';
+import type { AgentEvent, ErrorKind, Outcome, RunState } from '../protocol/run.js';
+import type { Tool } from '../protocol/tool.js';
 import type { Guards } from '../tools/guards.js';
-import { listTools } from '../tools/registry.js';
+import { listTools } from '../tools/lookup.js';
 import type { AgentOptions, RunOptions } from './options.js';
 
 const DEFAULT_MAX_INPUT_LENGTH = 100_000;

@@ -1,5 +1,5 @@
 import { defer, fromEvent, lastValueFrom, reduce, takeUntil } from 'rxjs';
-import type { Model } from '../clients/model.js';
+import type { Model } from '../protocol/model.js';
 import type { Guard } from '../tools/guards.js';
 import { replyText } from './reply-text.js';
 

@@ -1,11 +1,12 @@
-import { invalid } from '../common/errors.js';
 import { anthropic } from '../clients/anthropic.js';
+import type { ClientOptions } from '../clients/api.js';
 import { gemini } from '../clients/gemini.js';
-import type { ClientOptions, Model } from '../clients/model.js';
 import { ollama } from '../clients/ollama.js';
 import { openaiChat } from '../clients/openai-chat.js';
 import { openaiResponses } from '../clients/openai-responses.js';
-import type { Provider } from '../stream/payload-reader.js';
+import { invalid } from '../common/errors.js';
+import type { Model } from '../protocol/model.js';
+import type { Provider } from '../stream/payload-decoder.js';
 
 export const CLIENTS: Record<Provider, { create: (options: ClientOptions) => Model; keyVariable?: string }> =
   {

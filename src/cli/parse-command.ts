@@ -1,8 +1,8 @@
 import { createReadStream } from 'node:fs';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { START } from '../core/options.js';
-import type { Labels, ParseOptions } from '../protocol/step.js';
 import { parseReAct } from '../operators/parse-react.js';
+import type { Labels, ParseOptions } from '../protocol/step.js';
 import { CLIENTS } from './choose-model.js';
 import { eventsOption, untilOption, wholeNumber } from './flags.js';
 import { type OutputFlags, showEvents } from './output.js';

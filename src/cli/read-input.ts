@@ -2,7 +2,7 @@ import type { Readable } from 'node:stream';
 import { from, type Observable } from 'rxjs';
 import type { ModelChunk } from '../protocol/model.js';
 import { fromStream } from '../stream/from-stream.js';
-import type { Provider } from '../stream/payload-reader.js';
+import type { Provider } from '../stream/payload-decoder.js';
 
 export type Format = 'auto' | 'text' | Provider;
 

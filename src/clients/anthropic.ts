@@ -1,7 +1,7 @@
 import type { Message } from '../protocol/model.js';
+import type { Api, ClientOptions, ModelClient } from './api.js';
 import { createClient } from './create-client.js';
 import { argumentsObject, splitSystem } from './messages.js';
-import type { Api, ClientOptions, ModelClient } from './model.js';
 
 function toMessage({ role, content, toolCall: call }: Message): object {
   if (!call) return { role, content };

@@ -2,7 +2,7 @@ import { catchError, defer, type Observable } from 'rxjs';
 import { invalid } from '../common/errors.js';
 import type { ModelChunk, ModelRequest } from '../protocol/model.js';
 import { HttpError } from '../stream/errors.js';
-import type { Api, ClientOptions, ModelClient } from './model.js';
+import type { Api, ClientOptions, ModelClient } from './api.js';
 import { request } from './request.js';
 import { retryUntilFirstChunk } from './retry.js';
 

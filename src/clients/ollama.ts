@@ -1,7 +1,7 @@
 import type { Message } from '../protocol/model.js';
+import { type Api, bearer, type ClientOptions, type ModelClient } from './api.js';
 import { createClient } from './create-client.js';
 import { argumentsObject } from './messages.js';
-import { type Api, bearer, type ClientOptions, type ModelClient } from './model.js';
 
 function toMessage({ role, content, toolCall: call }: Message): object {
   if (!call) return { role, content };

@@ -1,7 +1,7 @@
 import { map } from 'rxjs';
 import type { Message, ModelChunk } from '../protocol/model.js';
+import { type Api, bearer, type ClientOptions, type ModelClient } from './api.js';
 import { createClient } from './create-client.js';
-import { type Api, bearer, type ClientOptions, type ModelClient } from './model.js';
 
 function toItems({ role, content, toolCall: call }: Message): object[] {
   const message = { type: 'message', role, content };

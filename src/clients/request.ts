@@ -1,11 +1,11 @@
 import { Observable } from 'rxjs';
-import type { ModelChunk } from '../protocol/model.js';
 import { fitsTimer } from '../common/timers.js';
-import type { StreamOptions } from '../stream/body-reader.js';
+import type { ModelChunk } from '../protocol/model.js';
+import type { StreamOptions } from '../stream/body-decoder.js';
 import { connectionError, streamError } from '../stream/errors.js';
 import { readResponse } from '../stream/from-response.js';
 import type { Reply } from '../stream/reply.js';
-import type { ClientOptions } from './model.js';
+import type { ClientOptions } from './api.js';
 
 /** One attempt: a POST, its time-outs and its reply. */
 export function request(

@@ -1,6 +1,13 @@
 export { type ErrorCode, StepstreamError } from '../common/errors.js';
 export { executeStep, ReActAgentParser } from '../tools/execute-step.js';
 export { createStepParser, parseStep } from './parse-step.js';
-export type { Problem, ProblemCode } from './problems.js';
-export type { Tool, ToolCall, Tools } from '../tools/lookup.js';
-export type { Labels, ParseOptions, Step, StepEvent, StepParser } from '../protocol/step.js';
+export type { Tool, ToolCall, Tools } from '../protocol/tool.js';
+export type {
+  Labels,
+  ParseOptions,
+  Problem,
+  ProblemCode,
+  Step,
+  StepEvent,
+  StepParser,
+} from '../protocol/step.js';

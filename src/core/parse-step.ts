@@ -1,6 +1,6 @@
 import { invalid } from '../common/errors.js';
-import { Scanner } from './labels/scanner.js';
 import type { ParseOptions, Step, StepEvent, StepParser } from '../protocol/step.js';
+import { Scanner } from './labels/scanner.js';
 
 /** A parser for one step. Each event fires inside the `push` or `end` that decides it. */
 export function createStepParser(onEvent: (event: StepEvent) => void, options?: ParseOptions): StepParser {

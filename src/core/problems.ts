@@ -1,3 +1,5 @@
+import type { ProblemCode } from '../protocol/step.js';
+
 /** `ACTION`, `INPUT` and `ANSWER` stand for the labels in use. */
 const MESSAGES = {
   no_label: 'The reply has no label. Write ACTION and INPUT, or ANSWER.',
@@ -11,17 +13,6 @@ const MESSAGES = {
   action_overruled: 'The reply has an action and an answer. Write only one.',
   cut_short: 'The reply was cut short.',
 };
-
-export type ProblemCode = keyof typeof MESSAGES;
-
-/** A fault in the model's text that the parser read past. */
-export interface Problem {
-  code: ProblemCode;
-  /** An index into the pushed text: the label concerned, or the text's end. */
-  offset: number;
-  /** Fit to send back to the model. */
-  message: string;
-}
 
 export function describeProblem(code: ProblemCode, labelNames: Record<string, string>): string {
   return MESSAGES[code].replace(/ACTION|INPUT|ANSWER/g, (name) => `"${labelNames[name]}:"`);

@@ -1,6 +1,6 @@
+import type { Listener, ParseOptions, Problem, ProblemCode, Step } from '../protocol/step.js';
+import { describeProblem } from './problems.js';
 import { Field } from './text/field.js';
-import { describeProblem, type Problem, type ProblemCode } from './problems.js';
-import type { Listener, ParseOptions, Step } from '../protocol/step.js';
 
 const NO_ACTION = /^(none|n\/a)($|[\s.,;:!(])/i;
 const ANSWER_ACTION = /^final[ _]answer$/i;

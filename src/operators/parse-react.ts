@@ -1,7 +1,7 @@
 import { Observable, type OperatorFunction } from 'rxjs';
+import { ReplyParser } from '../core/reply-parser.js';
 import type { ModelChunk } from '../protocol/model.js';
 import type { ParseOptions, StepEvent } from '../protocol/step.js';
-import { ReplyReader } from './reply-reader.js';
 import { subscribeWithin } from './subscribe-within.js';
 
 /**
@@ -11,7 +11,7 @@ import { subscribeWithin } from './subscribe-within.js';
 export function parseReAct(options?: ParseOptions): OperatorFunction<string | ModelChunk, StepEvent> {
   return (source) =>
     new Observable<StepEvent>((subscriber) => {
-      const reader = new ReplyReader((event) => {
+      const reader = new ReplyParser((event) => {
         subscriber.next(event);
         if (event.type === 'settled') subscriber.complete();
       }, options);

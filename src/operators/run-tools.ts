@@ -1,9 +1,10 @@
 import { Observable, type OperatorFunction } from 'rxjs';
-import { findTool, type Tools } from '../tools/lookup.js';
-import type { StepEvent } from '../protocol/step.js';
 import type { ToolEvent } from '../protocol/run.js';
+import type { StepEvent } from '../protocol/step.js';
+import type { Tools } from '../protocol/tool.js';
 import { callTool, prepareTool } from '../tools/call-tool.js';
 import type { ActionRequest, Guards } from '../tools/guards.js';
+import { findTool } from '../tools/lookup.js';
 import { subscribeWithin } from './subscribe-within.js';
 
 export interface RunToolsOptions extends Guards {

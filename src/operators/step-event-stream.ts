@@ -1,14 +1,14 @@
+import { ReplyParser } from '../core/reply-parser.js';
 import type { ModelChunk } from '../protocol/model.js';
 import type { ParseOptions, StepEvent } from '../protocol/step.js';
-import { ReplyReader } from './reply-reader.js';
 
 /** `parseReAct` as a web `TransformStream`, with backpressure. At `settled` it closes, and cancels its source. */
 export function stepEventStream(options?: ParseOptions): TransformStream<string | ModelChunk, StepEvent> {
-  let reader: ReplyReader;
+  let reader: ReplyParser;
   let isSettled = false;
   return new TransformStream({
     start(controller) {
-      reader = new ReplyReader((event) => {
+      reader = new ReplyParser((event) => {
         controller.enqueue(event);
         isSettled ||= event.type === 'settled';
       }, options);

@@ -1,3 +1,5 @@
+import type { ObservableInput } from 'rxjs';
+
 export interface Usage {
   inputTokens: number;
   outputTokens: number;
@@ -54,3 +56,6 @@ export interface ModelRequest {
   stop?: string[];
   tools?: FunctionTool[];
 }
+
+/** Anything that streams a reply: one of the HTTP clients, or a function of your own. */
+export type Model = (request: ModelRequest) => ObservableInput<string | ModelChunk>;

@@ -1,5 +1,3 @@
-import type { Problem } from '../core/problems.js';
-
 /** One turn of a ReAct model. */
 export interface Step {
   /** `''` where there is none. */
@@ -51,4 +49,25 @@ export interface StepParser {
   push(chunk: string): void;
   /** Marks the text as complete and gives the step. */
   end(): Step;
+}
+
+export type ProblemCode =
+  | 'no_label'
+  | 'no_action'
+  | 'missing_action_name'
+  | 'input_without_action'
+  | 'unclosed_input'
+  | 'unclosed_reasoning'
+  | 'invented_observation'
+  | 'extra_action'
+  | 'action_overruled'
+  | 'cut_short';
+
+/** A fault in the model's text that the parser read past. */
+export interface Problem {
+  code: ProblemCode;
+  /** An index into the pushed text: the label concerned, or the text's end. */
+  offset: number;
+  /** Fit to send back to the model. */
+  message: string;
 }

@@ -1,7 +1,7 @@
 import { EMPTY, filter, fromEvent, map, NEVER, type Observable, takeUntil, tap } from 'rxjs';
 import { invalid } from '../common/errors.js';
-import type { AgentEvent } from '../protocol/run.js';
 import { fitsTimer } from '../common/timers.js';
+import type { AgentEvent } from '../protocol/run.js';
 import { agUiEncoder, type AgUiIds } from './ag-ui.js';
 import { aiSdkEncoder } from './ai-sdk.js';
 import { audienceView, publicError, type Topic } from './audience.js';

@@ -1,7 +1,7 @@
 import type { StepstreamError } from '../common/errors.js';
 import { parseJson } from '../common/json.js';
 import { excerpt, streamError } from './errors.js';
-import { incomplete } from './payload-reader.js';
+import { incomplete } from './payload-decoder.js';
 
 /** Cuts a body's text into payloads. */
 export interface Framing {

@@ -1,7 +1,7 @@
 import { Observable, type Subscriber } from 'rxjs';
 import { invalid } from '../common/errors.js';
 import type { ModelChunk } from '../protocol/model.js';
-import { BodyReader, type StreamOptions } from './body-reader.js';
+import { BodyDecoder, type StreamOptions } from './body-decoder.js';
 import { connectionError, HttpError } from './errors.js';
 import type { Pull } from './pull.js';
 import type { Reply } from './reply.js';
@@ -27,7 +27,7 @@ export async function readResponse(
   onBytes?: (reply: Reply) => void,
 ): Promise<void> {
   if (typeof response?.ok !== 'boolean') throw invalid('Expected a fetch Response');
-  const reader = new BodyReader((chunk) => subscriber.next(chunk), options);
+  const reader = new BodyDecoder((chunk) => subscriber.next(chunk), options);
   const { reply } = reader.payloads;
   const body = pullBody(response);
   subscriber.add(() => (reply.isEnded ? linger(body) : body.cancel()));

@@ -1,6 +1,6 @@
 import { Observable, type Subscriber } from 'rxjs';
 import type { ModelChunk } from '../protocol/model.js';
-import { BodyReader, type StreamOptions } from './body-reader.js';
+import { BodyDecoder, type StreamOptions } from './body-decoder.js';
 import { connectionError } from './errors.js';
 import { pullFrom, type Source } from './pull.js';
 
@@ -9,7 +9,7 @@ async function readSource(
   options: StreamOptions,
   subscriber: Subscriber<ModelChunk>,
 ): Promise<void> {
-  const body = new BodyReader((chunk) => subscriber.next(chunk), options);
+  const body = new BodyDecoder((chunk) => subscriber.next(chunk), options);
   const { payloads } = body;
   const items = pullFrom(source);
   subscriber.add(() => items.cancel());

@@ -2,10 +2,10 @@ import { parseJson } from '../common/json.js';
 import { ollama } from './decoders/ollama.js';
 import { excerpt, providerError, streamError } from './errors.js';
 import { type Framing, parsePayload, tooLarge } from './framing.js';
-import { incomplete, isErrorPayload, type PayloadReader } from './payload-reader.js';
+import { incomplete, isErrorPayload, type PayloadDecoder } from './payload-decoder.js';
 
 /** For a body that starts as JSON: Ollama's lines, or else one document where a stream was expected. */
-export function jsonFraming(payloads: PayloadReader, limit: number): Framing {
+export function jsonFraming(payloads: PayloadDecoder, limit: number): Framing {
   let kind: 'unknown' | 'lines' | 'document' = 'unknown';
   let pending = '';
 

@@ -1,12 +1,12 @@
 import type { ModelChunk } from '../protocol/model.js';
-import { BodyReader, type StreamOptions } from './body-reader.js';
+import { BodyDecoder, type StreamOptions } from './body-decoder.js';
 
 /** `fromResponse` as a web `TransformStream`: a successful response's body in, chunks out, with backpressure. */
 export function modelChunkStream(options: StreamOptions = {}): TransformStream<Uint8Array, ModelChunk> {
-  let reader: BodyReader;
+  let reader: BodyDecoder;
   return new TransformStream({
     start(controller) {
-      reader = new BodyReader((chunk) => controller.enqueue(chunk), options);
+      reader = new BodyDecoder((chunk) => controller.enqueue(chunk), options);
     },
     transform(bytes, controller) {
       reader.read(bytes);

@@ -2,10 +2,10 @@ import { createParser } from 'eventsource-parser';
 import { parseJson } from '../common/json.js';
 import { excerpt, providerError, streamError } from './errors.js';
 import { type Framing, parsePayload, tooLarge } from './framing.js';
-import { incomplete, isErrorPayload, type PayloadReader } from './payload-reader.js';
+import { incomplete, isErrorPayload, type PayloadDecoder } from './payload-decoder.js';
 import { repeatedJsonParser } from './repeated-json.js';
 
-export function sseFraming(payloads: PayloadReader, limit: number): Framing {
+export function sseFraming(payloads: PayloadDecoder, limit: number): Framing {
   const parseRepeated = repeatedJsonParser();
   let isFlushing = false;
   let sawEvent = false;

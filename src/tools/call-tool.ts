@@ -1,8 +1,9 @@
 import { toError } from '../common/errors.js';
 import type { ToolEvent } from '../protocol/run.js';
-import { findTool, type Tool, toObservation, toolNotFound, type Tools } from './lookup.js';
+import type { Tool, Tools } from '../protocol/tool.js';
 import { stagesOf } from './define-tool.js';
 import { type ActionRequest, ask, checkLimits, type Guards } from './guards.js';
+import { findTool, toObservation, toolNotFound } from './lookup.js';
 
 function isThenable(value: unknown): value is PromiseLike<unknown> {
   return typeof (value as Partial<PromiseLike<unknown>> | null | undefined)?.then === 'function';

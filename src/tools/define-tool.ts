@@ -1,6 +1,6 @@
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from '@standard-schema/spec';
 import { invalid } from '../common/errors.js';
-import type { Tool, ToolCall } from './lookup.js';
+import type { Tool, ToolCall } from '../protocol/tool.js';
 import { type Arguments, readText, readWithSchema } from './arguments.js';
 import { type Execute, withRetries, withTimeout } from './resilience.js';
 

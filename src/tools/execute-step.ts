@@ -1,7 +1,8 @@
 import { StepstreamError } from '../common/errors.js';
 import { parseStep } from '../core/parse-step.js';
-import { findTool, toObservation, toolNotFound, type Tools } from './lookup.js';
 import type { ParseOptions, Step } from '../protocol/step.js';
+import type { Tools } from '../protocol/tool.js';
+import { findTool, toObservation, toolNotFound } from './lookup.js';
 
 /** Gives the step with its final answer, or with `Observation: ` and the result of its tool. */
 export async function executeStep(

@@ -1,7 +1,7 @@
 import type { FunctionTool } from '../protocol/model.js';
-import type { Tools } from './lookup.js';
+import type { Tools } from '../protocol/tool.js';
 import type { DefinedTool } from './define-tool.js';
-import { listTools } from './registry.js';
+import { listTools } from './lookup.js';
 
 /** Tools in OpenAI's function-tool format. An input that is no object becomes the one parameter `input`. */
 export function toOpenAITools(tools: Tools): FunctionTool[] {

@@ -1,5 +1,5 @@
 import { StepstreamError } from '../common/errors.js';
-import type { ToolCall } from './lookup.js';
+import type { ToolCall } from '../protocol/tool.js';
 
 export interface ActionRequest extends ToolCall {
   action: string;

@@ -1,30 +1,5 @@
 import { StepstreamError } from '../common/errors.js';
-
-export interface ToolCall {
-  /** Aborted when the result is no longer wanted. */
-  signal: AbortSignal;
-  /** The object that the run was given, or made for itself. */
-  context?: unknown;
-}
-
-// Taken from a method so that a tool may declare its input as just `string`.
-type ToolFunction = { call(input: string | null, call: ToolCall): unknown }['call'];
-
-/** A function of `action_input`, which is null if the model wrote none. */
-export type Tool = ToolFunction & {
-  /** Wait until the step has settled, since the work cannot be taken back. */
-  sideEffects?: boolean;
-  /** Run only once the `confirm` guard agrees. */
-  sensitive?: boolean;
-};
-
-/** A `Map` or a registry. */
-export interface ToolMap extends Iterable<[string, Tool]> {
-  get(name: string): Tool | undefined;
-}
-
-/** In an array, each tool goes by its `name`. */
-export type Tools = Readonly<Record<string, Tool>> | ToolMap | Tool[];
+import type { Tool, Tools } from '../protocol/tool.js';
 
 export function findTool(tools: Tools, name: string): Tool | undefined {
   if (Array.isArray(tools)) return tools.find((tool) => tool.name === name);
@@ -42,4 +17,9 @@ export function toObservation(result: unknown): string {
   return (
     JSON.stringify(result, (_key, value: unknown) => (typeof value === 'bigint' ? `${value}` : value)) ?? ''
   );
+}
+
+export function listTools(tools: Tools): [string, Tool][] {
+  if (Array.isArray(tools)) return tools.map((tool) => [tool.name, tool]);
+  return Symbol.iterator in tools ? [...tools] : Object.entries(tools);
 }

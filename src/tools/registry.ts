@@ -1,10 +1,6 @@
 import { invalid } from '../common/errors.js';
-import type { Tool, ToolMap, Tools } from './lookup.js';
-
-export function listTools(tools: Tools): [string, Tool][] {
-  if (Array.isArray(tools)) return tools.map((tool) => [tool.name, tool]);
-  return Symbol.iterator in tools ? [...tools] : Object.entries(tools);
-}
+import type { Tool, ToolMap, Tools } from '../protocol/tool.js';
+import { listTools } from './lookup.js';
 
 /** A set of tools that may change while an agent runs: each step sees the current ones. */
 export class ToolRegistry implements ToolMap {

@@ -1,6 +1,6 @@
 import { StepstreamError } from '../common/errors.js';
 import { fitsTimer } from '../common/timers.js';
-import type { ToolCall } from './lookup.js';
+import type { ToolCall } from '../protocol/tool.js';
 
 export type Execute = (args: unknown, call: ToolCall) => unknown;
 

@@ -1,7 +1,7 @@
+import { checkCounts } from '../../common/checks.js';
 import type { Message } from '../../protocol/model.js';
 import type { Outcome } from '../../protocol/run.js';
 import { type Agent, createAgent } from '../agent.js';
-import { checkCounts } from '../options.js';
 import { reactLoop } from '../react/react-agent.js';
 import type { Ending, Run } from '../run.js';
 import type { PlanExecuteOptions } from './options.js';

@@ -1,10 +1,9 @@
-import type { Message } from '../../protocol/model.js';
-import type { Model } from '../../clients/model.js';
+import type { Message, Model } from '../../protocol/model.js';
 import { describeTools } from '../describe-tools.js';
 import { resolvePrompt, type Role } from '../options.js';
 import { replyText } from '../reply-text.js';
 import type { Run } from '../run.js';
-import { PlanReader } from './plan-reader.js';
+import { PlanFinder } from './plan-finder.js';
 import { PLAN_WORDING } from './prompts.js';
 
 /**
@@ -29,7 +28,7 @@ export async function draftPlan(
 
   for (let attempt = 0; attempt <= maxRecoveries; attempt++) {
     let reply = '';
-    const reader = new PlanReader((text, index) => {
+    const reader = new PlanFinder((text, index) => {
       run.emit({ type: 'planStep', index, text });
       if (started === undefined) onFirstStep((started = text));
     });

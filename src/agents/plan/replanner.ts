@@ -1,11 +1,10 @@
-import type { Message } from '../../protocol/model.js';
 import { Scanner } from '../../core/labels/scanner.js';
-import type { Model } from '../../clients/model.js';
+import type { Message, Model } from '../../protocol/model.js';
 import { describeTools } from '../describe-tools.js';
 import { resolvePrompt, type Role } from '../options.js';
 import { NO_LABELS, replyText } from '../reply-text.js';
 import type { Run } from '../run.js';
-import { PlanReader } from './plan-reader.js';
+import { PlanFinder } from './plan-finder.js';
 import { PLAN_WORDING } from './prompts.js';
 
 const ANSWER_ONLY = { labels: { ...NO_LABELS, answer: ['Final Answer'] } };
@@ -31,7 +30,7 @@ export async function replan(
   ];
 
   let reply = '';
-  const plan = new PlanReader();
+  const plan = new PlanFinder();
   const prose = new Scanner((event) => {
     if (event.type === 'answerDelta' || (event.type === 'finalAnswer' && event.text)) run.emit(event);
   }, ANSWER_ONLY);

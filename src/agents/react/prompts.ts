@@ -1,5 +1,5 @@
-import type { Labels } from '../../protocol/step.js';
 import { vocabularyFor } from '../../core/labels/vocabulary.js';
+import type { Labels } from '../../protocol/step.js';
 import type { Language } from '../options.js';
 
 /** The label to write for each field. */

@@ -1,7 +1,7 @@
 import { isHighSurrogate } from '../../common/chars.js';
 import { StepstreamError } from '../../common/errors.js';
-import type { NativeCall } from '../../protocol/model.js';
 import { redactKeys } from '../../common/redact.js';
+import type { NativeCall } from '../../protocol/model.js';
 import type { ErrorKind } from '../../protocol/run.js';
 import type { Step } from '../../protocol/step.js';
 import type { Run } from '../run.js';

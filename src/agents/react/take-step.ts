@@ -1,11 +1,10 @@
 import { identity, tap } from 'rxjs';
-import type { ModelChunk, ModelRequest, NativeCall, ToolCallChunk } from '../../protocol/model.js';
-import type { Problem } from '../../core/problems.js';
-import type { AgentEvent, ToolEvent } from '../../protocol/run.js';
 import { TextBuffer } from '../../common/text-buffer.js';
-import type { Step, StepEvent } from '../../protocol/step.js';
 import { parseReAct } from '../../operators/parse-react.js';
 import { runTools } from '../../operators/run-tools.js';
+import type { ModelChunk, ModelRequest, NativeCall, ToolCallChunk } from '../../protocol/model.js';
+import type { AgentEvent, ToolEvent } from '../../protocol/run.js';
+import type { Problem, Step, StepEvent } from '../../protocol/step.js';
 import type { Run } from '../run.js';
 import { unlabelledAsAnswer } from './unlabelled-answer.js';
 

@@ -1,4 +1,4 @@
-import { checkCounts } from '../options.js';
+import { checkCounts } from '../../common/checks.js';
 
 export interface Reflection {
   task: string;

@@ -1,4 +1,4 @@
-import type { ToolCall } from '../../tools/lookup.js';
+import type { ToolCall } from '../../protocol/tool.js';
 import type { AgentOptions, Role } from '../options.js';
 import type { Memory } from './memory.js';
 

@@ -1,6 +1,6 @@
+import { checkCounts } from '../../common/checks.js';
 import { toError } from '../../common/errors.js';
 import { type Agent, createAgent } from '../agent.js';
-import { checkCounts } from '../options.js';
 import { reactLoop } from '../react/react-agent.js';
 import type { Ending, Run } from '../run.js';
 import { chooseLessons } from './memory.js';

@@ -1,10 +1,10 @@
 import { Char, isSpace } from '../../common/chars.js';
+import { TextBuffer } from '../../common/text-buffer.js';
+import type { StepBuilder } from '../step-builder.js';
 import type { Field } from '../text/field.js';
 import { InputReader, opensObject } from './input-reader.js';
 import { JsonAction } from './json-action.js';
 import type { Reader } from './reader.js';
-import type { StepBuilder } from '../step-builder.js';
-import { TextBuffer } from '../../common/text-buffer.js';
 import { Kind } from './vocabulary.js';
 
 const NAME_CHARACTER = /[\w\u0080-\uffff]/;

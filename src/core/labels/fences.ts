@@ -1,4 +1,5 @@
-import { Char, codeAt, Look, matchLineEnd, missAt, skipBlanks, skipRun } from '../../common/chars.js';
+import { Char } from '../../common/chars.js';
+import { codeAt, Look, matchLineEnd, missAt, skipBlanks, skipRun } from '../text/look-ahead.js';
 
 const MAX_LANGUAGE_LENGTH = 24;
 const LANGUAGE_CHARACTERS = Array.from({ length: 0x80 }, (_, code) =>

@@ -1,9 +1,9 @@
 import { Char, isQuote, isSpace } from '../../common/chars.js';
+import type { StepBuilder } from '../step-builder.js';
 import { Field } from '../text/field.js';
 import { JsonString } from '../text/json-string.js';
 import { Nesting } from '../text/nesting.js';
 import type { Reader } from './reader.js';
-import type { StepBuilder } from '../step-builder.js';
 
 /**
  * Reads an object that may be an action, with its keys in any order.

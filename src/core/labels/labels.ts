@@ -1,4 +1,5 @@
-import { Char, codeAt, isColon, Look, matchLineEnd, skipBlanks, skipRun } from '../../common/chars.js';
+import { Char, isColon } from '../../common/chars.js';
+import { codeAt, Look, matchLineEnd, skipBlanks, skipRun } from '../text/look-ahead.js';
 import { Kind, type Label } from './vocabulary.js';
 
 /** Ways to write a label that are also common in YAML and code. Bit flags. */

@@ -1,12 +1,13 @@
-import { Char, isHighSurrogate, isSpace, Look, matchLineEnd, matchWord } from '../../common/chars.js';
+import { Char, isHighSurrogate, isSpace } from '../../common/chars.js';
 import { invalid, StepstreamError } from '../../common/errors.js';
-import { matchFence } from './fences.js';
-import type { Field } from '../text/field.js';
-import { type LabelMatch, matchInlineLabel, matchLineLabel } from './labels.js';
-import { checkOptions } from '../options.js';
-import { Section, Sections } from './sections.js';
-import { StepBuilder } from '../step-builder.js';
 import type { Listener, ParseOptions, Step, StepParser } from '../../protocol/step.js';
+import { checkOptions } from '../options.js';
+import { StepBuilder } from '../step-builder.js';
+import type { Field } from '../text/field.js';
+import { Look, matchLineEnd, matchWord } from '../text/look-ahead.js';
+import { matchFence } from './fences.js';
+import { type LabelMatch, matchInlineLabel, matchLineLabel } from './labels.js';
+import { Section, Sections } from './sections.js';
 import { Kind, type Label, Stop, vocabularyFor } from './vocabulary.js';
 
 /** Up to this many characters, a loop is faster than a call into a regular expression. */

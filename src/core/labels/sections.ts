@@ -1,12 +1,13 @@
-import { ActionReader } from './action-reader.js';
-import { Char, Look, matchLineEnd } from '../../common/chars.js';
-import { type Fence, FenceTracker } from './fences.js';
+import { Char } from '../../common/chars.js';
+import type { Step } from '../../protocol/step.js';
+import type { StepBuilder } from '../step-builder.js';
 import { Field } from '../text/field.js';
+import { Look, matchLineEnd } from '../text/look-ahead.js';
+import { ActionReader } from './action-reader.js';
+import { type Fence, FenceTracker } from './fences.js';
 import { InputReader } from './input-reader.js';
 import { type LabelMatch, Style } from './labels.js';
 import type { Reader } from './reader.js';
-import type { StepBuilder } from '../step-builder.js';
-import type { Step } from '../../protocol/step.js';
 import { Kind, Stop } from './vocabulary.js';
 
 export const enum Section {

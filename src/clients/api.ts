@@ -1,9 +1,6 @@
-import type { Observable, ObservableInput } from 'rxjs';
+import type { Observable } from 'rxjs';
 import type { ModelChunk, ModelRequest } from '../protocol/model.js';
-import type { Provider } from '../stream/payload-reader.js';
-
-/** Anything that streams a reply: one of the HTTP clients, or a function of your own. */
-export type Model = (request: ModelRequest) => ObservableInput<string | ModelChunk>;
+import type { Provider } from '../stream/payload-decoder.js';
 
 /** A `Model` whose request starts on subscription and is aborted on unsubscription. */
 export type ModelClient = (request: ModelRequest) => Observable<ModelChunk>;

@@ -5,7 +5,7 @@ import { Nesting } from '../../core/text/nesting.js';
 const MAX_STEPS = 100;
 
 /** Finds a JSON array of strings in a reply, among prose and fences, and reports each string as it closes. */
-export class PlanReader {
+export class PlanFinder {
   readonly steps: string[] = [];
   readonly #onStep: (text: string, index: number) => void;
   #state: 'searching' | 'afterBracket' | 'inside' | 'closed' = 'searching';

@@ -1,7 +1,7 @@
-import { InputReader } from '../core/labels/input-reader.js';
-import type { ToolCallChunk } from '../protocol/model.js';
-import type { Scanner } from '../core/labels/scanner.js';
 import { TextBuffer } from '../common/text-buffer.js';
+import type { ToolCallChunk } from '../protocol/model.js';
+import { InputReader } from './labels/input-reader.js';
+import type { Scanner } from './labels/scanner.js';
 
 /** Feeds a reply's first native tool call into the step that its text is building. */
 export class NativeCallReader {

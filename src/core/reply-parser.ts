@@ -1,9 +1,9 @@
 import { isHighSurrogate } from '../common/chars.js';
 import { invalid, StepstreamError } from '../common/errors.js';
 import type { FinishChunk, ModelChunk } from '../protocol/model.js';
-import { Scanner } from '../core/labels/scanner.js';
 import type { Listener, ParseOptions } from '../protocol/step.js';
-import { NativeCallReader } from './native-call.js';
+import { Scanner } from './labels/scanner.js';
+import { NativeCallReader } from './native-calls.js';
 
 function cutShort({ reason, refusal, providerReason }: FinishChunk): StepstreamError {
   if (reason === 'length') {
@@ -17,7 +17,7 @@ function cutShort({ reason, refusal, providerReason }: FinishChunk): StepstreamE
 }
 
 /** Reads everything that a model's reply can hold into one step. */
-export class ReplyReader {
+export class ReplyParser {
   readonly #listener: Listener;
   readonly #scanner: Scanner;
   #call: NativeCallReader | undefined;

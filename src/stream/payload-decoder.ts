@@ -30,7 +30,7 @@ export function incomplete(): StepstreamError {
 }
 
 /** Turns a reply's JSON payloads into chunks, with the decoder that first recognises one. */
-export class PayloadReader {
+export class PayloadDecoder {
   readonly reply: Reply;
   readonly #candidates: Decoder<object>[];
   #decoder: Decoder<object> | undefined;

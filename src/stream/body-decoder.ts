@@ -3,7 +3,7 @@ import type { ModelChunk } from '../protocol/model.js';
 import { streamError } from './errors.js';
 import type { Framing } from './framing.js';
 import { jsonFraming } from './json-framing.js';
-import { PayloadReader, type Provider } from './payload-reader.js';
+import { PayloadDecoder, type Provider } from './payload-decoder.js';
 import { sseFraming } from './sse-framing.js';
 
 export interface StreamOptions {
@@ -14,15 +14,15 @@ export interface StreamOptions {
 }
 
 /** Turns a response body into chunks. Its first character, not a header, tells the framing: proxies mislabel. */
-export class BodyReader {
-  readonly payloads: PayloadReader;
+export class BodyDecoder {
+  readonly payloads: PayloadDecoder;
   readonly #utf8 = new TextDecoder();
   readonly #limit: number;
   #framing: Framing | undefined;
 
   constructor(emit: (chunk: ModelChunk) => void, { provider, maxEventLength = 2 ** 22 }: StreamOptions) {
     if (!(maxEventLength > 0)) throw invalid('maxEventLength must be a positive number');
-    this.payloads = new PayloadReader(emit, provider);
+    this.payloads = new PayloadDecoder(emit, provider);
     this.#limit = maxEventLength;
   }
 
