@@ -1,5 +1,3 @@
-import type { Step } from '../protocol/step.js';
-
 export type ErrorCode =
   | 'invalid_argument'
   | 'parser_ended'
@@ -26,8 +24,6 @@ export type ErrorCode =
 export class StepstreamError extends Error {
   override name = 'StepstreamError';
   readonly code: ErrorCode;
-  /** What had been read when a step was cut short. */
-  declare step?: Step;
 
   constructor(code: ErrorCode, message: string, options?: ErrorOptions) {
     super(message, options);
@@ -41,4 +37,11 @@ export function invalid(message: string): StepstreamError {
 
 export function toError(thrown: unknown): Error {
   return thrown instanceof Error ? thrown : new Error(String(thrown), { cause: thrown });
+}
+
+/** Adds what was known when an error was thrown to it, without listing that among its keys. */
+export function annotate(error: unknown, name: string, value: unknown): unknown {
+  if (error instanceof Object)
+    Reflect.defineProperty(error, name, { value, configurable: true, writable: true });
+  return error;
 }

@@ -1,16 +1,16 @@
 import { invalid } from '../common/errors.js';
 import type { ParseOptions, Step, StepEvent, StepParser } from '../protocol/step.js';
-import { Scanner } from './labels/scanner.js';
+import { Parser } from './parser.js';
 
 /** A parser for one step. Each event fires inside the `push` or `end` that decides it. */
 export function createStepParser(onEvent: (event: StepEvent) => void, options?: ParseOptions): StepParser {
   if (typeof onEvent !== 'function') throw invalid('onEvent must be a function');
-  return new Scanner(onEvent, options);
+  return new Parser(onEvent, options);
 }
 
 /** The step that a whole text holds: the same one that any stream of that text settles to. */
 export function parseStep(text: string, options?: ParseOptions): Step {
-  const parser = new Scanner(undefined, options);
+  const parser = new Parser(undefined, options);
   parser.push(text);
   return parser.end();
 }

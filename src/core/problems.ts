@@ -1,7 +1,8 @@
-import type { ProblemCode } from '../protocol/step.js';
+import type { Problem, ProblemCode } from '../protocol/step.js';
+import type { LabelNames } from './labels/vocabulary.js';
 
-/** `ACTION`, `INPUT` and `ANSWER` stand for the labels in use. */
-const MESSAGES = {
+/** `ACTION`, `INPUT` and `ANSWER` stand for the labels in use. No message quotes the model. */
+const MESSAGES: Record<ProblemCode, string> = {
   no_label: 'The reply has no label. Write ACTION and INPUT, or ANSWER.',
   no_action: 'The reply has no action and no answer. Write ACTION and INPUT, or ANSWER.',
   missing_action_name: 'ACTION names no tool.',
@@ -14,6 +15,28 @@ const MESSAGES = {
   cut_short: 'The reply was cut short.',
 };
 
-export function describeProblem(code: ProblemCode, labelNames: Record<string, string>): string {
-  return MESSAGES[code].replace(/ACTION|INPUT|ANSWER/g, (name) => `"${labelNames[name]}:"`);
+/** Faults that need other words than their code's. The codes themselves are a closed set. */
+const VARIANTS = {
+  empty_reply: ['no_action', 'The reply is empty. Call a tool, or answer.'],
+  nameless_call: ['missing_action_name', 'A tool call names no tool.'],
+  surplus_action: ['extra_action', 'Further actions were ignored. Ask for them again if they are needed.'],
+  malformed_call: [
+    'unclosed_input',
+    'A tool call was malformed or unfinished, and did not run. Write it again.',
+  ],
+  ambiguous_input: [
+    'unclosed_input',
+    'An input was ambiguous, and did not run. Write it as valid JSON, with inner quotes and backslashes escaped.',
+  ],
+} as const;
+
+export type Fault = ProblemCode | keyof typeof VARIANTS;
+
+export function describeProblem(fault: Fault, offset: number, names: LabelNames): Problem {
+  const [code, message] =
+    fault in VARIANTS
+      ? VARIANTS[fault as keyof typeof VARIANTS]
+      : [fault as ProblemCode, MESSAGES[fault as ProblemCode]];
+  const named = message.replace(/ACTION|INPUT|ANSWER/g, (field) => `"${names[field as keyof LabelNames]}:"`);
+  return { code, offset, message: named };
 }

@@ -1,9 +1,11 @@
 import { isHighSurrogate } from '../common/chars.js';
-import { invalid, StepstreamError } from '../common/errors.js';
-import type { FinishChunk, ModelChunk } from '../protocol/model.js';
-import type { Listener, ParseOptions } from '../protocol/step.js';
-import { Scanner } from './labels/scanner.js';
-import { NativeCallReader } from './native-calls.js';
+import { annotate, invalid, StepstreamError } from '../common/errors.js';
+import { TextBuffer } from '../common/text-buffer.js';
+import type { FinishChunk, ModelChunk, ToolCallChunk } from '../protocol/model.js';
+import type { Listener, Step } from '../protocol/step.js';
+import { NativeInput } from './native-input.js';
+import { readsLabels, type StepOptions } from './options.js';
+import { Parser } from './parser.js';
 
 function cutShort({ reason, refusal, providerReason }: FinishChunk): StepstreamError {
   if (reason === 'length') {
@@ -17,22 +19,28 @@ function cutShort({ reason, refusal, providerReason }: FinishChunk): StepstreamE
 }
 
 /** Reads everything that a model's reply can hold into one step. */
-export class ReplyParser {
-  readonly #listener: Listener;
-  readonly #scanner: Scanner;
-  #call: NativeCallReader | undefined;
+export class ReplyParser extends Parser {
+  /** By `index`. A call that the step had no room for has no input. */
+  readonly #calls = new Map<number, { id: string | undefined; input: NativeInput } | undefined>();
+  readonly #holdsText: boolean;
+  #openCalls = 0;
+  /** A label in text that came between a call's fragments would end the call early, so such text waits. */
+  readonly #waitingText = new TextBuffer();
   #reasoningSurrogate = '';
 
-  constructor(listener: Listener, options: ParseOptions | undefined) {
-    this.#listener = listener;
-    this.#scanner = new Scanner(listener, options);
+  constructor(listener: Listener, options: StepOptions = {}) {
+    super(listener, options);
+    this.#holdsText = readsLabels(options);
+  }
+
+  /** The action that the native call at `index` became, if it did. */
+  actionOf(index: number): { id: string | undefined } | undefined {
+    return this.#calls.get(index);
   }
 
   /** Gives the error back with what has been read so far as its `step`. */
   withPartialStep(error: unknown): unknown {
-    const step = { value: this.#scanner.builder.step, configurable: true, writable: true };
-    if (error instanceof Object) Reflect.defineProperty(error, 'step', step);
-    return error;
+    return annotate(error, 'step', this.builder.step);
   }
 
   read(chunk: string | ModelChunk): void {
@@ -43,7 +51,7 @@ export class ReplyParser {
       case 'reasoning':
         return this.#readReasoning(chunk.text);
       case 'toolCall':
-        return (this.#call ??= new NativeCallReader(this.#scanner, chunk)).read(chunk);
+        return this.#readCall(chunk);
       case 'finish':
         return this.#finish(chunk);
       default:
@@ -53,34 +61,63 @@ export class ReplyParser {
     }
   }
 
-  end(): void {
-    this.#call?.close();
-    this.#scanner.end();
+  override end(): Step {
+    for (const call of this.#calls.values()) call?.input.close(this.builder);
+    this.#openCalls = 0;
+    this.#readWaitingText();
+    return super.end();
   }
 
   #readText(text: string): void {
-    if (this.#call) this.#call.readText(text);
-    else this.#scanner.push(text);
+    if (!this.#openCalls || !this.#holdsText) return this.push(text);
+    this.count(text.length);
+    this.#waitingText.append(text);
+  }
+
+  #readWaitingText(): void {
+    if (this.#openCalls || this.#waitingText.isEmpty) return;
+    const text = this.#waitingText.take();
+    this.count(-text.length);
+    this.push(text);
+  }
+
+  #readCall({ index, name, arguments: fragment }: ToolCallChunk): void {
+    if (this.builder.settled) return;
+    if (!this.#calls.has(index)) this.#openCall(index, name);
+    if (!fragment) return;
+    this.count(fragment.length);
+    const input = this.#calls.get(index)?.input;
+    const wasOpen = input?.isOpen;
+    input?.read(fragment);
+    if (!wasOpen || input.isOpen) return;
+    this.#openCalls--;
+    this.#readWaitingText();
+  }
+
+  #openCall(index: number, name: string | undefined): void {
+    const { builder } = this;
+    this.count(name?.length || 1);
+    builder.expectNativeCall();
+    this.grammar.interrupt(this.length);
+    builder.offset = this.length;
+    const action = builder.openAction(name ?? '', true);
+    this.#calls.set(index, action && { id: action.id, input: new NativeInput(action) });
+    if (action) this.#openCalls++;
   }
 
   #readReasoning(piece: string): void {
+    this.count(piece.length);
     const text = this.#reasoningSurrogate + piece;
     const whole = text.length - (isHighSurrogate(text.charCodeAt(text.length - 1)) ? 1 : 0);
     this.#reasoningSurrogate = text.slice(whole);
-    if (whole) this.#listener({ type: 'reasoningDelta', text: text.slice(0, whole) });
+    if (whole) this.builder.listener?.({ type: 'reasoningDelta', text: text.slice(0, whole) });
   }
 
   #finish(chunk: FinishChunk): void {
-    if (chunk.reason === 'length' || chunk.reason === 'filtered') {
-      const { builder, length } = this.#scanner;
-      // Only a step whose action or answer has an end of its own can be known to be whole.
-      if (!(builder.hasAnswer ? builder.isAnswered : builder.isReady)) throw cutShort(chunk);
-      builder.offset = length;
-      builder.report('cut_short');
-      // The text is not ended: that could promote the fragment of a later action or answer.
-      builder.settle();
-    } else {
-      this.end();
-    }
+    if (this.builder.settled) return;
+    if (chunk.reason !== 'length' && chunk.reason !== 'filtered') return void this.end();
+    this.builder.offset = this.length;
+    // The text is not ended: that could promote the fragment of a later action or answer.
+    if (!this.builder.cut()) throw cutShort(chunk);
   }
 }

@@ -21,6 +21,6 @@ export function stepEventStream(options?: ParseOptions): TransformStream<string 
       }
       if (isSettled) controller.terminate();
     },
-    flush: () => reader.end(),
+    flush: () => void reader.end(),
   });
 }

@@ -18,14 +18,31 @@ export interface Labels {
   observation?: readonly string[];
 }
 
+/** How a family of models writes its tool calls. `stepstream/dialects` makes them. */
+export interface Dialect {
+  readonly name: string;
+}
+
 export interface ParseOptions {
   /** Where the step ends. Default `'end'`. */
   until?: 'end' | 'observation' | 'action';
   /** The field that the prompt left open. Default `'text'`. */
   start?: 'text' | 'thought' | 'reasoning';
-  labels?: Labels;
+  /** With `false` no label is read, and prose is addressed to the user. */
+  labels?: Labels | false;
+  /** Reads tool calls written in a model's own markup. It implies `labels: false`. */
+  dialect?: Dialect;
+  /** The most actions in a step. Default 1, or 16 with a dialect. Above 1, their events have an `id`. */
+  maxActions?: number;
   /** The most characters to accept. Default 16 Mi. */
   maxLength?: number;
+}
+
+/** One of a step's several actions. */
+export interface Action {
+  id: string;
+  action: string;
+  input: string | null;
 }
 
 export type DeltaType = 'reasoningDelta' | 'textDelta' | 'thoughtDelta' | 'actionInputDelta' | 'answerDelta';
@@ -34,13 +51,13 @@ export type StepEvent =
   | { type: 'reasoningDelta'; text: string }
   | { type: 'textDelta'; text: string }
   | { type: 'thoughtDelta'; text: string }
-  | { type: 'actionStart'; action: string }
-  | { type: 'actionInputDelta'; text: string }
-  | { type: 'actionReady'; action: string; input: string | null }
-  | { type: 'actionCancelled'; action: string }
+  | { type: 'actionStart'; id?: string; action: string }
+  | { type: 'actionInputDelta'; id?: string; text: string }
+  | { type: 'actionReady'; id?: string; action: string; input: string | null; unclosed?: true }
+  | { type: 'actionCancelled'; id?: string; action: string }
   | { type: 'answerDelta'; text: string }
   | { type: 'finalAnswer'; text: string }
-  | { type: 'settled'; step: Step; problems: Problem[] };
+  | { type: 'settled'; step: Step; problems: Problem[]; actions?: Action[] };
 
 export type Listener = (event: StepEvent) => void;
 
@@ -70,4 +87,11 @@ export interface Problem {
   offset: number;
   /** Fit to send back to the model. */
   message: string;
+}
+
+declare module '../common/errors.js' {
+  interface StepstreamError {
+    /** What had been read when a step was cut short. */
+    step?: Step;
+  }
 }

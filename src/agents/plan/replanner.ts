@@ -1,4 +1,4 @@
-import { Scanner } from '../../core/labels/scanner.js';
+import { createStepParser } from '../../core/parse-step.js';
 import type { Message, Model } from '../../protocol/model.js';
 import { describeTools } from '../describe-tools.js';
 import { resolvePrompt, type Role } from '../options.js';
@@ -31,13 +31,15 @@ export async function replan(
 
   let reply = '';
   const plan = new PlanFinder();
-  const prose = new Scanner((event) => {
+  let hasAnswer = false;
+  const prose = createStepParser((event) => {
+    hasAnswer ||= event.type === 'answerDelta';
     if (event.type === 'answerDelta' || (event.type === 'finalAnswer' && event.text)) run.emit(event);
   }, ANSWER_ONLY);
   // Whichever opens first owns the text: a label in a step is no answer, and an array in the answer no plan.
   const readProse = (text: string): boolean => {
     prose.push(text);
-    return !prose.builder.hasAnswer;
+    return !hasAnswer;
   };
   await run.follow(run.request(role.model, { messages }).pipe(replyText()), (text) => {
     reply += text;

@@ -1,12 +1,9 @@
-import { vocabularyFor } from '../../core/labels/vocabulary.js';
-import type { Labels } from '../../protocol/step.js';
+import { type LabelNames, vocabularyFor } from '../../core/labels/vocabulary.js';
+import type { ParseOptions } from '../../protocol/step.js';
 import type { Language } from '../options.js';
 
-/** The label to write for each field. */
-export type LabelNames = Record<'THOUGHT' | 'ACTION' | 'INPUT' | 'ANSWER' | 'OBSERVATION', string>;
-
-export function labelNames(labels: Labels | undefined): LabelNames {
-  return vocabularyFor(labels).names as LabelNames;
+export function labelNames(labels: ParseOptions['labels']): LabelNames {
+  return vocabularyFor(labels).names;
 }
 
 interface Wording {

@@ -1,11 +1,12 @@
 import { Char, isSpace } from '../../common/chars.js';
 import { TextBuffer } from '../../common/text-buffer.js';
-import type { StepBuilder } from '../step-builder.js';
 import type { Field } from '../text/field.js';
 import { InputReader, opensObject } from './input-reader.js';
+import type { Intent } from './intent.js';
 import { JsonAction } from './json-action.js';
 import type { Reader } from './reader.js';
 import { Kind } from './vocabulary.js';
+import { Zone } from './zones.js';
 
 const NAME_CHARACTER = /[\w\u0080-\uffff]/;
 const OPENING_MARKS = '`*"\'“‘';
@@ -29,11 +30,10 @@ function isOrdinary(code: number): boolean {
 export class ActionReader implements Reader {
   isClosed = false;
   /** Still on the first non-empty line. */
-  isOnNameLine = true;
+  #isOnNameLine = true;
   /** No prose has come since the name's line. */
-  isNextToName = true;
-  isAfterSpace = true;
-  readonly #step: StepBuilder;
+  #isNextToName = true;
+  readonly #intent: Intent;
   readonly #discard: Field;
   readonly #line = new TextBuffer();
   #hasLetters = false;
@@ -43,8 +43,8 @@ export class ActionReader implements Reader {
   #brace: TextBuffer | undefined;
   #inner: InputReader | JsonAction | undefined;
 
-  constructor(step: StepBuilder, discard: Field) {
-    this.#step = step;
+  constructor(intent: Intent, discard: Field) {
+    this.#intent = intent;
     this.#discard = discard;
   }
 
@@ -52,16 +52,11 @@ export class ActionReader implements Reader {
     return this.#inner?.field ?? this.#discard;
   }
 
-  get isBlank(): boolean {
-    return this.isOnNameLine && this.#line.isEmpty && !this.#brace;
-  }
-
-  get isInside(): boolean {
-    return this.#inner !== undefined;
-  }
-
-  get isInString(): boolean {
-    return this.#inner?.isInString === true;
+  get zone(): Zone {
+    if (this.#inner) return this.#inner.zone;
+    if (this.#brace) return Zone.NextToName;
+    if (this.#isOnNameLine) return this.#line.isEmpty ? Zone.BeforeName : Zone.Name;
+    return this.#isNextToName ? Zone.NextToName : Zone.AfterName;
   }
 
   read(text: string, from: number, to: number): number {
@@ -92,7 +87,6 @@ export class ActionReader implements Reader {
     return i;
   }
 
-  /** A label of kind `next` has come, or the end (0). True if the action can still take a labelled input. */
   finish(next: number): boolean {
     if (this.#brace) this.#resolveBrace(false);
     if (this.#holdsAction) return false;
@@ -108,23 +102,25 @@ export class ActionReader implements Reader {
       this.#inner = undefined;
       return false;
     }
-    this.#step.name(cleanName(line));
+    this.#intent.name(cleanName(line));
     return true;
   }
 
   get #holdsAction(): boolean {
-    return this.#isNamed ? this.isInside : this.#inner instanceof JsonAction && this.#inner.isNamed;
+    return this.#isNamed
+      ? this.#inner !== undefined
+      : this.#inner instanceof JsonAction && this.#inner.isNamed;
   }
 
   get #isAfterOneWord(): boolean {
-    return this.isOnNameLine && this.#hasLetters && !this.#hasGap;
+    return this.#isOnNameLine && this.#hasLetters && !this.#hasGap;
   }
 
   /** Takes one white-space character, or a run of visible ones. */
   #take(piece: string): void {
-    const isGap = (this.isAfterSpace = isSpace(piece.charCodeAt(0)));
-    if (!this.isOnNameLine) {
-      if (!isGap) this.isNextToName = false;
+    const isGap = isSpace(piece.charCodeAt(0));
+    if (!this.#isOnNameLine) {
+      if (!isGap) this.#isNextToName = false;
     } else if (!isGap) {
       this.#hasLetters ||= NAME_CHARACTER.test(piece);
       this.#line.append(piece);
@@ -136,12 +132,12 @@ export class ActionReader implements Reader {
   }
 
   #endLine(): void {
-    this.isOnNameLine = false;
+    this.#isOnNameLine = false;
     const name = cleanName(this.#line.text.trim());
     // A sentence may yet be followed by a JSON action.
     if (!this.#hasLetters || /\s|[:：。]$/.test(name)) return;
     this.#isNamed = true;
-    this.#step.name(name);
+    this.#intent.name(name);
   }
 
   #resolveBrace(isObject: boolean): void {
@@ -152,20 +148,20 @@ export class ActionReader implements Reader {
       if (gap) this.#take(gap.includes('\n') ? '\n' : gap);
       return;
     }
-    const line = this.isOnNameLine && this.#hasLetters ? this.#line.text.trim() : '';
+    const line = this.#isOnNameLine && this.#hasLetters ? this.#line.text.trim() : '';
     if (line && !/[:：]$/.test(line)) {
       this.#call(line.replace(/\($/, '').trim(), Char.OpenParen).read(`{${gap}`, 0, gap.length + 1);
     } else {
-      this.isOnNameLine = false;
-      this.#inner = new JsonAction(this.#step);
+      this.#isOnNameLine = false;
+      this.#inner = new JsonAction(this.#intent);
     }
   }
 
   #call(line: string, bracket: number): InputReader {
     const name = cleanName(line);
-    this.isOnNameLine = false;
+    this.#isOnNameLine = false;
     this.#isNamed = true;
-    this.#step.name(name, bracket === Char.OpenBracket && /^finish$/i.test(name));
-    return (this.#inner = new InputReader(this.#step.openValue(), bracket));
+    this.#intent.name(name, bracket === Char.OpenBracket && /^finish$/i.test(name));
+    return (this.#inner = new InputReader(this.#intent.openValue(), bracket));
   }
 }

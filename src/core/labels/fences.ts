@@ -1,5 +1,6 @@
 import { Char } from '../../common/chars.js';
 import { codeAt, Look, matchLineEnd, missAt, skipBlanks, skipRun } from '../text/look-ahead.js';
+import { Kind } from './vocabulary.js';
 
 const MAX_LANGUAGE_LENGTH = 24;
 const LANGUAGE_CHARACTERS = Array.from({ length: 0x80 }, (_, code) =>
@@ -11,6 +12,7 @@ function isInLanguage(code: number): boolean {
 }
 
 export interface Fence {
+  kind: Kind.Fence;
   end: number;
   /** The number of backticks. */
   size: number;
@@ -29,7 +31,8 @@ export function matchFence(text: string, from: number, opensValue: boolean): Fen
   const size = afterTicks - from;
   if (size < 3) return missAt(text, afterTicks);
   if (afterTicks === text.length) return Look.More;
-  if (text.charCodeAt(afterTicks) === Char.LineFeed) return { end: afterTicks, size, isBare: true };
+  if (text.charCodeAt(afterTicks) === Char.LineFeed)
+    return { kind: Kind.Fence, end: afterTicks, size, isBare: true };
 
   const languageStart = skipBlanks(text, afterTicks);
   let languageEnd = languageStart;
@@ -39,10 +42,15 @@ export function matchFence(text: string, from: number, opensValue: boolean): Fen
   const end = isBare ? afterTicks : languageEnd;
   const lineEnd = matchLineEnd(text, end);
   if (lineEnd === Look.More) return lineEnd;
-  if (lineEnd !== Look.No) return { end, size, isBare };
+  if (lineEnd !== Look.No) return { kind: Kind.Fence, end, size, isBare };
   if (!opensValue) return Look.No;
   // In ```json {…}``` the word is a language; in ```print(1)``` it is content.
-  return { end: codeAt(text, skipBlanks(text, end)) === Char.OpenBrace ? end : afterTicks, size, isBare };
+  return {
+    kind: Kind.Fence,
+    end: codeAt(text, skipBlanks(text, end)) === Char.OpenBrace ? end : afterTicks,
+    size,
+    isBare,
+  };
 }
 
 /** Pairs fences up, to tell a value's own code blocks from a fence around the step. */

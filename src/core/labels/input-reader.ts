@@ -2,6 +2,7 @@ import { Char, isQuote, isSpace } from '../../common/chars.js';
 import type { Field } from '../text/field.js';
 import { Nesting } from '../text/nesting.js';
 import type { Reader } from './reader.js';
+import { Zone } from './zones.js';
 
 /** Whether `{` followed by this visible character is an object. */
 export function opensObject(code: number): boolean {
@@ -11,8 +12,8 @@ export function opensObject(code: number): boolean {
 /** Reads an input: an object to its matching brace, a call's text to its bracket, or plain text. */
 export class InputReader implements Reader {
   readonly field: Field;
-  isBlank = true;
   isClosed = false;
+  #isBlank = true;
   #nesting: Nesting | undefined;
   #mayBeObject: boolean;
   #isObject = false;
@@ -25,17 +26,10 @@ export class InputReader implements Reader {
     if (bracket) this.#nesting = new Nesting(bracket, this.#mayBeObject);
   }
 
-  get isInside(): boolean {
-    return this.#nesting !== undefined;
-  }
-
-  get isInString(): boolean {
-    return this.#nesting?.isInString === true;
-  }
-
-  /** The input has turned out to have no end of its own. */
-  get isPlain(): boolean {
-    return !this.#mayBeObject && !this.#nesting;
+  get zone(): Zone {
+    if (this.#nesting) return this.#nesting.isInString && !this.#mayBeObject ? Zone.InString : Zone.Inside;
+    if (this.#isBlank) return Zone.BeforeInput;
+    return this.#mayBeObject ? Zone.InputStart : Zone.PlainInput;
   }
 
   read(text: string, from: number, to: number): number {
@@ -43,13 +37,13 @@ export class InputReader implements Reader {
     for (let i = from; this.#mayBeObject && i < to; i++) {
       const code = text.charCodeAt(i);
       if (isSpace(code)) continue;
-      if (!this.isBlank && opensObject(code)) {
+      if (!this.#isBlank && opensObject(code)) {
         this.#nesting = new Nesting(Char.OpenBrace);
         this.#isObject = true;
         searchFrom = i;
       }
-      this.#mayBeObject = this.isBlank && code === Char.OpenBrace;
-      this.isBlank = false;
+      this.#mayBeObject = this.#isBlank && code === Char.OpenBrace;
+      this.#isBlank = false;
     }
 
     const close = this.#nesting?.find(text, searchFrom, to) ?? -1;

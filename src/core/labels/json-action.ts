@@ -1,9 +1,10 @@
 import { Char, isQuote, isSpace } from '../../common/chars.js';
-import type { StepBuilder } from '../step-builder.js';
 import { Field } from '../text/field.js';
 import { JsonString } from '../text/json-string.js';
 import { Nesting } from '../text/nesting.js';
+import type { Intent } from './intent.js';
 import type { Reader } from './reader.js';
+import { Zone } from './zones.js';
 
 /**
  * Reads an object that may be an action, with its keys in any order.
@@ -13,12 +14,10 @@ import type { Reader } from './reader.js';
  */
 export class JsonAction implements Reader {
   field = new Field(true);
-  readonly isBlank = false;
-  readonly isInside = true;
   isClosed = false;
   /** Whether the object has turned out to be an action. */
   isNamed = false;
-  readonly #step: StepBuilder;
+  readonly #intent: Intent;
   #token: JsonString | Nesting | undefined;
   /** The key whose value is being read. */
   #key: string | undefined;
@@ -26,12 +25,12 @@ export class JsonAction implements Reader {
   /** An input that could not be streamed: a scalar, or one that came before the name. */
   #bufferedInput: string | null | undefined;
 
-  constructor(step: StepBuilder) {
-    this.#step = step;
+  constructor(intent: Intent) {
+    this.#intent = intent;
   }
 
-  get isInString(): boolean {
-    return this.#token?.isInString === true;
+  get zone(): Zone {
+    return this.#token?.isInString ? Zone.InString : Zone.JsonAction;
   }
 
   read(text: string, from: number, to: number): number {
@@ -65,7 +64,7 @@ export class JsonAction implements Reader {
       if (this.field.last) this.#endToken();
       this.#isAfterColon = true;
     } else if (!this.field.last && (opensNesting || isQuote(code))) {
-      this.field = this.#streamsInput ? this.#step.openValue() : new Field(true);
+      this.field = this.#streamsInput ? this.#intent.openValue() : new Field(true);
       this.#token = opensNesting ? new Nesting(code) : new JsonString(code, this.field);
       if (opensNesting) this.field.write(character);
     } else if (this.field.last || !isSpace(code)) {
@@ -91,12 +90,12 @@ export class JsonAction implements Reader {
       this.#bufferedInput = isScalar && value === 'null' ? null : value;
     } else if (this.#key === 'action' && isString && !this.isNamed) {
       this.isNamed = true;
-      this.#step.name(value);
+      this.#intent.name(value);
     }
     this.#isAfterColon = false;
 
     if (this.isNamed && this.#bufferedInput !== undefined) {
-      if (this.#bufferedInput !== null) this.#step.openValue().write(this.#bufferedInput, true);
+      if (this.#bufferedInput !== null) this.#intent.openValue().write(this.#bufferedInput, true);
       this.isClosed = true;
     }
   }

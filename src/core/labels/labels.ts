@@ -10,7 +10,7 @@ export const enum Style {
 }
 
 export interface LabelMatch {
-  kind: Kind;
+  kind: Label['kind'] | Kind.Remnant;
   end: number;
   style: number;
   /** `**Answer: 4**`: the bold closes after the value. */

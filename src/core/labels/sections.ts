@@ -1,240 +1,267 @@
 import { Char } from '../../common/chars.js';
-import type { Step } from '../../protocol/step.js';
-import type { StepBuilder } from '../step-builder.js';
+import type { ParseOptions } from '../../protocol/step.js';
+import { readsLabels } from '../options.js';
+import type { Fault } from '../problems.js';
+import type { Sink } from '../sink.js';
 import { Field } from '../text/field.js';
 import { Look, matchLineEnd } from '../text/look-ahead.js';
+import type { Consumer } from '../text/scanner.js';
 import { ActionReader } from './action-reader.js';
 import { type Fence, FenceTracker } from './fences.js';
 import { InputReader } from './input-reader.js';
+import { Intent } from './intent.js';
 import { type LabelMatch, Style } from './labels.js';
+import { Leaper } from './leap.js';
+import type { Mark } from './marks.js';
+import { indentAt, Place, placeAfter } from './places.js';
 import type { Reader } from './reader.js';
-import { Kind, Stop } from './vocabulary.js';
+import { Kind } from './vocabulary.js';
+import { Closer, Mode, Zone, ZONES } from './zones.js';
 
-export const enum Section {
-  Reasoning,
-  /** A thought or unlabelled text, kept or not. */
-  Prose,
-  Action,
-  Input,
-  Observation,
-  Answer,
-}
-
-const SENTENCE_ENDS = '.!?。！？';
-
-/** The grammar's transitions: which section the text is in, and what a label or a fence does there. */
-export class Sections {
-  section = Section.Prose;
-  field: Field;
-  reader: Reader | undefined;
-  /** A mark that ends something in mid-line: `</think>`, an input's fence, or a label's bold. */
-  closer = '';
-  readonly #step: StepBuilder;
+/** The grammar's transitions: which zone the text is in, and what each mark does there. */
+export class Sections implements Consumer<Mark> {
+  mode = 0;
+  place = Place.Line;
+  readonly #sink: Sink;
+  readonly #intent: Intent;
+  readonly #reach: number;
   readonly #fences = new FenceTracker();
   readonly #discard = new Field();
+  /** Takes the text before the first label. */
   readonly #opening: Field;
+  readonly #readsLabels: boolean;
+  #leaper: Leaper | undefined;
+  #zone = Zone.Prose;
+  #field: Field;
+  #reader: Reader | undefined;
+  #closer: number = Closer.None;
+  #isAtStart = true;
   #sawLabel: boolean;
-  #inputIsFenced = false;
+  #indent = 0;
   #labelStyle = 0;
   #labelIndent = 0;
 
-  constructor(step: StepBuilder, startsInThought: boolean) {
-    this.#step = step;
-    this.#sawLabel = startsInThought;
-    this.field = this.#opening = startsInThought ? step.thought : new Field(false, step.listener);
+  constructor(sink: Sink, reach: number, options: ParseOptions) {
+    this.#sink = sink;
+    this.#intent = new Intent(sink);
+    this.#reach = reach;
+    this.#readsLabels = readsLabels(options);
+    this.#sawLabel = this.#readsLabels && options.start === 'thought';
+    this.#field = this.#opening = this.#sawLabel ? sink.openThought() : sink.openText();
+    if (options.start === 'reasoning') this.#enter(Zone.Reasoning, sink.openReasoning());
+    else this.#enterOpening();
+    this.#updateMode();
   }
 
-  /** The characters that a scan of this section must stop at. */
-  get stops(): number {
-    const { section } = this;
-    const closer = this.closer ? Stop.Closer : 0;
-    if (section === Section.Prose || this.reader) return closer | Stop.Line | Stop.InlineLabel;
-    const ignoresLines =
-      section === Section.Reasoning || (section === Section.Answer && !this.#fences.wrapsStep);
-    return ignoresLines ? closer : closer | Stop.Line;
+  get isOver(): boolean {
+    return this.#sink.isOver;
   }
 
-  get #isInInput(): boolean {
-    return this.section === Section.Input || this.reader?.isInside === true;
+  get field(): Field | undefined {
+    if (!this.#reader) return this.#field;
+    return this.#zone === Zone.InString ? this.#reader.field : undefined;
   }
 
-  /** The labels that count at the start of a line. */
-  lineKinds(indent: number): number {
-    const { reader } = this;
-    if (this.#isInInput) return indent > this.#labelIndent ? 0 : Kind.Standard | Kind.Remnant;
-    if (reader instanceof ActionReader) {
-      return Kind.Standard | Kind.Remnant | (reader.isNextToName ? Kind.ShortInput : 0);
-    }
-    return this.section === Section.Answer ? 0 : Kind.Standard;
-  }
-
-  get lineStyles(): number {
-    return this.#isInInput ? this.#labelStyle : Style.Any;
-  }
-
-  /** The labels that count at this point within a line. */
-  get inlineKinds(): number {
-    const { reader, field } = this;
-    if (reader instanceof ActionReader && !reader.isInside) {
-      return (reader.isOnNameLine ? Kind.Input : 0) | (reader.isAfterSpace ? Kind.Answer : 0);
-    }
-    if (this.section !== Section.Prose) return 0;
-    const endsSentence = !field.last || SENTENCE_ENDS.includes(String.fromCharCode(field.last));
-    const isAfterSpace = !field.last || field.isAfterSpace;
-    return (isAfterSpace ? Kind.Answer : 0) | (endsSentence ? Kind.Action : 0);
-  }
-
-  /** Whether a fence here would open an action or an input. */
-  get awaitsValue(): boolean {
-    return this.reader?.isBlank === true && !this.reader.isInside && !this.#fences.openSize;
-  }
-
-  /** Takes text that holds no label or fence. Gives the position reached, early if a value closed. */
-  content(text: string, from: number, to: number): number {
-    const { reader } = this;
-    if (!reader) {
-      this.field.write(text.slice(from, to));
-      return to;
-    }
-    const end = reader.read(text, from, to);
+  content(text: string, from: number, to: number, place: Place): void {
+    if (place <= Place.Indented) this.#indent = indentAt(text, from, to, this.#indent);
+    const reader = this.#reader;
+    if (!reader) return this.#field.write(text.slice(from, to));
+    reader.read(text, from, to);
+    const { zone } = reader;
     if (reader.isClosed) this.#endValue();
-    else if (reader instanceof InputReader && reader.isPlain) this.reader = undefined;
-    return end;
+    else if (zone === this.#zone) return;
+    else if ((this.#zone = zone) === Zone.PlainInput) this.#reader = undefined;
+    this.#updateMode();
   }
 
-  openReasoning(): void {
-    this.#enter(Section.Reasoning, new Field(false, this.#step.listener, 'reasoningDelta'));
-    this.closer = '</think>';
+  mark(mark: Mark, text: string, from: number, place: Place, offset: number): number {
+    this.place = Place.Value;
+    if (mark.kind === Kind.Pause) {
+      this.place = placeAfter(place, text.charCodeAt(from));
+      if (this.place === Place.Line && this.#closer === Closer.Bold && this.#zone !== Zone.Reasoning)
+        this.#closer = Closer.None;
+      this.content(text, from, mark.end, this.place);
+    } else if (mark.kind === Kind.Reasoning) {
+      this.#enter(Zone.Reasoning, this.#sink.openReasoning());
+      this.#closer = mark.tag;
+    } else if (mark.kind === Kind.Closer) {
+      this.#close();
+    } else if (mark.kind === Kind.Fence) {
+      if (!this.#fence(mark, text, from)) return Look.More;
+    } else if (
+      place === Place.Indented &&
+      this.#zone >= Zone.BeforeInput &&
+      this.#indent > this.#labelIndent
+    ) {
+      return Look.No;
+    } else if (mark.kind === Kind.Remnant) {
+      (this.#reader?.field ?? this.#field).hold(text.slice(from, mark.end));
+    } else {
+      this.#label(mark as LabelMatch, offset + from);
+    }
+    this.#isAtStart = false;
+    this.#updateMode();
+    return mark.end;
   }
 
-  /** The text has reached `closer`. */
-  close(): void {
-    if (this.section === Section.Reasoning) {
-      this.field.close();
-      this.#enter(Section.Prose, this.#opening);
-    } else if (this.#inputIsFenced) {
+  flush(): void {
+    (this.#reader?.field ?? this.#field).flush();
+  }
+
+  leap(text: string, from: number, place: Place): number {
+    const { clues, inline } = ZONES[this.#zone];
+    const awaitsBold = this.#closer === Closer.Bold && this.#zone !== Zone.Reasoning;
+    if (!clues || place <= Place.Indented || this.#isAtStart || awaitsBold) return from;
+    const reach = inline || this.#zone === Zone.Observation ? this.#reach : 0;
+    return (this.#leaper ??= new Leaper()).leap(text, from, clues, reach);
+  }
+
+  /** Ends the zone as a label would, and drops the text up to the next one. */
+  interrupt(): void {
+    this.#isAtStart = false;
+    if (this.#readsLabels) {
+      if (this.#zone === Zone.Prose && !this.#fences.wrapsStep) this.#field.release();
+      this.#leave(0);
+      this.#endValue();
+    } else if (this.#zone === Zone.Reasoning) {
+      this.#close();
+    }
+    this.place = Place.Line;
+    this.#indent = 0;
+    this.#updateMode();
+  }
+
+  end(): Fault {
+    const wasReasoning = this.#zone === Zone.Reasoning && !this.#isAtStart;
+    if (!this.isOver) this.interrupt();
+    this.#field.close();
+    if (wasReasoning) return 'unclosed_reasoning';
+    if (!this.#readsLabels) return 'empty_reply';
+    return this.#sawLabel ? 'no_action' : 'no_label';
+  }
+
+  #updateMode(): void {
+    const zone = this.#zone;
+    // In an input, a label counts only if it is written as the input's own was, so that YAML and code survive.
+    const isInInput = zone >= Zone.BeforeInput;
+    this.mode =
+      zone |
+      (this.#isAtStart ? Mode.AtStart : 0) |
+      (this.#fences.openSize ? Mode.FenceIsOpen : 0) |
+      (!isInInput || this.#labelIndent ? Mode.AllowsIndent : 0) |
+      ((isInInput ? this.#labelStyle : Style.Any) << Mode.StyleShift) |
+      (this.#closer << Mode.CloserShift);
+  }
+
+  #close(): void {
+    this.place = Place.Word;
+    if (this.#zone === Zone.Reasoning) {
+      this.#field.close();
+      this.#enterOpening();
+      this.place = Place.Line;
+      this.#indent = 0;
+    } else if (this.#closer > Closer.Bold) {
       this.#fences.openSize = 0;
       this.#endValue();
     }
-    this.closer = '';
+    this.#closer = Closer.None;
   }
 
-  label(
-    { kind, end, style, leavesBoldOpen }: LabelMatch,
-    text: string,
-    from: number,
-    offset: number,
-    indent: number,
-  ): void {
-    if (kind === Kind.Remnant) return (this.reader ?? this).field.hold(text.slice(from, end));
-    const step = this.#step;
+  #label({ kind, style, leavesBoldOpen }: LabelMatch, offset: number): void {
+    const sink = this.#sink;
+    const intent = this.#intent;
     const isInput = (kind & Kind.AnyInput) !== 0;
     const takesInput = this.#leave(kind) && isInput;
-    // An action that this very label overrules is not started, only to be aborted.
-    const isOverruled = kind === Kind.Answer && step.until !== 'action' && !step.hasAnswer;
-    if (!takesInput && !isOverruled) step.complete();
-    if (step.settled || step.isAnswered) return;
+    // Whether an action that an answer's label ends ever becomes ready is for the step to say.
+    if (!takesInput && (kind !== Kind.Answer || sink.hasAnswer)) intent.complete();
+    if (sink.isOver) return;
 
-    step.offset = offset;
+    sink.offset = offset;
     this.#sawLabel = true;
     this.#labelStyle = style;
-    this.#labelIndent = indent;
+    this.#labelIndent = this.#indent;
     this.#fences.passLabel();
 
-    if (kind === Kind.Answer || (takesInput && step.expectsAnswer)) {
-      this.#enter(Section.Answer, step.openAnswer());
+    if (kind === Kind.Answer || (takesInput && intent.expectsAnswer)) {
+      this.#enter(this.#fences.wrapsStep ? Zone.WrappedAnswer : Zone.Answer, sink.openAnswer());
     } else if (kind === Kind.Thought) {
-      this.#enter(Section.Prose, step.action === null ? step.thought : this.#discard);
+      this.#enter(Zone.Prose, sink.hasAction ? this.#discard : sink.openThought());
     } else if (kind === Kind.Action) {
-      this.#enter(Section.Action, this.#discard, new ActionReader(step, this.#discard));
+      this.#enter(Zone.BeforeName, this.#discard, new ActionReader(intent, this.#discard));
     } else if (isInput) {
-      if (!takesInput) step.report('input_without_action');
-      const field = takesInput ? step.openValue() : this.#discard;
-      this.#enter(Section.Input, field, new InputReader(field));
+      if (!takesInput) sink.report('input_without_action');
+      const field = takesInput ? intent.openValue() : this.#discard;
+      this.#enter(Zone.BeforeInput, field, new InputReader(field));
     } else {
-      step.report('invented_observation');
-      this.#enter(Section.Observation, this.#discard);
-      if (step.until === 'observation' && step.action !== null) step.settle();
+      this.#enter(Zone.Observation, this.#discard);
+      sink.observe();
     }
-    if (leavesBoldOpen) this.closer = '**';
+    if (leavesBoldOpen) this.#closer = Closer.Bold;
   }
 
   /** False if more text is needed to tell what the fence does. */
-  fence(fence: Fence, text: string, from: number): boolean {
-    const { field, section } = this;
+  #fence(fence: Fence, text: string, from: number): boolean {
+    const zone = this.#zone;
+    const field = this.#field;
     const fences = this.#fences;
     const source = text.slice(from, fence.end);
-    if (this.reader?.isInside) {
-      this.reader.field.hold(source);
-    } else if (this.awaitsValue) {
+    if (zone >= Zone.Inside) {
+      this.#reader!.field.hold(source);
+    } else if (ZONES[zone].fences === 'opensValue' && !fences.openSize) {
       fences.pass(fence, true);
-      this.#inputIsFenced = section === Section.Input;
-      if (this.#inputIsFenced) this.closer = source.slice(0, fence.size);
+      if (zone === Zone.BeforeInput) this.#closer = fence.size;
     } else if (fences.openSize) {
       const wasEmpty = field.isHolding;
       const closes = fences.pass(fence, wasEmpty);
-      if (closes && this.#inputIsFenced) this.#endValue();
+      if (closes && this.#closer > Closer.Bold) this.#endValue();
       else if (closes && wasEmpty) field.hold(source);
       else field.write(source);
     } else {
       // A bare fence in a wrapped step either ends the wrap or opens a block of the value's own.
       const mayUnwrap = fences.wrapsStep && fence.isBare && field.last !== Char.Colon;
-      if (mayUnwrap && section === Section.Input) {
+      if (mayUnwrap && zone >= Zone.BeforeInput) {
         fences.wrapsStep = false;
         this.#endValue();
         return true;
       }
-      if (mayUnwrap && (section === Section.Answer || section === Section.Prose)) {
+      if (mayUnwrap && (zone === Zone.WrappedAnswer || zone === Zone.Prose)) {
         const blankLine = matchLineEnd(text, matchLineEnd(text, fence.end) + 1);
         if (blankLine === Look.More) return false;
         fences.wrapsStep = blankLine === Look.No;
+        if (!fences.wrapsStep && zone === Zone.WrappedAnswer) this.#zone = Zone.Answer;
         if (!fences.wrapsStep) return true;
       }
       fences.pass(fence, true);
-      if (section === Section.Answer && !fence.isBare) field.write(source);
+      if (zone === Zone.WrappedAnswer && !fence.isBare) field.write(source);
       else field.hold(source);
     }
     return true;
   }
 
-  /** Ends the section as a label would, and drops the text up to the next one. */
-  interrupt(): void {
-    if (this.section === Section.Prose && !this.#fences.wrapsStep) this.field.release();
-    this.#leave(0);
-    this.#endValue();
-  }
-
-  end(length: number): Step {
-    const step = this.#step;
-    const wasReasoning = this.section === Section.Reasoning;
-    if (!step.settled) this.interrupt();
-    step.offset = length;
-    if (step.action === null && !step.hasAnswer) {
-      step.report(wasReasoning ? 'unclosed_reasoning' : this.#sawLabel ? 'no_action' : 'no_label');
-    }
-    return step.settle();
-  }
-
-  /** True if the section was an action that can still take a labelled input. */
+  /** True if the zone was an action that can still take a labelled input. */
   #leave(next: number): boolean {
-    const { reader } = this;
-    const takesInput = reader instanceof ActionReader && reader.finish(next);
-    if (reader?.isInside) this.#step.report('unclosed_input');
-    this.field.close();
+    const reader = this.#reader;
+    const takesInput = reader?.finish?.(next) === true;
+    if (reader && reader.zone >= Zone.Inside) this.#intent.markUnclosed();
+    this.#field.close();
     return takesInput;
   }
 
   #endValue(): void {
     this.#discard.close();
-    this.#enter(Section.Prose, this.#discard);
-    this.#step.complete();
+    this.#enter(Zone.Prose, this.#discard);
+    this.place = Place.Fresh;
+    this.#intent.complete();
   }
 
-  #enter(section: Section, field: Field, reader?: Reader): void {
-    this.section = section;
-    this.field = field;
-    this.reader = reader;
-    this.closer = '';
-    this.#inputIsFenced = false;
+  #enterOpening(): void {
+    this.#enter(this.#readsLabels ? Zone.Prose : Zone.Answer, this.#opening);
+  }
+
+  #enter(zone: Zone, field: Field, reader?: Reader): void {
+    this.#zone = zone;
+    this.#field = field;
+    this.#reader = reader;
+    this.#closer = Closer.None;
   }
 }

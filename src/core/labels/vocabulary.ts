@@ -1,5 +1,6 @@
 import { invalid } from '../../common/errors.js';
-import type { Labels } from '../../protocol/step.js';
+import type { Labels, ParseOptions } from '../../protocol/step.js';
+import type { StateTable } from '../text/state-table.js';
 
 /** Bit flags, so that a set of kinds is a number. */
 export const enum Kind {
@@ -12,46 +13,42 @@ export const enum Kind {
   ShortInput = 32,
   /** A line that is only the start of an observation label. */
   Remnant = 64,
+  /** The marks that are no labels. */
+  Fence = 128,
+  Closer = 256,
+  Reasoning = 512,
+  /** A character after which the reader must be asked where it is. */
+  Pause = 1024,
   Standard = Thought | Action | Input | Answer | Observation,
   AnyInput = Input | ShortInput,
   Inline = Action | Input | Answer,
 }
 
-/** Why a scan would stop at a character. Bit flags. */
-export const enum Stop {
-  Line = 1,
-  InlineLabel = 2,
-  Closer = 4,
-  Return = 8,
-  /** May begin a label, when it begins a line. */
-  LineLabel = 16,
-  /** May end a string or begin an escape. */
-  Quote = 32,
-}
-
 export interface Label {
-  kind: Kind;
+  kind: Kind.Thought | Kind.Action | Kind.Input | Kind.Answer | Kind.Observation | Kind.ShortInput;
   /** The word's character codes: as given, and in each case. They are faster to read than a string. */
   exact: number[];
   lower: number[];
   upper: number[];
 }
 
+/** The label to write for each field. */
+export type LabelNames = Record<'THOUGHT' | 'ACTION' | 'INPUT' | 'ANSWER' | 'OBSERVATION', string>;
+
 /** The labels in use, laid out for scanning. */
 export interface Vocabulary {
   labels: Label[];
-  /** `Stop` flags by a character's low byte. A collision costs only a closer look. */
-  stops: Uint8Array;
-  /** Finds the next character that can matter within a line, several times faster than a loop over long text. */
-  nextStop: RegExp;
-  /** The first label of each field, for messages. */
-  names: Record<string, string>;
+  names: LabelNames;
+  /** How far before its colon a label can begin. */
+  reach: number;
+  table: StateTable<unknown> | undefined;
 }
 
-/** The first characters of `</think>`, a fence and bold. */
-const CLOSERS = '<`*';
+/** The most that the marks, numbers and blanks of a label can add to its words. */
+const MAX_DECORATION = 176;
+const MAX_VOCABULARIES = 16;
 
-const FIELDS: [keyof Labels, Kind, string][] = [
+const FIELDS: [keyof Labels, Label['kind'], string][] = [
   ['thought', Kind.Thought, 'Thought'],
   ['action', Kind.Action, 'Action'],
   ['input', Kind.Input, 'Action Input'],
@@ -63,33 +60,16 @@ function codesOf(text: string): number[] {
   return text.split('').map((character) => character.charCodeAt(0));
 }
 
-/** Matches a line feed, a closer, or an inline label's first character unless its second rules the label out. */
-function stopPattern(labels: Label[]): RegExp {
-  const words = labels
-    .filter(({ kind }) => kind & Kind.Inline)
-    .map(({ exact }) => String.fromCharCode(...exact));
-  const [first, second] = [0, 1].map((index) =>
-    words
-      .map((word) => word[index] ?? ':：')
-      .join('')
-      .replace(/\W/g, '\\$&'),
-  );
-  return new RegExp(`[\n${CLOSERS}${first}](?:(?<=[\n${CLOSERS}])|(?![^${second}]))`, 'g');
-}
-
 function compile(custom: Labels): Vocabulary {
   const labels: Label[] = [];
   const names: Record<string, string> = {};
-  const stops = new Uint8Array(256);
-  const mark = (characters: string, stop: Stop): void => {
-    for (let i = 0; i < characters.length; i++) stops[characters.charCodeAt(i) & 255]! |= stop;
-  };
-  const add = (kind: Kind, word: string): void => {
-    const lower = word.toLowerCase();
-    const upper = word.toUpperCase();
-    labels.push({ kind, exact: codesOf(word), lower: codesOf(lower), upper: codesOf(upper) });
-    mark(word[0]! + lower[0]! + upper[0]!, Stop.LineLabel);
-    if (kind & Kind.Inline) mark(word[0]!, Stop.InlineLabel);
+  const add = (kind: Label['kind'], word: string): void => {
+    labels.push({
+      kind,
+      exact: codesOf(word),
+      lower: codesOf(word.toLowerCase()),
+      upper: codesOf(word.toUpperCase()),
+    });
   };
 
   for (const [field, kind, standard] of FIELDS) {
@@ -101,27 +81,23 @@ function compile(custom: Labels): Vocabulary {
     names[field.toUpperCase()] = words[0] ?? standard;
   }
   if (!custom.input) add(Kind.ShortInput, 'Input');
-  mark('#*', Stop.LineLabel);
-  mark(CLOSERS, Stop.Closer);
-  mark('\n', Stop.Line);
-  mark('\r', Stop.Return);
-  mark(`"'\\`, Stop.Quote);
-  return { labels, stops, nextStop: stopPattern(labels), names };
+  const reach = MAX_DECORATION + Math.max(0, ...labels.map(({ lower }) => lower.length));
+  return { labels, names: names as LabelNames, reach, table: undefined };
 }
 
 function isLabelWord(word: unknown): word is string {
   return typeof word === 'string' && /^[^:：\n]+$/.test(word.trim());
 }
 
-// A program nearly always has one set of labels, so its parsers share one vocabulary.
-let lastKey: string | undefined;
-let lastVocabulary: Vocabulary | undefined;
-let standardVocabulary: Vocabulary | undefined;
+// A program has few sets of labels, so its parsers share their vocabularies, and what the tables have learned.
+const vocabularies = new Map<string, Vocabulary>();
 
-export function vocabularyFor(labels: Labels | undefined): Vocabulary {
-  if (!labels) return (standardVocabulary ??= compile({}));
-  const key = JSON.stringify(labels);
-  if (key !== lastKey) lastVocabulary = compile(labels);
-  lastKey = key;
-  return lastVocabulary!;
+export function vocabularyFor(labels: ParseOptions['labels']): Vocabulary {
+  const key = labels ? JSON.stringify(labels) : '';
+  let vocabulary = vocabularies.get(key);
+  if (!vocabulary) {
+    if (vocabularies.size === MAX_VOCABULARIES) vocabularies.clear();
+    vocabularies.set(key, (vocabulary = compile(labels || {})));
+  }
+  return vocabulary;
 }

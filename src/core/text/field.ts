@@ -1,97 +1,151 @@
 import { Char, isHighSurrogate, isSpace } from '../../common/chars.js';
 import { TextBuffer } from '../../common/text-buffer.js';
-import type { DeltaType, Listener } from '../../protocol/step.js';
+import type { DeltaType, Listener, StepEvent } from '../../protocol/step.js';
+import { codeAt } from './look-ahead.js';
+
+/** Past this length, a string of many pieces is not added to, since each piece costs memory of its own. */
+const LONG_TEXT = 4096;
 
 /** For a few characters, a loop is faster than a call to `includes`. */
 function holdsReturn(text: string): boolean {
-  if (text.length > 4) return text.includes('\r');
+  if (text.length > 12) return text.includes('\r');
   for (let i = 0; i < text.length; i++) if (text.charCodeAt(i) === Char.Return) return true;
   return false;
 }
 
 /** Assembles one trimmed value, and emits deltas that join to exactly that value. */
-export class Field {
+export class Field extends TextBuffer {
   /** The last visible character, or 0 before the first. */
   last = 0;
-  /** Whether a fence or a stop sequence's remnant is among the held text. */
+  /** Whether a fence, an end token or a stop sequence's remnant is among the held text. */
   isHolding = false;
-  readonly #value: TextBuffer | undefined;
+  readonly #keeps: boolean;
   readonly #type: DeltaType;
-  readonly #listener: Listener | undefined;
+  readonly #id: string | undefined;
+  #listener: Listener | undefined;
   /** Text that counts only if something visible follows it. */
-  readonly #held = new TextBuffer();
+  #held = '';
+  #longHeld: TextBuffer | undefined;
   #highSurrogate = '';
+  #unsent = '';
 
   /** With no arguments, the field discards its text. */
-  constructor(keep = false, listener?: Listener, type: DeltaType = 'textDelta') {
-    this.#value = keep ? new TextBuffer() : undefined;
+  constructor(keeps = false, listener?: Listener, type: DeltaType = 'textDelta', id?: string) {
+    super();
+    this.#keeps = keeps;
     this.#listener = listener;
     this.#type = type;
+    this.#id = id;
   }
 
-  get text(): string {
-    return this.#value?.text ?? '';
-  }
-
-  /** Whether the value has begun and nothing is held, so that `emit` may be called directly. */
+  /** Whether the value has begun and nothing is held, so that `pass` may be called. */
   get isFlowing(): boolean {
-    return this.last !== 0 && this.#held.isEmpty && !this.#highSurrogate;
+    return this.last !== 0 && this.#held.length === 0 && this.#highSurrogate.length === 0;
   }
 
-  get isAfterSpace(): boolean {
-    return !this.#held.isEmpty;
+  /** Adds text that needs no trimming, and emits it at once. */
+  pass(text: string): void {
+    if (this.#keeps) this.append(text);
+    this.#emit(text);
   }
 
-  emit(text: string): void {
-    this.#value?.append(text);
-    this.#listener?.({ type: this.#type, text });
+  /** Emits what has been written since the last delta. */
+  flush(): void {
+    const text = this.#unsent;
+    if (text.length === 0) return;
+    this.#unsent = '';
+    this.#emit(text);
+  }
+
+  mute(): void {
+    this.#listener = undefined;
   }
 
   /** `decoded` text has had its escapes resolved, so a CRLF in it is meant. */
-  write(raw: string, decoded = false): void {
-    const text = this.last || this.isHolding ? raw : raw.trimStart();
+  write(text: string, decoded = false): void {
     let end = text.length;
     let last = 0;
     while (end > 0 && isSpace((last = text.charCodeAt(end - 1)))) end--;
+    const hasBegun = this.last !== 0 || this.isHolding;
     if (end > 0) {
-      let delta = end < text.length ? text.slice(0, end) : text;
-      // Looking in each part, not in the two joined, saves copying them.
-      let hasReturn = holdsReturn(delta);
-      if (!this.isFlowing) {
-        const held = this.#held.take();
-        hasReturn ||= holdsReturn(held);
-        delta = (this.#highSurrogate.length ? this.#highSurrogate + held : held) + delta;
-      }
-      // A run of white space is always released whole, so no CRLF is ever split here.
-      if (hasReturn && !decoded) delta = delta.split('\r\n').join('\n');
-      this.last = last || 1;
-      this.isHolding = false;
-      this.#highSurrogate = isHighSurrogate(last) ? text[end - 1]! : '';
-      if (this.#highSurrogate) delta = delta.slice(0, -1);
-      if (delta) this.emit(delta);
+      let start = 0;
+      if (!hasBegun) while (isSpace(text.charCodeAt(start))) start++;
+      this.#writeVisible(end - start < text.length ? text.slice(start, end) : text, last, decoded);
     }
-    if (end < text.length) this.#held.append(end ? text.slice(end) : text);
+    if (end < text.length && (end > 0 || hasBegun)) this.#hold(end ? text.slice(end) : text);
   }
 
   /** Adds text that is dropped if the field ends before anything visible follows. */
   hold(text: string): void {
-    this.#held.append(text);
+    this.#hold(text);
     this.isHolding = true;
   }
 
   /** Makes the held text part of the value after all. */
   release(): void {
-    if (this.isHolding) this.write(this.#held.take());
+    if (this.isHolding) this.write(this.#takeHeld());
   }
 
   /** Ends the value. Whatever is written later is joined on by a newline. */
   close(): void {
     const unpaired = this.#highSurrogate;
     this.#highSurrogate = '';
-    this.#held.take();
+    this.#longHeld = undefined;
     this.last = 0;
     this.isHolding = false;
-    if (unpaired) this.emit(unpaired);
-    if (this.#value?.isEmpty === false) this.#held.append('\n');
+    if (unpaired.length) this.#add(unpaired);
+    this.flush();
+    this.#held = this.isEmpty ? '' : '\n';
   }
+
+  #writeVisible(text: string, last: number, decoded: boolean): void {
+    this.last = last || 1;
+    this.isHolding = false;
+    let delta = this.#takeHeld();
+    if (!this.#keeps && !this.#listener) return;
+    // Looking in each part, not in the two joined, saves copying them.
+    const hasReturn = !decoded && (holdsReturn(text) || holdsReturn(delta));
+    delta += text;
+    // A run of white space is always released whole, so no CRLF is ever split here.
+    if (hasReturn) delta = dropReturns(delta);
+    if (this.#highSurrogate.length) delta = this.#highSurrogate + delta;
+    this.#highSurrogate = isHighSurrogate(last) ? String.fromCharCode(last) : '';
+    if (this.#highSurrogate.length) delta = delta.slice(0, -1);
+    this.#add(delta);
+  }
+
+  #add(text: string): void {
+    if (this.#keeps) this.append(text);
+    if (this.#listener && (this.#unsent += text).length > LONG_TEXT) this.flush();
+  }
+
+  #emit(text: string): void {
+    const type = this.#type;
+    const id = this.#id;
+    const listener = this.#listener;
+    listener?.(id === undefined ? { type, text } : ({ type, text, id } as StepEvent));
+  }
+
+  #hold(text: string): void {
+    if (this.#held.length < LONG_TEXT) this.#held += text;
+    else (this.#longHeld ??= new TextBuffer()).append(text);
+  }
+
+  #takeHeld(): string {
+    const held = this.#longHeld ? this.#held + this.#longHeld.text : this.#held;
+    this.#held = '';
+    this.#longHeld = undefined;
+    return held;
+  }
+}
+
+/** CRLF as LF, a block at a time so that millions of lines do not become one array. */
+function dropReturns(text: string): string {
+  let result = '';
+  for (let start = 0, end; start < text.length; start = end) {
+    end = start + LONG_TEXT;
+    if (codeAt(text, end) === Char.LineFeed) end++;
+    result += text.slice(start, end).split('\r\n').join('\n');
+  }
+  return result;
 }

@@ -17,7 +17,7 @@ export class JsonString {
   }
 
   get isInString(): boolean {
-    return this.#escape === '';
+    return this.#quote === Char.Quote && this.#escape === '';
   }
 
   /** The index of the closing quote, or -1 if it is not in this range. */

@@ -20,8 +20,9 @@ export class Nesting {
     this.#respectsStrings = respectsStrings;
   }
 
+  /** In a double-quoted string, and not just after a backslash. */
   get isInString(): boolean {
-    return this.#quote.length > 0 && !this.#isEscaped;
+    return this.#quote === '"' && !this.#isEscaped;
   }
 
   /** The index of the closing bracket, or -1 if it is not in this range. */

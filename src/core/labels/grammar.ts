@@ -1,0 +1,50 @@
+import type { ParseOptions } from '../../protocol/step.js';
+import type { Fault } from '../problems.js';
+import type { Grammar, Sink } from '../sink.js';
+import { Scanner } from '../text/scanner.js';
+import { StateTable } from '../text/state-table.js';
+import { type Mark, matchMark, REASONING_TAGS } from './marks.js';
+import { placeAfter, SENTENCE_ENDS } from './places.js';
+import { Sections } from './sections.js';
+import type { Vocabulary } from './vocabulary.js';
+
+/** ReAct's labels, or with `labels: false` only prose and reasoning. */
+export class LabelGrammar implements Grammar {
+  readonly #sink: Sink;
+  readonly #sections: Sections;
+  readonly #scanner: Scanner<Mark>;
+
+  constructor(sink: Sink, vocabulary: Vocabulary, options: ParseOptions) {
+    this.#sink = sink;
+    this.#sections = new Sections(sink, vocabulary.reach, options);
+    this.#scanner = new Scanner(tableOf(vocabulary), this.#sections);
+  }
+
+  push(chunk: string, offset: number): void {
+    this.#scanner.push(chunk, offset);
+  }
+
+  interrupt(offset: number): void {
+    this.#scanner.decide(offset);
+    if (this.#sink.hasAnswer || this.#sink.isOver) return;
+    this.#sections.interrupt();
+    this.#scanner.reset();
+  }
+
+  end(offset: number): Fault {
+    this.#scanner.decide(offset);
+    return this.#sections.end();
+  }
+}
+
+/** A table that odd text has filled serves the parsers that have it, and later ones get a new one. */
+function tableOf(vocabulary: Vocabulary): StateTable<Mark> {
+  const { labels, table } = vocabulary;
+  if (table && !table.isFull) return table as StateTable<Mark>;
+  const words = labels.flatMap(({ exact, lower, upper }) => [...exact, ...lower, ...upper]);
+  return (vocabulary.table = new StateTable<Mark>({
+    letters: `${String.fromCharCode(...words)}${REASONING_TAGS.join()}${SENTENCE_ENDS}：\ufeff`,
+    match: (text, from, mode, place) => matchMark(labels, text, from, mode, place),
+    placeAfter,
+  }));
+}

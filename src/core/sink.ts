@@ -1,0 +1,52 @@
+import type { Dialect } from '../protocol/step.js';
+import type { Fault } from './problems.js';
+import type { Field } from './text/field.js';
+
+/** An action that has been named. Whatever is done to it after it was cancelled has no effect. */
+export interface OpenAction {
+  readonly name: string;
+  openInput(): Field;
+  /** The input will not reach its closing bracket, quote or fence. */
+  markUnclosed(): void;
+  ready(): void;
+  /** Cancels it, ready or not, because the text has shown that it was not read as meant. */
+  withdraw(fault: Fault): void;
+  /** Cancels it in favour of a new action of the same name, to be read again. */
+  restart(): OpenAction;
+}
+
+/** All that a grammar knows of the step that it is reading. */
+export interface Sink {
+  /** Where the problems that are reported next lie in the text. */
+  offset: number;
+  /** No further text can change the step. */
+  readonly isOver: boolean;
+  readonly hasAction: boolean;
+  readonly hasAnswer: boolean;
+  openReasoning(): Field;
+  /** Text under no label. */
+  openText(): Field;
+  openThought(): Field;
+  /** Undefined if the step can take no more actions. */
+  openAction(name: string): OpenAction | undefined;
+  openAnswer(): Field;
+  closeAnswer(): void;
+  /** The model has written an observation of its own. */
+  observe(): void;
+  report(fault: Fault): void;
+}
+
+/** Reads a model's text into a sink. */
+export interface Grammar {
+  /** `offset` is where the chunk begins in the whole text. */
+  push(chunk: string, offset: number): void;
+  /** Finishes what is being read, because a native call comes next. */
+  interrupt(offset: number): void;
+  /** Finishes the text. Gives what is wrong with it, should the step have neither an action nor an answer. */
+  end(offset: number): Fault;
+}
+
+/** What the parser sees of a `Dialect`. */
+export interface DialectGrammar extends Dialect {
+  open(sink: Sink, startsInReasoning: boolean): Grammar;
+}

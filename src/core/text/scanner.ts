@@ -1,0 +1,161 @@
+import { Char, isHighSurrogate, isSpace } from '../../common/chars.js';
+import type { Field } from './field.js';
+import { Look } from './look-ahead.js';
+import { Move, ROW_BITS, type StateTable } from './state-table.js';
+
+/** What a scanner hands its text to. */
+export interface Consumer<Mark> {
+  /** Which marks count now. Content may narrow it, but only a mark may widen it. */
+  readonly mode: number;
+  /** Where the text after a mark begins. */
+  readonly place: number;
+  readonly isOver: boolean;
+  /** The field that content goes to as it is, if there is one. */
+  readonly field: Field | undefined;
+  /** Takes text that holds no mark, and ends at `place`. */
+  content(text: string, from: number, to: number, place: number): void;
+  /** Takes a mark at `from`, and gives the position after it, or a `Look` if it declines. `offset` is the text's own. */
+  mark(mark: Mark, text: string, from: number, place: number, offset: number): number;
+  /** The push is over, so what was written must go out. */
+  flush(): void;
+  /** A position, past `from` if possible, before which no mark begins and whose place does not depend on what came before. */
+  leap(text: string, from: number, place: number): number;
+}
+
+/** Text shorter than this is walked, which is cheaper than looking for somewhere to leap to. */
+const LONG_TEXT = 48;
+const WALK_AFTER_LEAP = 16;
+
+/**
+ * Cuts pushed text into content and marks.
+ *
+ * Every decision is a bounded look-ahead from one position. If the text runs out first, those few characters
+ * wait in `#undecided`, so no decision can depend on where a chunk ended.
+ */
+export class Scanner<Mark> {
+  readonly #table: StateTable<Mark>;
+  readonly #consumer: Consumer<Mark>;
+  #state: number;
+  #undecided = '';
+  /** While `#state` is `Move.Ask`: the state from which the undecided text is to be walked again. */
+  #retryState = 0;
+  /** The field that content can go straight to, since it has begun and nothing is held. */
+  #flow: Field | undefined;
+
+  constructor(table: StateTable<Mark>, consumer: Consumer<Mark>) {
+    this.#table = table;
+    this.#consumer = consumer;
+    this.#state = table.root(consumer.mode, consumer.place);
+  }
+
+  push(chunk: string, offset: number): void {
+    if (chunk.length > LONG_TEXT) return this.#scan(chunk, offset);
+    const { moves, columns, held } = this.#table;
+    let state = this.#state;
+    let code = 0;
+    let hasReturn = false;
+    for (let i = 0; i < chunk.length; i++) {
+      code = chunk.charCodeAt(i);
+      if (code === Char.Return) hasReturn = true;
+      const move = moves[(state << ROW_BITS) | (code < 0x80 ? code : columns[code]!)]!;
+      if (move < Move.FirstState) return this.#scan(chunk, offset, i, state);
+      state = move;
+    }
+    const field = this.#flow;
+    const endsWhole = code > Char.Space && (code < 0x80 || !(isSpace(code) || isHighSurrogate(code)));
+    if (field !== undefined && endsWhole && !hasReturn && held[state] === 0) {
+      this.#state = state;
+      field.last = code;
+      field.pass(chunk);
+    } else if (this.#state === Move.Ask) {
+      this.#scan(chunk, offset);
+    } else if (!this.#consumer.isOver) {
+      this.#rest(this.#undecided + chunk, 0, state);
+    }
+  }
+
+  /** A blank line decides every look-ahead, and is trimmed from every value. */
+  decide(offset: number): void {
+    if (this.#undecided) this.#scan('\n\n', offset);
+  }
+
+  /** Starts afresh, after the consumer was changed from outside. */
+  reset(): void {
+    this.#flow = undefined;
+    this.#state = this.#table.root(this.#consumer.mode, this.#consumer.place);
+  }
+
+  /** The first `walked` characters of the chunk have led to `reached`. */
+  #scan(chunk: string, chunkOffset: number, walked = 0, reached = this.#state): void {
+    const table = this.#table;
+    const consumer = this.#consumer;
+    const text = this.#undecided + chunk;
+    const offset = chunkOffset - this.#undecided.length;
+    const isRetry = reached === Move.Ask;
+    let state = isRetry ? this.#retryState : reached;
+    let i = isRetry ? 0 : this.#undecided.length + walked;
+    let start = 0;
+    let leapFrom = 0;
+    this.#flow = undefined;
+    this.#undecided = '';
+
+    while (!consumer.isOver) {
+      if (text.length - i > LONG_TEXT && i >= leapFrom && table.held[state] === 0) {
+        i = consumer.leap(text, i, table.places[state]!);
+        leapFrom = i + WALK_AFTER_LEAP;
+      }
+      const limit = text.length - i > LONG_TEXT ? i + WALK_AFTER_LEAP : text.length;
+      const { moves, columns } = table;
+      let move: number = Move.FirstState;
+      let code = 0;
+      for (; i < limit; i++, state = move) {
+        code = text.charCodeAt(i);
+        move = moves[(state << ROW_BITS) | (code < 0x80 ? code : columns[code]!)]!;
+        if (move < Move.FirstState) break;
+      }
+      if (i === text.length) return this.#rest(text, start, state);
+      if (i === limit) continue;
+      if (move === Move.Unlearned && (move = table.learn(state, code)) !== Move.Ask) {
+        state = move;
+        i++;
+        continue;
+      }
+
+      const from = i - table.held[state]!;
+      const place = table.places[state]!;
+      const mode = table.modes[state]!;
+      const mark = table.lexicon.match(text, from, mode, place);
+      let end = mark as number;
+      if (mark !== Look.No) {
+        if (from > start) consumer.content(text, start, from, place);
+        start = from;
+        if (mark !== Look.More) end = consumer.mark(mark, text, from, place, offset);
+      }
+      if (end === Look.More) {
+        this.#undecided = text.slice(from);
+        this.#retryState = table.root(mode, place);
+        this.#state = Move.Ask;
+        return consumer.flush();
+      }
+      if (end === Look.No) state = table.root(mode, table.lexicon.placeAfter(place, text.charCodeAt(from)));
+      else state = table.root(consumer.mode, consumer.place);
+      i = end === Look.No ? from + 1 : (start = end);
+    }
+  }
+
+  /** The text is used up, in `state`. */
+  #rest(text: string, start: number, state: number): void {
+    const consumer = this.#consumer;
+    const table = this.#table;
+    const held = table.held[state]!;
+    const end = text.length - held;
+    this.#undecided = held === 0 ? '' : end === 0 ? text : text.slice(end);
+    const place = table.places[state]!;
+    if (end > start) consumer.content(text, start, end, place);
+    consumer.flush();
+    this.#state =
+      held === 0 && consumer.mode !== table.modes[state] ? table.root(consumer.mode, place) : state;
+    const field = held === 0 ? consumer.field : undefined;
+    this.#flow = field?.isFlowing ? field : undefined;
+  }
+}
