@@ -35,8 +35,38 @@ export function invalid(message: string): StepstreamError {
   return new StepstreamError('invalid_argument', message);
 }
 
+export function invalidInput(message: string): StepstreamError {
+  return new StepstreamError('invalid_input', message);
+}
+
+export function rejection(reason: string, cause?: unknown): StepstreamError {
+  return new StepstreamError('action_rejected', reason, { cause });
+}
+
+/** Words for anything that can be thrown. It never throws itself. */
+function describe(thrown: unknown): string {
+  try {
+    if (typeof thrown !== 'object' || thrown === null) return String(thrown);
+    const { code, message } = thrown as { code?: unknown; message?: unknown };
+    if (typeof message !== 'string') return JSON.stringify(message ?? thrown);
+    return typeof code === 'string' || typeof code === 'number' ? `${code}: ${message}` : message;
+  } catch {
+    return 'A value that cannot be shown was thrown';
+  }
+}
+
+/** An error whose `message` is text. */
 export function toError(thrown: unknown): Error {
-  return thrown instanceof Error ? thrown : new Error(String(thrown), { cause: thrown });
+  try {
+    if (thrown instanceof Error && typeof thrown.message === 'string') return thrown;
+  } catch {
+    // Even a getter or a proxy's trap can throw.
+  }
+  return new Error(describe(thrown), { cause: thrown });
+}
+
+export function hasCode(error: unknown, code: ErrorCode): error is StepstreamError {
+  return error instanceof StepstreamError && error.code === code;
 }
 
 /** Adds what was known when an error was thrown to it, without listing that among its keys. */

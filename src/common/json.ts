@@ -6,3 +6,31 @@ export function parseJson(text: string): unknown {
     return undefined;
   }
 }
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** `JSON.stringify` for a user's value: it keeps what that would drop or throw on. */
+export function toJson(value: unknown): string | undefined {
+  const path: [source: unknown, written: unknown][] = [];
+  return JSON.stringify(value, function (this: unknown, _key, field: unknown) {
+    if (typeof field === 'bigint') return `${field}`;
+    if (typeof field !== 'object' || field === null) return field;
+    while (path.length && path.at(-1)![1] !== this) path.pop();
+    if (path.some(([source]) => source === field)) return '[circular]';
+    const written = plainForm(field);
+    path.push([field, written]);
+    return written;
+  });
+}
+
+function plainForm(value: object): object {
+  if (value instanceof Error) return Object.assign({ name: value.name, message: value.message }, value);
+  if (value instanceof Set) return [...(value as Set<unknown>)];
+  if (!(value instanceof Map)) return value;
+  const entries = [...(value as Map<unknown, unknown>)];
+  return entries.every(([key]) => typeof key === 'string')
+    ? (Object.fromEntries(entries) as object)
+    : entries;
+}

@@ -1,8 +1,10 @@
 export { type ErrorCode, StepstreamError } from '../common/errors.js';
 export { executeStep, ReActAgentParser } from '../tools/execute-step.js';
 export { createStepParser, parseStep } from './parse-step.js';
-export type { Tool, ToolCall, Tools } from '../protocol/tool.js';
+export type { Tool, ToolCall, ToolCallWith, Tools } from '../protocol/tool.js';
 export type {
+  Action,
+  Dialect,
   Labels,
   ParseOptions,
   Problem,

@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { lstat, mkdir, rename, rm, writeFile } from 'node:fs/promises';
 import { join, resolve, win32 } from 'node:path';
-import { invalidInput, readJson } from '../tools/arguments.js';
+import { invalidInput } from '../common/errors.js';
+import { readJson } from '../tools/arguments.js';
 import { type DefinedTool, defineTool } from '../tools/define-tool.js';
 
 function readRequest(input: string): { name: string; content: string } {

@@ -1,7 +1,7 @@
 import { Observable, type OperatorFunction } from 'rxjs';
 import { ReplyParser } from '../core/reply-parser.js';
 import type { ModelChunk } from '../protocol/model.js';
-import type { ParseOptions, StepEvent } from '../protocol/step.js';
+import type { Listener, ParseOptions, StepEvent } from '../protocol/step.js';
 import { subscribeWithin } from './subscribe-within.js';
 
 /**
@@ -9,25 +9,30 @@ import { subscribeWithin } from './subscribe-within.js';
  * An error is passed on with the partial step as its `step`.
  */
 export function parseReAct(options?: ParseOptions): OperatorFunction<string | ModelChunk, StepEvent> {
+  return parseWith((listener) => new ReplyParser(listener, options));
+}
+
+export function parseWith(
+  create: (listener: Listener) => ReplyParser,
+): OperatorFunction<string | ModelChunk, StepEvent> {
   return (source) =>
     new Observable<StepEvent>((subscriber) => {
-      const reader = new ReplyParser((event) => {
+      const parser = create((event) => {
         subscriber.next(event);
         if (event.type === 'settled') subscriber.complete();
-      }, options);
-
-      const fail = (error: unknown): void => subscriber.error(reader.withPartialStep(error));
+      });
+      const fail = (error: unknown): void => subscriber.error(parser.withPartialStep(error));
 
       subscribeWithin(subscriber, source, {
         next(chunk) {
           try {
-            reader.read(chunk);
+            parser.read(chunk);
           } catch (error) {
             fail(error);
           }
         },
         error: fail,
-        complete: () => reader.end(),
+        complete: () => parser.end(),
       });
     });
 }

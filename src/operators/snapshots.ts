@@ -1,4 +1,5 @@
-import { distinctUntilChanged, filter, map, type OperatorFunction, pipe, scan } from 'rxjs';
+import { defer, distinctUntilChanged, filter, map, type OperatorFunction } from 'rxjs';
+import { type CallEvent, CallTracker } from '../protocol/calls.js';
 import type { Step, StepEvent } from '../protocol/step.js';
 
 const EMPTY_STEP: Step = {
@@ -8,39 +9,64 @@ const EMPTY_STEP: Step = {
   final_answer: null,
   is_final: false,
 };
-const NO_ACTION = { action: null, action_input: null };
 
-function advance(step: Step, event: StepEvent): Step {
-  switch (event.type) {
-    case 'thoughtDelta':
-      return { ...step, thought: step.thought + event.text };
-    case 'actionStart':
-      return { ...step, action: event.action };
-    case 'actionInputDelta':
-      return { ...step, action_input: (step.action_input ?? '') + event.text };
-    case 'actionCancelled':
-      return { ...step, ...NO_ACTION };
-    case 'answerDelta':
-      return { ...step, final_answer: (step.final_answer ?? '') + event.text, is_final: true };
-    case 'settled':
-      return event.step;
-    default:
-      return step;
+/** The step so far. It mirrors the first of its actions that stands. */
+class Draft {
+  step = EMPTY_STEP;
+  readonly #calls = new CallTracker(({ action }) => ({ action, action_input: null as string | null }));
+  #hasCalled = false;
+
+  advance(event: StepEvent): Step {
+    const { step } = this;
+    switch (event.type) {
+      case 'thoughtDelta':
+        return { ...step, thought: step.thought + event.text };
+      case 'answerDelta':
+        // With no labels, prose is the answer only until there is a call.
+        if (this.#hasCalled) return { ...step, thought: step.thought + event.text };
+        return { ...step, final_answer: (step.final_answer ?? '') + event.text, is_final: true };
+      case 'actionStart':
+      case 'actionInputDelta':
+      case 'actionCancelled':
+        return this.#advanceCall(event);
+      case 'settled':
+        return event.step;
+      default:
+        return step;
+    }
+  }
+
+  #advanceCall(event: CallEvent): Step {
+    const { step } = this;
+    const call = this.#calls.follow(event);
+    if (call && event.type === 'actionInputDelta') call.action_input = (call.action_input ?? '') + event.text;
+    const [first] = this.#calls;
+    const { action = null, action_input = null } = first ?? {};
+    this.#hasCalled = first !== undefined;
+    if (action === step.action && action_input === step.action_input) return step;
+    return {
+      thought: step.final_answer ?? step.thought,
+      action,
+      action_input,
+      final_answer: null,
+      is_final: false,
+    };
   }
 }
 
 /** The step so far, as a new object each time it changes. The last is the settled step. */
 export function snapshots(): OperatorFunction<{ type: string }, Step> {
-  return pipe(
-    scan(
-      ({ step, isSettled }, event: { type: string }) => {
-        const base = isSettled ? EMPTY_STEP : step;
-        return { step: advance(base, event as StepEvent), isSettled: event.type === 'settled' };
-      },
-      { step: EMPTY_STEP, isSettled: false },
-    ),
-    map(({ step }) => step),
-    filter((step) => step !== EMPTY_STEP),
-    distinctUntilChanged(),
-  );
+  return (source) =>
+    defer(() => {
+      let draft = new Draft();
+      return source.pipe(
+        map((event) => {
+          const step = (draft.step = draft.advance(event as StepEvent));
+          if (event.type === 'settled') draft = new Draft();
+          return step;
+        }),
+        filter((step) => step !== EMPTY_STEP),
+        distinctUntilChanged(),
+      );
+    });
 }

@@ -4,23 +4,23 @@ import type { ParseOptions, StepEvent } from '../protocol/step.js';
 
 /** `parseReAct` as a web `TransformStream`, with backpressure. At `settled` it closes, and cancels its source. */
 export function stepEventStream(options?: ParseOptions): TransformStream<string | ModelChunk, StepEvent> {
-  let reader: ReplyParser;
+  let parser: ReplyParser;
   let isSettled = false;
   return new TransformStream({
     start(controller) {
-      reader = new ReplyParser((event) => {
+      parser = new ReplyParser((event) => {
         controller.enqueue(event);
         isSettled ||= event.type === 'settled';
       }, options);
     },
     transform(chunk, controller) {
       try {
-        reader.read(chunk);
+        parser.read(chunk);
       } catch (error) {
-        throw reader.withPartialStep(error);
+        throw parser.withPartialStep(error);
       }
       if (isSettled) controller.terminate();
     },
-    flush: () => void reader.end(),
+    flush: () => void parser.end(),
   });
 }

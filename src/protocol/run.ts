@@ -1,11 +1,11 @@
-import type { Usage } from './model.js';
-import type { Step, StepEvent } from './step.js';
+import type { Message, Usage } from './model.js';
+import type { Action, Step, StepEvent } from './step.js';
 
 export type ToolEvent =
-  | { type: 'inputRepaired'; action: string; input: string | null; repaired: string }
-  | { type: 'toolStart'; action: string; input: string | null }
-  | { type: 'toolResult'; action: string; observation: string }
-  | { type: 'toolError'; action: string; error: Error };
+  | { type: 'inputRepaired'; id?: string; action: string; input: string | null; repaired: string }
+  | { type: 'toolStart'; id?: string; action: string; input: string | null }
+  | { type: 'toolResult'; id?: string; action: string; observation: string }
+  | { type: 'toolError'; id?: string; action: string; error: Error };
 
 export type ErrorKind = 'format' | 'unknownTool' | 'invalidInput' | 'rejected' | 'toolFailed' | 'plan';
 
@@ -25,12 +25,15 @@ export type Outcome =
   | 'maxTrials';
 
 export interface ToolRecord {
+  id?: string;
   iteration: number;
   action: string;
   input: string | null;
   /** What the model was told. */
   observation: string;
   success: boolean;
+  /** The tool started, but was stopped before it ended. It may have had its effect. */
+  resultUnknown?: true;
   /** Milliseconds since the epoch. */
   startedAt: number;
   endedAt: number;
@@ -43,8 +46,10 @@ export interface RunState {
   step: Step | null;
   toolHistory: ToolRecord[];
   errors: Partial<Record<ErrorKind, number>>;
-  /** The sum of what providers reported. A reply that was closed early reports nothing. */
+  /** The sum of what providers reported. */
   usage: Usage;
+  /** A reply ended before its provider had reported all that it used, so `usage` is a lower bound. */
+  usageIncomplete?: true;
 }
 
 export interface RunEnd {
@@ -78,3 +83,43 @@ type TrialEvent =
 
 /** Everything that a run can emit. Later releases may add types, so ignore those you do not know. */
 export type AgentEvent = StepEvent | ToolEvent | LoopEvent | PlanEvent | TrialEvent;
+
+/** A paused run, as plain JSON. It holds the whole conversation, so keep it on the server. */
+export interface Snapshot {
+  version: number;
+}
+
+export interface AgentRunStart {
+  type: 'runStart';
+  agent: 'agent';
+  task: string;
+  traceId: string;
+  /** In a resumed run: the calls that the pause left open, and the decision on each that needed one. */
+  resumed?: (Action & { approved?: boolean })[];
+}
+
+export interface AgentRunEnd<Output = unknown> extends Omit<RunEnd, 'outcome'> {
+  outcome: Outcome | 'paused';
+  /** What this run added to the conversation, fit to append to its input. */
+  messages: Message[];
+  /** The answer, as the `output` schema read it. */
+  output?: Output;
+  /** When paused: the calls that await approval, and what `resume` needs. */
+  pending?: Action[];
+  snapshot?: Snapshot;
+}
+
+/** Everything that a run of `createAgent` can emit. */
+export type RunEvent<Output = unknown> =
+  Exclude<AgentEvent, { type: 'runStart' | 'runEnd' }> | AgentRunStart | AgentRunEnd<Output>;
+
+/** An event of any agent. */
+export type AnyEvent = AgentEvent | RunEvent;
+
+declare module '../common/errors.js' {
+  interface StepstreamError {
+    /** Of a run that failed: its state, and what it had added to the conversation. */
+    state?: RunState;
+    messages?: Message[];
+  }
+}

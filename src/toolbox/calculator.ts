@@ -1,6 +1,6 @@
 import { Parser } from 'expr-eval-fork';
-import { toError } from '../common/errors.js';
-import { invalidInput, textUnder } from '../tools/arguments.js';
+import { invalidInput, toError } from '../common/errors.js';
+import { textUnder } from '../tools/arguments.js';
 import { type DefinedTool, defineTool } from '../tools/define-tool.js';
 
 const MAX_LENGTH = 1000;

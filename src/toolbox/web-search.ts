@@ -1,4 +1,5 @@
-import { invalidInput, textUnder } from '../tools/arguments.js';
+import { invalidInput } from '../common/errors.js';
+import { textUnder } from '../tools/arguments.js';
 import { type DefinedTool, defineTool } from '../tools/define-tool.js';
 
 export interface SearchResult {

@@ -1,8 +1,10 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec';
 import { jsonrepair } from 'jsonrepair';
-import { StepstreamError } from '../common/errors.js';
+import { invalidInput } from '../common/errors.js';
 import { parseJson } from '../common/json.js';
 import { Nesting } from '../core/text/nesting.js';
+import { describeIssues } from './schemas.js';
+import type { Arguments } from './stages.js';
 
 /** Repair is not linear in every case, so it is kept to inputs of an ordinary size. */
 const MAX_REPAIR_LENGTH = 65_536;
@@ -10,16 +12,6 @@ const MAX_REPAIR_LENGTH = 65_536;
 const OBJECT_LIKE = /^\{\s*(["'}]|[\w$]+\s*:|$)/;
 /** One pair of quotes with none of its kind inside, apostrophes within a word aside. */
 const QUOTED = [/^"[^"]*"$/, /^`[^`]*`$/, /^“[^”]*”$/, /^'(?!.*(\B'|'\B).).*'$/s];
-
-export interface Arguments<Value = unknown> {
-  value: Value;
-  /** The JSON that a sloppy input was read as. */
-  repaired?: string;
-}
-
-export function invalidInput(message: string): StepstreamError {
-  return new StepstreamError('invalid_input', message);
-}
 
 /** The input as JSON, repaired if it is a sloppy object. Undefined for other text. */
 export function readJson(input: string): Arguments | undefined {
@@ -63,11 +55,6 @@ export function textUnder(key: string, input: string): string {
   return typeof value === 'string' ? value : input;
 }
 
-function describeIssue({ path = [], message }: StandardSchemaV1.Issue): string {
-  const field = path.map((part) => String(typeof part === 'object' ? part.key : part)).join('.');
-  return field ? `${field}: ${message}` : message;
-}
-
 /** The first reading of the input that the schema accepts: JSON, the value in `{"input": …}`, or text. */
 export async function readWithSchema(input: string, schema: StandardSchemaV1): Promise<Arguments> {
   const json = input ? readJson(input) : { value: {} };
@@ -81,5 +68,5 @@ export async function readWithSchema(input: string, schema: StandardSchemaV1): P
     issues ??= result.issues;
   }
   const hint = json ? '' : ' The input is not valid JSON.';
-  throw invalidInput(`Invalid input. ${issues!.slice(0, 10).map(describeIssue).join('; ')}.${hint}`);
+  throw invalidInput(`Invalid input. ${describeIssues(issues!)}.${hint}`);
 }

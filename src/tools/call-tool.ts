@@ -1,28 +1,24 @@
 import { toError } from '../common/errors.js';
+import { idOf } from '../protocol/calls.js';
 import type { ToolEvent } from '../protocol/run.js';
-import type { Tool, Tools } from '../protocol/tool.js';
-import { stagesOf } from './define-tool.js';
-import { type ActionRequest, ask, checkLimits, type Guards } from './guards.js';
-import { findTool, toObservation, toolNotFound } from './lookup.js';
+import type { Tools } from '../protocol/tool.js';
+import type { Admission } from './admission.js';
+import { type ActionRequest, checkLimits, type Guards } from './guards.js';
+import { findTool, toolNotFound } from './lookup.js';
+import { toObservation } from './results.js';
+import { stagesOf } from './stages.js';
+
+type Around = (call: () => unknown) => unknown;
+
+const AROUND = new WeakMap<ToolEvent, Around>();
+
+/** Lets an observer of a `toolStart` event have the tool called from within a function of its own. */
+export function aroundTool(toolStart: ToolEvent, around: Around): void {
+  AROUND.set(toolStart, around);
+}
 
 function isThenable(value: unknown): value is PromiseLike<unknown> {
   return typeof (value as Partial<PromiseLike<unknown>> | null | undefined)?.then === 'function';
-}
-
-/** Parses the input and asks the guards. Gives what the tool is to receive. */
-async function admit(
-  tool: Tool,
-  request: ActionRequest,
-  { filter, validate, confirm = () => false }: Guards,
-  emit: (event: ToolEvent) => void,
-): Promise<unknown> {
-  const { action, input } = request;
-  if (filter) await ask(filter, request, 'The input was refused');
-  const { value: args, repaired } = (await stagesOf(tool)?.parse(input)) ?? { value: input };
-  if (repaired !== undefined) emit({ type: 'inputRepaired', action, input, repaired });
-  if (validate) await ask(validate, { ...request, args }, 'The action was judged unsuitable');
-  if (tool.sensitive) await ask(confirm, { ...request, args }, `The use of '${action}' was not confirmed`);
-  return args;
 }
 
 /**
@@ -32,29 +28,28 @@ async function admit(
 export async function callTool(
   tools: Tools,
   request: ActionRequest,
-  guards: Guards,
-  emit: (event: ToolEvent) => void,
+  admission: Admission,
+  emit: (event: ToolEvent, result?: unknown) => void,
 ): Promise<void> {
   const { action, input, signal, context } = request;
+  const id = idOf(request);
   try {
     const tool = findTool(tools, action);
     if (!tool) throw toolNotFound(action);
-    checkLimits(request, guards);
-    const stages = stagesOf(tool);
-    const needsAdmission = stages || tool.sensitive || guards.filter || guards.validate;
-    const args = needsAdmission ? await admit(tool, request, guards, emit) : input;
+    const admitted = admission.admit(tool);
+    if (admitted) await admitted;
 
     signal.throwIfAborted();
-    emit({ type: 'toolStart', action, input });
+    const toolStart: ToolEvent = { type: 'toolStart', ...id, action, input };
+    emit(toolStart);
     signal.throwIfAborted();
-    const result = stages ? stages.execute(args, { signal, context }) : tool(input, { signal, context });
-    emit({
-      type: 'toolResult',
-      action,
-      observation: toObservation(isThenable(result) ? await result : result),
-    });
+    const call = (): unknown => tool(input, { ...id, signal, context });
+    const around = AROUND.get(toolStart);
+    const returned = around ? around(call) : call();
+    const result = isThenable(returned) ? await returned : returned;
+    emit({ type: 'toolResult', ...id, action, observation: toObservation(result) }, result);
   } catch (error) {
-    emit({ type: 'toolError', action, error: toError(error) });
+    emit({ type: 'toolError', ...id, action, error: toError(error) });
   }
 }
 
@@ -63,7 +58,11 @@ export async function prepareTool(tools: Tools, request: ActionRequest, guards: 
   try {
     checkLimits(request, guards);
     const tool = findTool(tools, request.action);
-    await (tool && stagesOf(tool))?.prepare?.({ signal: request.signal, context: request.context });
+    await (tool && stagesOf(tool))?.prepare?.({
+      ...idOf(request),
+      signal: request.signal,
+      context: request.context,
+    });
   } catch {
     // Warming up is only a head start. A real fault shows when the tool runs.
   }

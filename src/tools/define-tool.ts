@@ -1,12 +1,18 @@
-import type { StandardJSONSchemaV1, StandardSchemaV1 } from '@standard-schema/spec';
+import type { StandardSchemaV1 } from '@standard-schema/spec';
+import { warn } from '../common/callbacks.js';
 import { invalid } from '../common/errors.js';
 import type { Tool, ToolCall } from '../protocol/tool.js';
-import { type Arguments, readText, readWithSchema } from './arguments.js';
+import { readText, readWithSchema } from './arguments.js';
 import { type Execute, withRetries, withTimeout } from './resilience.js';
+import { checkSchema, jsonSchemaOf } from './schemas.js';
+import { GATES, type Stages, withStages } from './stages.js';
 
 type ArgumentsOf<Schema> = Schema extends StandardSchemaV1 ? StandardSchemaV1.InferOutput<Schema> : string;
 
-export interface ToolDefinition<Schema extends StandardSchemaV1 | undefined = undefined> {
+export interface ToolDefinition<
+  Schema extends StandardSchemaV1 | undefined = undefined,
+  Call extends ToolCall = ToolCall,
+> {
   name: string;
   /** Tells the model what the tool is for. */
   description: string;
@@ -18,21 +24,21 @@ export interface ToolDefinition<Schema extends StandardSchemaV1 | undefined = un
   examples?: readonly unknown[];
   /** Wait until the step has settled, and by default never retry. */
   sideEffects?: boolean;
-  /** Run only once the `confirm` guard agrees. */
+  /** Run only once approved. It implies `sideEffects`, unless that is set. */
   sensitive?: boolean;
-  /** Milliseconds for each attempt. Default 10,000. */
+  /** Milliseconds for each attempt, and for the checks before the first. Default 10,000. */
   timeout?: number;
   /** Default 2, or 0 with `sideEffects`. */
   retries?: number;
   /** Milliseconds before the first retry, doubled for each further one. Default 200. */
   retryDelay?: number;
   /** Called as soon as the model has named the tool, to warm a connection. A failure is ignored. */
-  prepare?: (call: ToolCall) => unknown;
-  execute: (args: ArgumentsOf<Schema>, call: ToolCall) => unknown;
+  prepare?: (call: Call) => unknown;
+  execute: (args: ArgumentsOf<Schema>, call: Call) => unknown;
 }
 
 /** A `Tool` that can describe itself. */
-export type DefinedTool = Tool & {
+export type DefinedTool<Call extends ToolCall = ToolCall> = Tool<Call> & {
   readonly name: string;
   readonly description: string;
   /** The JSON Schema of the input, or undefined for text. */
@@ -40,35 +46,11 @@ export type DefinedTool = Tool & {
   readonly examples: readonly unknown[];
 };
 
-/** A defined tool's call in stages, so that guards can see the arguments before it runs. */
-interface Stages {
-  prepare: ((call: ToolCall) => unknown) | undefined;
-  parse: (input: string | null) => Promise<Arguments>;
-  execute: Execute;
-}
-
-const STAGES = new WeakMap<Tool, Stages>();
-
-export function stagesOf(tool: Tool): Stages | undefined {
-  return STAGES.get(tool);
-}
-
-function jsonSchemaOf(name: string, schema: StandardSchemaV1): Record<string, unknown> {
-  const { jsonSchema } = schema['~standard'] as Partial<StandardJSONSchemaV1.Props>;
-  try {
-    const { $schema: _dialect, ...parameters } = jsonSchema?.input({ target: 'draft-07' }) ?? {
-      type: 'object',
-    };
-    return parameters;
-  } catch (error) {
-    throw invalid(`The schema of '${name}' has no JSON Schema form, so give "parameters": ${String(error)}`);
-  }
-}
-
-export function defineTool<Schema extends StandardSchemaV1 | undefined = undefined>(
-  definition: ToolDefinition<Schema>,
-): DefinedTool {
-  const { name, description, schema, examples = [], sideEffects = false, sensitive = false } = definition;
+export function defineTool<
+  Schema extends StandardSchemaV1 | undefined = undefined,
+  Call extends ToolCall = ToolCall,
+>(definition: ToolDefinition<Schema, Call>): DefinedTool<Call> {
+  const { name, description, schema, examples = [], sensitive = false, sideEffects = sensitive } = definition;
   const { timeout = 10_000, retries = sideEffects ? 0 : 2, retryDelay = 200 } = definition;
   if (typeof name !== 'string' || !/^\S(.*\S)?$/.test(name))
     throw invalid('A tool needs a name, on one line');
@@ -76,15 +58,32 @@ export function defineTool<Schema extends StandardSchemaV1 | undefined = undefin
   if (!(timeout > 0 && retries >= 0 && retryDelay >= 0)) {
     throw invalid(`Tool '${name}' needs a positive timeout, and retries and retryDelay of 0 or more`);
   }
+  if (schema) checkSchema(schema, `The schema of '${name}'`);
+  const parameters = definition.parameters ?? (schema && parametersOf(name, schema));
 
   const stages: Stages = {
-    prepare: definition.prepare,
+    timeout,
+    prepare: definition.prepare as Stages['prepare'],
     parse: async (input) => (schema ? readWithSchema(input ?? '', schema) : readText(input ?? '')),
-    execute: withRetries(withTimeout(definition.execute as Execute, name, timeout), retries, retryDelay),
   };
-  const call: Tool = async (input, toolCall) => stages.execute((await stages.parse(input)).value, toolCall);
-  const parameters = definition.parameters ?? (schema && jsonSchemaOf(name, schema));
-  Object.defineProperty(call, 'name', { value: name });
-  STAGES.set(call, stages);
-  return Object.assign(call, { description, parameters, examples, sideEffects, sensitive });
+  const execute = withRetries(
+    withTimeout(definition.execute as Execute, `Tool '${name}'`, timeout),
+    retries,
+    retryDelay,
+  );
+  const call: Tool = async (input, toolCall) => {
+    const admitted = GATES.get(toolCall.signal)?.(call, input) ?? stages.parse(input);
+    return execute((admitted instanceof Promise ? await admitted : admitted).value, toolCall);
+  };
+  return withStages(call, name, { description, parameters, examples, sideEffects, sensitive }, stages);
+}
+
+function parametersOf(name: string, schema: StandardSchemaV1): Record<string, unknown> {
+  const parameters = jsonSchemaOf(
+    schema,
+    `The schema of '${name}' has no JSON Schema form, so give "parameters"`,
+  );
+  if (!parameters)
+    warn(`The schema of '${name}' cannot describe itself, so the model sees no fields. Give "parameters".`);
+  return parameters ?? { type: 'object' };
 }

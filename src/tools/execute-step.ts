@@ -1,8 +1,10 @@
-import { StepstreamError } from '../common/errors.js';
-import { parseStep } from '../core/parse-step.js';
+import { rejection, StepstreamError } from '../common/errors.js';
+import { createStepParser, parseStep } from '../core/parse-step.js';
 import type { ParseOptions, Step } from '../protocol/step.js';
-import type { Tools } from '../protocol/tool.js';
-import { findTool, toObservation, toolNotFound } from './lookup.js';
+import type { Tool, Tools } from '../protocol/tool.js';
+import { findTool, toolNotFound } from './lookup.js';
+import { toObservation } from './results.js';
+import { GATES, stagesOf, unclosedInput } from './stages.js';
 
 /** Gives the step with its final answer, or with `Observation: ` and the result of its tool. */
 export async function executeStep(
@@ -10,16 +12,30 @@ export async function executeStep(
   tools: Tools,
   options?: ParseOptions,
 ): Promise<[Step, string]> {
-  const step = parseStep(text, options);
+  let isUnclosed: boolean | undefined;
+  const parser = createStepParser((event) => {
+    if (event.type === 'actionReady') isUnclosed ??= event.unclosed === true;
+    else if (event.type === 'actionCancelled') isUnclosed = undefined;
+  }, options);
+  parser.push(text);
+  const step = parser.end();
   if (step.final_answer !== null) return [step, step.final_answer];
   if (step.action === null) {
     throw new StepstreamError('no_action', 'The step has neither an action nor a final answer');
   }
   const tool = findTool(tools, step.action);
   if (!tool) throw toolNotFound(step.action);
-  if (tool.sensitive)
-    throw new StepstreamError('action_rejected', `Tool '${step.action}' needs confirmation`);
-  const result = await tool(step.action_input, { signal: new AbortController().signal });
+  const refuseSensitive = ({ sensitive }: Tool): void => {
+    if (sensitive) throw rejection(`Tool '${step.action}' needs confirmation`);
+  };
+  refuseSensitive(tool);
+  const { signal } = new AbortController();
+  GATES.set(signal, (defined, input) => {
+    refuseSensitive(defined);
+    if (isUnclosed) throw unclosedInput();
+    return stagesOf(defined)!.parse(input);
+  });
+  const result = await tool(step.action_input, { signal });
   return [step, `Observation: ${toObservation(result)}`];
 }
 

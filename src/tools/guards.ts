@@ -1,4 +1,4 @@
-import { StepstreamError } from '../common/errors.js';
+import { rejection } from '../common/errors.js';
 import type { ToolCall } from '../protocol/tool.js';
 
 export interface ActionRequest extends ToolCall {
@@ -9,24 +9,22 @@ export interface ActionRequest extends ToolCall {
 }
 
 /** Only `true` lets the action through. A string refuses it and tells the model why. */
-export type Guard = (request: ActionRequest) => boolean | string | Promise<boolean | string>;
+export type Guard<Request = ActionRequest> = (
+  request: Request,
+) => boolean | string | Promise<boolean | string>;
 
 /** Checks that all pass, in this order, before a tool starts. */
-export interface Guards {
+export interface Guards<Request = ActionRequest> {
   /** The names of the tools that may run. Default: all. */
   allow?: readonly string[];
   /** The most characters of input. */
   maxInputLength?: number;
   /** Sees the input as written, before it is parsed. */
-  filter?: Guard;
+  filter?: Guard<Request>;
   /** Sees the parsed arguments. */
-  validate?: Guard;
-  /** Asked about `sensitive` tools, which are refused without it. */
-  confirm?: Guard;
-}
-
-function rejection(reason: string, cause?: unknown): StepstreamError {
-  return new StepstreamError('action_rejected', reason, { cause });
+  validate?: Guard<Request>;
+  /** Asked about `sensitive` tools, which without it are refused, or pause a run of `createAgent`. */
+  confirm?: Guard<Request>;
 }
 
 export function checkLimits(

@@ -1,4 +1,5 @@
-import { StepstreamError } from '../common/errors.js';
+import { invalid, StepstreamError } from '../common/errors.js';
+import { isRecord } from '../common/json.js';
 import type { Tool, Tools } from '../protocol/tool.js';
 
 export function findTool(tools: Tools, name: string): Tool | undefined {
@@ -11,15 +12,26 @@ export function toolNotFound(name: string): StepstreamError {
   return new StepstreamError('tool_not_found', `Tool '${name}' not found`);
 }
 
-/** A tool's result as text for the model. */
-export function toObservation(result: unknown): string {
-  if (typeof result === 'string') return result;
-  return (
-    JSON.stringify(result, (_key, value: unknown) => (typeof value === 'bigint' ? `${value}` : value)) ?? ''
-  );
+export function hasSideEffects(tool: Tool | undefined): boolean {
+  return tool?.sideEffects ?? tool?.sensitive ?? false;
 }
 
 export function listTools(tools: Tools): [string, Tool][] {
-  if (Array.isArray(tools)) return tools.map((tool) => [tool.name, tool]);
+  if (Array.isArray(tools)) return tools.map((tool) => [tool?.name, tool]);
   return Symbol.iterator in tools ? [...tools] : Object.entries(tools);
+}
+
+/** Refuses a set of tools that holds objects in the place of functions. */
+export function checkTools(tools: Tools): void {
+  if (typeof tools !== 'object' || tools === null)
+    throw invalid('tools must be an object, a Map or an array');
+  for (const [name, tool] of listTools(tools)) if (isRecord(tool)) checkTool(tool, name);
+}
+
+export function checkTool(tool: unknown, name: string | undefined): void {
+  if (typeof tool === 'function') return;
+  throw invalid(
+    `Tool '${name ?? '?'}' is not a function. Use defineTool, or for another library's tools fromAISDKTools, ` +
+      'fromLangChainTools or mcpTools, from stepstream/adapters',
+  );
 }

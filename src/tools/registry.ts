@@ -1,6 +1,6 @@
 import { invalid } from '../common/errors.js';
 import type { Tool, ToolMap, Tools } from '../protocol/tool.js';
-import { listTools } from './lookup.js';
+import { checkTool, listTools } from './lookup.js';
 
 /** A set of tools that may change while an agent runs: each step sees the current ones. */
 export class ToolRegistry implements ToolMap {
@@ -11,7 +11,8 @@ export class ToolRegistry implements ToolMap {
   }
 
   register(tool: Tool, name = tool.name): this {
-    if (typeof tool !== 'function' || !name) throw invalid('A tool must be a function with a name');
+    checkTool(tool, name);
+    if (!name) throw invalid('A tool must be a function with a name');
     if (this.#tools.has(name)) throw invalid(`Tool '${name}' is already registered`);
     this.#tools.set(name, tool);
     return this;

@@ -1,17 +1,20 @@
-import { StepstreamError } from '../common/errors.js';
+import { hasCode, StepstreamError } from '../common/errors.js';
 import { fitsTimer } from '../common/timers.js';
 import type { ToolCall } from '../protocol/tool.js';
+import { GATES } from './stages.js';
 
 export type Execute = (args: unknown, call: ToolCall) => unknown;
 
 /** Gives up after `ms`, or when the caller does, whether or not the work heeds its signal. */
-export function withTimeout(execute: Execute, name: string, ms: number): Execute {
+export function withTimeout(execute: Execute, subject: string, ms: number): Execute {
   return async (args, call) => {
     call.signal.throwIfAborted();
     const controller = new AbortController();
+    const gate = GATES.get(call.signal);
+    if (gate) GATES.set(controller.signal, gate);
     const forward = (): void => controller.abort(call.signal.reason);
     const expire = (): void =>
-      controller.abort(new StepstreamError('timeout', `Tool '${name}' timed out after ${ms} ms`));
+      controller.abort(new StepstreamError('timeout', `${subject} timed out after ${ms} ms`));
     const timer = fitsTimer(ms) ? setTimeout(expire, ms) : undefined;
     call.signal.addEventListener('abort', forward);
     try {
@@ -38,15 +41,15 @@ function pause(ms: number, signal: AbortSignal): Promise<void> {
   });
 }
 
-/** Tries again after `delay` ms, doubling each time. A fault in the input would only repeat, so it is not retried. */
+/** Tries again after `delay` ms, doubling each time. A refusal or a fault in the input would only repeat, so it is not retried. */
 export function withRetries(execute: Execute, retries: number, delay: number): Execute {
   return async (args, call) => {
     for (let attempt = 0; ; attempt++) {
       try {
         return await execute(args, call);
       } catch (error) {
-        const isBadInput = error instanceof StepstreamError && error.code === 'invalid_input';
-        if (attempt >= retries || isBadInput || call.signal.aborted) throw error;
+        const wouldRepeat = hasCode(error, 'invalid_input') || hasCode(error, 'action_rejected');
+        if (attempt >= retries || wouldRepeat || call.signal.aborted) throw error;
         await pause(delay * 2 ** attempt, call.signal);
       }
     }

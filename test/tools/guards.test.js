@@ -6,7 +6,8 @@ import { expect, test, vi } from 'vitest';
 import { act } from '../support/steps.js';
 import { called } from '../support/tools.js';
 
-const sensitiveTool = (execute) => defineTool({ name: 'pay', description: 'Pays', sensitive: true, execute });
+const sensitiveTool = (execute, fields) =>
+  defineTool({ name: 'pay', description: 'Pays', sensitive: true, execute, ...fields });
 const confirm = () => true;
 
 test.each([
@@ -56,7 +57,9 @@ test('a confirmation that comes after the action was cancelled starts nothing', 
   text
     .pipe(
       parseReAct(),
-      runTools([sensitiveTool(execute)], { confirm: () => new Promise((resolve) => (agree = resolve)) }),
+      runTools([sensitiveTool(execute, { sideEffects: false })], {
+        confirm: () => new Promise((resolve) => (agree = resolve)),
+      }),
     )
     .subscribe();
   text.next(act('pay', '{}'));

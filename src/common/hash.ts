@@ -1,0 +1,10 @@
+/** A short fingerprint of a text: two FNV-1a hashes with different multipliers. Not for secrets. */
+export function fingerprint(text: string): string {
+  let first = 0x811c9dc5;
+  let second = first;
+  for (let i = 0; i < text.length; i++) {
+    first = Math.imul(first ^ text.charCodeAt(i), 0x01000193);
+    second = Math.imul(second ^ text.charCodeAt(i), 0x5bd1e995);
+  }
+  return `${(first >>> 0).toString(36)}-${(second >>> 0).toString(36)}`;
+}

@@ -1,0 +1,59 @@
+import type { ToolEvent } from './run.js';
+import type { StepEvent } from './step.js';
+
+/** An event about one call. It has no `id` where a step has only one action. */
+export type CallEvent = Extract<StepEvent, { type: `action${string}` }> | ToolEvent;
+
+export type CallEnd = Extract<CallEvent, { type: 'actionCancelled' | 'toolResult' | 'toolError' }>;
+
+const CALL_EVENTS = new Set<string>([
+  'actionStart',
+  'actionInputDelta',
+  'actionReady',
+  'actionCancelled',
+  'inputRepaired',
+  'toolStart',
+  'toolResult',
+  'toolError',
+] satisfies CallEvent['type'][]);
+
+export function isCallEvent(event: { type: string }): event is CallEvent {
+  return CALL_EVENTS.has(event.type);
+}
+
+export function endsCall(event: CallEvent): event is CallEnd {
+  return event.type === 'toolResult' || event.type === 'toolError' || event.type === 'actionCancelled';
+}
+
+/** `{ id }`, or nothing for a call that has none. */
+export function idOf({ id }: { id?: string }): { id?: string } {
+  return id === undefined ? {} : { id };
+}
+
+/** Keeps a value for each call that has begun and not ended. */
+export class CallTracker<Value> implements Iterable<Value> {
+  readonly #open = new Map<string | undefined, Value>();
+  readonly #create: (call: { id?: string; action: string }) => Value;
+
+  constructor(create: (call: { id?: string; action: string }) => Value) {
+    this.#create = create;
+  }
+
+  /** The value of the event's call. Undefined if the call has ended already, as a cancelled one may have. */
+  follow(event: CallEvent): Value | undefined {
+    let value = this.#open.get(event.id);
+    if (endsCall(event)) this.#open.delete(event.id);
+    else if (event.type === 'actionStart' || (value === undefined && 'action' in event)) {
+      this.#open.set(event.id, (value = this.#create(event)));
+    }
+    return value;
+  }
+
+  clear(): void {
+    this.#open.clear();
+  }
+
+  [Symbol.iterator](): Iterator<Value> {
+    return this.#open.values();
+  }
+}
