@@ -1,7 +1,8 @@
 import { lastValueFrom, Observable } from 'rxjs';
+import { onAbort } from '../common/callbacks.js';
 import { invalid, StepstreamError } from '../common/errors.js';
 import { fitsTimer } from '../common/timers.js';
-import type { AgentEvent, RunEnd } from '../protocol/run.js';
+import type { AgentEvent, AgentRunEnd, AgentRunStart, AnyEvent, RunEnd } from '../protocol/run.js';
 import { type AgentOptions, checkAgentOptions, type RunOptions } from './options.js';
 import { type Ending, Run } from './run.js';
 
@@ -14,57 +15,74 @@ export interface Agent {
 
 type AgentName = Extract<AgentEvent, { type: 'runStart' }>['agent'];
 
-function newTraceId(): string {
+export function newTraceId(): string {
   return Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) =>
     byte.toString(16).padStart(2, '0'),
   ).join('');
 }
 
-/** Ends the run from outside, at the caller's signal or at the deadline. Gives the clean-up. */
-function watchLimits(run: Run, signal: AbortSignal | undefined, deadline = Infinity): () => void {
-  const abort = (): void => run.end({ outcome: 'aborted', answer: null });
-  const timer = fitsTimer(deadline)
-    ? setTimeout(() => run.end({ outcome: 'deadline', answer: null }), deadline)
-    : undefined;
-  signal?.addEventListener('abort', abort);
-  if (signal?.aborted) abort();
-  return () => {
-    clearTimeout(timer);
-    signal?.removeEventListener('abort', abort);
-  };
+/** How one run begins. */
+export interface Opening {
+  start: Omit<Extract<AgentEvent, { type: 'runStart' }>, 'traceId'> | Omit<AgentRunStart, 'traceId'>;
+  runOptions: RunOptions;
+  prepare?(run: Run): void;
+  play(run: Run): Promise<Parameters<Run['end']>[0]>;
 }
 
-/** Gives a loop what every agent shares: `runStart` and `runEnd`, limits, observers and the promise helper. */
-export function createAgent(
-  name: AgentName,
+/** What every run has: `runStart` and `runEnd`, the caller's signal, the deadline and the observers. */
+export function observeRun<Event extends AnyEvent>(
+  options: AgentOptions,
+  open: () => Opening,
+): Observable<Event> {
+  const events = new Observable<AnyEvent>((subscriber) => {
+    const opening = open();
+    const { signal, traceId = newTraceId() } = opening.runOptions;
+    const run = new Run(options, opening.runOptions, subscriber);
+    opening.prepare?.(run);
+    run.emit({ ...opening.start, traceId });
+
+    const { deadline = Infinity } = options;
+    const timer = fitsTimer(deadline)
+      ? setTimeout(() => run.end({ outcome: 'deadline', answer: null }), deadline)
+      : undefined;
+    subscriber.add(() => clearTimeout(timer));
+    if (signal) subscriber.add(onAbort(signal, () => run.end({ outcome: 'aborted', answer: null })));
+    if (subscriber.closed) return;
+    opening.play(run).then(
+      (ending) => run.end(ending),
+      (error: unknown) => run.fail(error),
+    );
+  }) as Observable<AgentEvent>;
+  return (options.observers ?? []).reduce(
+    (observed, observer) => observer(observed),
+    events,
+  ) as Observable<Event>;
+}
+
+/** The end of a run that has an answer. Any other rejects with the code `no_answer`. */
+export async function answered<End extends RunEnd | AgentRunEnd>(
+  events: Observable<AnyEvent>,
+): Promise<End & { answer: string }> {
+  const end = (await lastValueFrom(events)) as End;
+  if (end.answer !== null) return end as End & { answer: string };
+  throw new StepstreamError('no_answer', `The run ended without an answer: ${end.outcome}`, { cause: end });
+}
+
+export function checkTask(task: string): void {
+  if (typeof task !== 'string' || !task.trim()) throw invalid('A run needs a task, as text');
+}
+
+/** An agent whose runs play `loop` on a task. */
+export function agentOf(
+  agent: AgentName,
   options: AgentOptions,
   loop: (run: Run, task: string) => Promise<Ending>,
 ): Agent {
   checkAgentOptions(options);
-
-  const start = (task: string, runOptions: RunOptions = {}): Observable<AgentEvent> => {
-    const events = new Observable<AgentEvent>((subscriber) => {
-      if (typeof task !== 'string' || !task.trim()) throw invalid('A run needs a task, as text');
-      const run = new Run(options, runOptions, subscriber);
-      run.emit({ type: 'runStart', agent: name, task, traceId: runOptions.traceId ?? newTraceId() });
-      subscriber.add(watchLimits(run, runOptions.signal, options.deadline));
-      if (subscriber.closed) return;
-      loop(run, task).then(
-        (ending) => run.end(ending),
-        (error: unknown) => run.fail(error),
-      );
+  const start = (task: string, runOptions: RunOptions = {}): Observable<AgentEvent> =>
+    observeRun(options, () => {
+      checkTask(task);
+      return { start: { type: 'runStart', agent, task }, runOptions, play: (run) => loop(run, task) };
     });
-    return (options.observers ?? []).reduce((observed, observer) => observer(observed), events);
-  };
-
-  return {
-    run: start,
-    async ask(task, runOptions) {
-      const end = (await lastValueFrom(start(task, runOptions))) as RunEnd;
-      if (end.answer !== null) return end.answer;
-      throw new StepstreamError('no_answer', `The run ended without an answer: ${end.outcome}`, {
-        cause: end,
-      });
-    },
-  };
+  return { run: start, ask: async (task, runOptions) => (await answered(start(task, runOptions))).answer };
 }

@@ -3,6 +3,7 @@ import { checkCounts } from '../common/checks.js';
 import { ReplyParser } from '../core/reply-parser.js';
 import type { Model, ModelChunk } from '../protocol/model.js';
 import type { ParseOptions, StepEvent } from '../protocol/step.js';
+import { meterOf, ZERO_USAGE } from '../protocol/usage.js';
 
 /** The parse options tell where a step is complete, so give the agent's. `until` defaults to `'observation'`. */
 export interface CacheOptions extends ParseOptions {
@@ -43,21 +44,23 @@ export function cachedModel(model: Model, options: CacheOptions = {}): Model {
 
   return (request) =>
     defer(() => {
-      const key = JSON.stringify([request.messages, request.stop, request.tools]);
+      const key = JSON.stringify(Object.entries(request).toSorted(([a], [b]) => (a < b ? -1 : 1)));
       const stored = entries.get(key);
       if (stored !== undefined) {
         store(key, stored);
+        meterOf(request)?.(ZERO_USAGE, true);
         return JSON.parse(stored) as Chunk[];
       }
 
       const chunks: Chunk[] = [];
       let isRecording = true;
-      const reader = new ReplyParser(
+      const parser = new ReplyParser(
         (event) => {
           if (event.type === 'settled') isRecording = false;
           if (isComplete(event)) store(key, JSON.stringify(chunks));
         },
-        { ...options, until },
+        // Native tools make a reply without labels a whole step, and its first call not its last.
+        request.tools ? { labels: false, maxActions: Infinity, ...options, until } : { ...options, until },
       );
       const record = (chunk: Chunk): void => {
         if (!isRecording) return;
@@ -66,12 +69,12 @@ export function cachedModel(model: Model, options: CacheOptions = {}): Model {
           typeof chunk !== 'string' && chunk.type === 'finish' ? { ...chunk, usage: undefined } : chunk,
         );
         try {
-          reader.read(chunk);
+          parser.read(chunk);
         } catch {
           // The subscriber's own parser reports it. Here it only means that there is nothing to store.
           isRecording = false;
         }
       };
-      return from(model(request)).pipe(tap({ next: record, complete: () => isRecording && reader.end() }));
+      return from(model(request)).pipe(tap({ next: record, complete: () => isRecording && parser.end() }));
     });
 }

@@ -1,7 +1,9 @@
-import { defer, type MonoTypeOperatorFunction, tap } from 'rxjs';
+import { defer, tap } from 'rxjs';
+import { callSafely, warn } from '../common/callbacks.js';
 import { toError } from '../common/errors.js';
 import { redactKeys } from '../common/redact.js';
-import type { AgentEvent } from '../protocol/run.js';
+import { idOf } from '../protocol/calls.js';
+import type { AnyEvent, RunObserver } from '../protocol/run.js';
 
 export interface LogRecord {
   /** ISO 8601. */
@@ -10,20 +12,27 @@ export interface LogRecord {
   phase: 'thought' | 'action' | 'observation' | 'answer' | 'end';
   iteration: number;
   tool: string | null;
+  /** The call's id, where a step may have several. */
+  id?: string;
   /** The model's reply as written, or the tool's output or error message. */
   raw: string;
   parsed: unknown;
 }
 
 /** Writes a record for each phase of each step, and one for the run's end. */
-export function logRun(write: (record: LogRecord) => void): MonoTypeOperatorFunction<AgentEvent> {
+export function logRun(writeRecord: (record: LogRecord) => unknown): RunObserver {
+  const write = (record: LogRecord): void =>
+    callSafely(
+      () => writeRecord(record),
+      (error) => warn(`A log record could not be written: ${toError(error).message}`),
+    );
   return (source) =>
     defer(() => {
       let traceId = '';
       let iteration = 0;
       let reply: string | undefined;
       /** A tool can end before its step settles, but is logged after it. */
-      let early: LogRecord | undefined;
+      const early: LogRecord[] = [];
 
       const record = (
         phase: LogRecord['phase'],
@@ -40,11 +49,10 @@ export function logRun(write: (record: LogRecord) => void): MonoTypeOperatorFunc
         parsed,
       });
       const flush = (): void => {
-        if (early) write(early);
-        early = undefined;
+        early.splice(0).forEach(write);
       };
-      const observe = (tool: string, raw: string, success: boolean): void => {
-        early = record('observation', tool, raw, { success });
+      const observe = (call: { id?: string; action: string }, raw: string, success: boolean): void => {
+        early.push({ ...record('observation', call.action, raw, { success }), ...idOf(call) });
         if (reply !== undefined) flush();
       };
       const end = (raw: string, outcome: string): void => {
@@ -52,18 +60,23 @@ export function logRun(write: (record: LogRecord) => void): MonoTypeOperatorFunc
         write(record('end', null, raw, { outcome }));
       };
 
-      const next = (event: AgentEvent): void => {
-        if (event.type === 'runStart') traceId = event.traceId;
+      const next = (event: AnyEvent): void => {
+        if (event.type === 'runStart') [traceId, reply] = [event.traceId, ''];
         else if (event.type === 'stepStart') [iteration, reply] = [event.iteration, undefined];
         else if (event.type === 'modelReply') reply = event.text;
-        else if (event.type === 'toolResult') observe(event.action, event.observation, true);
-        else if (event.type === 'toolError') observe(event.action, redactKeys(event.error.message), false);
+        else if (event.type === 'toolResult') observe(event, event.observation, true);
+        else if (event.type === 'toolError') observe(event, redactKeys(event.error.message), false);
         else if (event.type === 'runEnd') end(event.answer ?? '', event.outcome);
         else if (event.type === 'settled') {
           const { thought, action, action_input: input, final_answer: answer } = event.step;
           const raw = reply ?? '';
           write(record('thought', null, raw, thought));
-          if (action !== null) write(record('action', action, raw, { action, input }));
+          for (const call of event.actions ?? (action === null ? [] : [{ id: undefined, action, input }])) {
+            write({
+              ...record('action', call.action, raw, { action: call.action, input: call.input }),
+              ...idOf(call),
+            });
+          }
           if (answer !== null) write(record('answer', null, raw, answer));
           flush();
         }
@@ -71,7 +84,7 @@ export function logRun(write: (record: LogRecord) => void): MonoTypeOperatorFunc
 
       return source.pipe(
         tap({
-          next,
+          next: (event) => next(event),
           error: (error: unknown) => end(redactKeys(toError(error).message), 'error'),
           unsubscribe: () => end('', 'aborted'),
         }),

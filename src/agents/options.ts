@@ -1,12 +1,14 @@
 import type { MonoTypeOperatorFunction } from 'rxjs';
 import { checkCounts } from '../common/checks.js';
 import { invalid } from '../common/errors.js';
+import { readsLabels } from '../core/options.js';
 import { parseStep } from '../core/parse-step.js';
 import type { Message, Model } from '../protocol/model.js';
 import type { AgentEvent, RunState } from '../protocol/run.js';
 import type { ParseOptions } from '../protocol/step.js';
 import type { Tools } from '../protocol/tool.js';
 import type { Guards } from '../tools/guards.js';
+import { checkTools, listTools } from '../tools/lookup.js';
 
 export type Language = 'en' | 'zh';
 
@@ -32,6 +34,8 @@ export interface AgentOptions extends ParseOptions {
   /** Take a reply with no label as the answer. Default: as `nativeTools`. */
   acceptUnlabelled?: boolean;
   guards?: Guards;
+  /** The most tools to run at once. Default 8. */
+  concurrency?: number;
   /** Steps in one ReAct loop. Default 8. */
   maxSteps?: number;
   /** Retries for each kind of mistake. Default 3. */
@@ -71,9 +75,18 @@ export function checkAgentOptions(options: AgentOptions): void {
   if (language !== 'en' && language !== 'zh') throw invalid('language must be en or zh');
   if (deadline !== undefined && !(deadline > 0))
     throw invalid('deadline must be a positive number of milliseconds');
-  checkCounts({ maxSteps, maxRepeats, maxObservationLength, maxRounds }, 1);
+  checkCounts({ concurrency: options.concurrency, maxSteps, maxRepeats, maxObservationLength, maxRounds }, 1);
   checkCounts({ maxRecoveries: options.maxRecoveries, maxToolFailures: options.maxToolFailures }, 0);
   parseStep('', options);
+  checkTools(options.tools ?? {});
+  if (
+    !readsLabels(options) &&
+    !options.dialect &&
+    !options.nativeTools &&
+    listTools(options.tools ?? {}).length
+  ) {
+    throw invalid('With neither labels nor nativeTools, the model needs a dialect to call its tools');
+  }
 }
 
 export function resolvePrompt(prompt: Prompt | undefined, defaultPrompt: string, tools: string): string {

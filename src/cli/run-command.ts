@@ -2,7 +2,7 @@ import { Command, Option } from 'commander';
 import type { Agent } from '../agents/agent.js';
 import type { AgentOptions } from '../agents/options.js';
 import { createPlanExecuteAgent } from '../agents/plan/plan-execute-agent.js';
-import { createReActAgent } from '../agents/react/react-agent.js';
+import { createReActAgent } from '../agents/react-agent.js';
 import { createReflexionAgent } from '../agents/reflexion/reflexion-agent.js';
 import { openaiChat } from '../clients/openai-chat.js';
 import { fileMemory } from '../node/file-memory.js';

@@ -11,6 +11,8 @@ export const SEVERAL_ACTIONS = 16;
 export interface StepOptions extends ParseOptions {
   /** Keeps ids apart from those of the run's other steps. */
   idPrefix?: string;
+  /** Even a step of one action has ids, since approvals go by them. */
+  needsIds?: boolean;
   /** Tools were offered natively, so an `Action:` line counts only if the reply makes no real call. */
   prefersNative?: boolean;
 }

@@ -23,6 +23,8 @@ export class ReplyParser extends Parser {
   /** By `index`. A call that the step had no room for has no input. */
   readonly #calls = new Map<number, { id: string | undefined; input: NativeInput } | undefined>();
   readonly #holdsText: boolean;
+  /** A model that is asked to write labels may write them in its commentary. */
+  readonly #setsCommentaryApart: boolean;
   #openCalls = 0;
   /** A label in text that came between a call's fragments would end the call early, so such text waits. */
   readonly #waitingText = new TextBuffer();
@@ -31,6 +33,12 @@ export class ReplyParser extends Parser {
   constructor(listener: Listener, options: StepOptions = {}) {
     super(listener, options);
     this.#holdsText = readsLabels(options);
+    this.#setsCommentaryApart = !this.#holdsText || options.prefersNative === true;
+  }
+
+  /** What has been read so far. */
+  get step(): Step {
+    return this.builder.step;
   }
 
   /** The action that the native call at `index` became, if it did. */
@@ -40,14 +48,16 @@ export class ReplyParser extends Parser {
 
   /** Gives the error back with what has been read so far as its `step`. */
   withPartialStep(error: unknown): unknown {
-    return annotate(error, 'step', this.builder.step);
+    return annotate(error, 'step', this.step);
   }
 
   read(chunk: string | ModelChunk): void {
     if (typeof chunk === 'string') return this.#readText(chunk);
     switch (chunk?.type) {
       case 'text':
-        return this.#readText(chunk.text);
+        return chunk.commentary && this.#setsCommentaryApart
+          ? this.#readReasoning(chunk.text)
+          : this.#readText(chunk.text);
       case 'reasoning':
         return this.#readReasoning(chunk.text);
       case 'toolCall':
@@ -115,8 +125,9 @@ export class ReplyParser extends Parser {
 
   #finish(chunk: FinishChunk): void {
     if (this.builder.settled) return;
-    if (chunk.reason !== 'length' && chunk.reason !== 'filtered') return void this.end();
     this.builder.offset = this.length;
+    if (chunk.malformedCall) this.builder.dropOpenCalls();
+    if (chunk.reason !== 'length' && chunk.reason !== 'filtered') return void this.end();
     // The text is not ended: that could promote the fragment of a later action or answer.
     if (!this.builder.cut()) throw cutShort(chunk);
   }

@@ -1,3 +1,4 @@
+import type { FunctionTool, ModelRequest } from '../protocol/model.js';
 import type { Dialect } from '../protocol/step.js';
 import type { Fault } from './problems.js';
 import type { Field } from './text/field.js';
@@ -46,7 +47,10 @@ export interface Grammar {
   end(offset: number): Fault;
 }
 
-/** What the parser sees of a `Dialect`. */
+/** What the parser and the agents see of a `Dialect`. */
 export interface DialectGrammar extends Dialect {
   open(sink: Sink, startsInReasoning: boolean): Grammar;
+  withTools(tools: FunctionTool[]): DialectGrammar;
+  /** The request for a server that knows nothing of tools: they, past calls and results are all text. */
+  toPrompt(request: ModelRequest): ModelRequest;
 }

@@ -44,6 +44,10 @@ export class StepBuilder implements Sink, ActionOwner {
     return this.#answer !== undefined;
   }
 
+  get #hasIds(): boolean {
+    return this.#maxActions > 1 || this.#options.needsIds === true;
+  }
+
   get step(): Step {
     const first = this.#actions[0];
     const answer = this.#answer ?? (this.#hasCalled || this.#prose?.isEmpty ? undefined : this.#prose);
@@ -158,9 +162,15 @@ export class StepBuilder implements Sink, ActionOwner {
     return true;
   }
 
+  /** The provider could not parse a call, and has dropped it or the rest of it. */
+  dropOpenCalls(): void {
+    this.report('malformed_call');
+    this.#cancel(({ state }) => state === 'open');
+  }
+
   #start(name: string): StepAction {
     this.#hasCalled = true;
-    const id = this.#maxActions > 1 ? `${this.#options.idPrefix ?? 'call_'}${++this.#started}` : undefined;
+    const id = this.#hasIds ? `${this.#options.idPrefix ?? 'call_'}${++this.#started}` : undefined;
     const action = new StepAction(this, name, id);
     this.#actions.push(action);
     return action;
@@ -183,7 +193,7 @@ export class StepBuilder implements Sink, ActionOwner {
     this.listener = undefined;
     const step = (this.settled = this.step);
     const event: StepEvent = { type: 'settled', step, problems: this.#problems };
-    if (this.#maxActions > 1)
+    if (this.#hasIds)
       event.actions = this.#actions.map(({ id, name, input }) => ({ id: id!, action: name, input }));
     listener?.(event);
     return step;

@@ -1,13 +1,11 @@
 import { type Meter, metrics, trace, type Tracer } from '@opentelemetry/api';
-import { defer, type MonoTypeOperatorFunction, tap } from 'rxjs';
-import type { AgentEvent } from '../protocol/run.js';
+import { defer, tap } from 'rxjs';
+import type { RunObserver } from '../protocol/run.js';
 import { createInstruments } from './instruments.js';
 import { RunTrace } from './run-trace.js';
 
 /** Records a run's spans and metrics, with the global providers unless given a tracer or a meter. */
-export function traceRun(
-  options: { tracer?: Tracer; meter?: Meter } = {},
-): MonoTypeOperatorFunction<AgentEvent> {
+export function traceRun(options: { tracer?: Tracer; meter?: Meter } = {}): RunObserver {
   return (source) =>
     defer(() => {
       // Looked up for each run, since an SDK may be registered after the agent is made.
@@ -19,7 +17,7 @@ export function traceRun(
             if (event.type === 'runStart') run = new RunTrace(tracer, createInstruments(meter), event);
             else run?.note(event);
           },
-          error: () => run?.fail(),
+          error: (error: unknown) => run?.fail(error),
           unsubscribe: () => run?.end('aborted'),
         }),
       );

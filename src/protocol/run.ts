@@ -1,3 +1,4 @@
+import type { Observable } from 'rxjs';
 import type { Message, Usage } from './model.js';
 import type { Action, Step, StepEvent } from './step.js';
 
@@ -84,6 +85,14 @@ type TrialEvent =
 /** Everything that a run can emit. Later releases may add types, so ignore those you do not know. */
 export type AgentEvent = StepEvent | ToolEvent | LoopEvent | PlanEvent | TrialEvent;
 
+/** A call that a paused run waits for: for its approval, or with `runsOnClient` for its result. */
+export interface PendingAction extends Action {
+  runsOnClient?: true;
+}
+
+/** By a pending call's id: `true`, `false`, the reason for a refusal, or the result of a tool that the client ran. */
+export type Decisions = Readonly<Record<string, boolean | string | { result: unknown }>>;
+
 /** A paused run, as plain JSON. It holds the whole conversation, so keep it on the server. */
 export interface Snapshot {
   version: number;
@@ -105,7 +114,7 @@ export interface AgentRunEnd<Output = unknown> extends Omit<RunEnd, 'outcome'> {
   /** The answer, as the `output` schema read it. */
   output?: Output;
   /** When paused: the calls that await approval, and what `resume` needs. */
-  pending?: Action[];
+  pending?: PendingAction[];
   snapshot?: Snapshot;
 }
 
@@ -115,6 +124,9 @@ export type RunEvent<Output = unknown> =
 
 /** An event of any agent. */
 export type AnyEvent = AgentEvent | RunEvent;
+
+/** An operator that only watches, and so suits the runs of any agent. */
+export type RunObserver = <Event extends AnyEvent>(events: Observable<Event>) => Observable<Event>;
 
 declare module '../common/errors.js' {
   interface StepstreamError {

@@ -3,6 +3,8 @@ import type { ModelRequest, Usage } from './model.js';
 const PARTS = ['cachedTokens', 'cacheWriteTokens', 'reasoningTokens'] as const;
 const METER = Symbol.for('stepstream.meter');
 
+export const ZERO_USAGE: Readonly<Usage> = { inputTokens: 0, outputTokens: 0 };
+
 export function addUsage(total: Usage, more: Usage, sign = 1): void {
   total.inputTokens += sign * more.inputTokens;
   total.outputTokens += sign * more.outputTokens;
@@ -10,7 +12,7 @@ export function addUsage(total: Usage, more: Usage, sign = 1): void {
 }
 
 /** Told of a reply's usage so far, whenever its provider reports some. */
-export type Meter = (usage: Usage) => void;
+export type Meter = (usage: Usage, isFinal?: boolean) => void;
 
 /** Chunks can tell usage only at their end, so a request carries a meter past wrappers, unseen by JSON. */
 export function withMeter(request: ModelRequest, meter: Meter): ModelRequest {

@@ -1,10 +1,40 @@
 import type { Encoder, Send } from './encoder.js';
-import { type CallPart, PartEncoder } from './part-encoder.js';
+import { type CallPart, type Closing, PartEncoder } from './part-encoder.js';
 
 export interface AgUiIds {
   /** For AG-UI: the ids that the client posted. Default: new ones. */
   threadId?: string;
   runId?: string;
+}
+
+const APPROVAL = {
+  type: 'object',
+  properties: { approved: { type: 'boolean' }, reason: { type: 'string' } },
+  required: ['approved'],
+};
+
+function outcomeOf({ end, isChat, toApprove, forClient }: Closing): object | undefined {
+  if (isChat && end?.outcome === 'aborted') return { type: 'cancelled' };
+  const interrupts = toApprove.map(({ id, name }) => {
+    return { id, reason: 'tool_call', toolCallId: id, message: `Allow ${name}?`, responseSchema: APPROVAL };
+  });
+  if (interrupts.length) return { type: 'interrupt', interrupts };
+  return forClient.length
+    ? { type: 'success', pendingToolCallIds: forClient.map(({ id }) => id) }
+    : undefined;
+}
+
+function usageOf({ isChat, usage }: Closing): object[] | undefined {
+  if (!isChat || !usage) return undefined;
+  const { cachedTokens: cachedInputTokens, cacheWriteTokens: cacheWriteInputTokens, ...rest } = usage;
+  return [
+    {
+      ...rest,
+      cachedInputTokens,
+      cacheWriteInputTokens,
+      totalTokens: usage.inputTokens + usage.outputTokens,
+    },
+  ];
 }
 
 /** The AG-UI protocol. */
@@ -40,13 +70,19 @@ export function agUiEncoder(
       callResult(call, `Error: ${message}`);
     },
     custom: ({ type, ...value }) => send({ type: 'CUSTOM', name: type, value }),
-    finish: (end) =>
+    leaveCalls() {},
+    finish(closing) {
+      const { end } = closing;
+      const result = end && { outcome: end.outcome, answer: end.answer };
       send({
         type: 'RUN_FINISHED',
         threadId,
         runId,
-        result: end && { outcome: end.outcome, answer: end.answer },
-      }),
-    fail: (error) => send({ type: 'RUN_ERROR', ...error }),
+        result,
+        outcome: outcomeOf(closing),
+        usage: usageOf(closing),
+      });
+    },
+    fail: (error, closing) => send({ type: 'RUN_ERROR', ...error, usage: usageOf(closing) }),
   });
 }

@@ -1,24 +1,24 @@
 import { parseJson } from '../common/json.js';
 import type { Encoder, Send } from './encoder.js';
-import { type CallPart, PartEncoder } from './part-encoder.js';
+import { type CallPart, type Closing, PartEncoder } from './part-encoder.js';
 
 /** `providerExecuted` keeps `useChat` from running the tool a second time. */
 function about({ id }: CallPart): object {
   return { toolCallId: id, dynamic: true, providerExecuted: true };
 }
 
-function inputOf({ name, input }: CallPart): object {
+function inputOf({ name, input: { text: input } }: CallPart): object {
   const json = input.startsWith('{') ? parseJson(input) : undefined;
   return { toolName: name, input: json ?? (input ? { input } : {}) };
 }
 
 /** The UI message stream of the Vercel AI SDK. */
-export function aiSdkEncoder(send: Send): Encoder {
-  const finish = (finishReason: string): void => {
-    send({ type: 'finish', finishReason });
+export function aiSdkEncoder(send: Send, { messageId }: { messageId?: string }): Encoder {
+  const finish = (finishReason: string, { isChat, usage }: Closing): void => {
+    send({ type: 'finish', finishReason, messageMetadata: isChat && usage ? { usage } : undefined });
     send('[DONE]');
   };
-  send({ type: 'start' });
+  send({ type: 'start', messageId });
   return new PartEncoder({
     openStep: () => send({ type: 'start-step' }),
     closeStep: () => send({ type: 'finish-step' }),
@@ -30,17 +30,33 @@ export function aiSdkEncoder(send: Send): Encoder {
     callReady: (call) => send({ type: 'tool-input-available', ...about(call), ...inputOf(call) }),
     callResult: (call, output) => send({ type: 'tool-output-available', ...about(call), output }),
     callFailed(call, errorText) {
-      if (call.isReady) send({ type: 'tool-output-error', ...about(call), errorText });
+      if (call.isDenied) send({ type: 'tool-output-denied', toolCallId: call.id });
+      else if (call.isReady) send({ type: 'tool-output-error', ...about(call), errorText });
       else send({ type: 'tool-input-error', ...about(call), ...inputOf(call), errorText });
     },
     custom: ({ type, ...data }) => send({ type: `data-${type}`, data }),
-    finish(end) {
-      if (end) send({ type: 'data-runEnd', data: { outcome: end.outcome } });
-      finish(!end || end.outcome === 'answered' ? 'stop' : 'other');
+    leaveCalls({ toApprove, forClient, held }) {
+      // `useChat` sends its decisions only once every other call of the step has an output.
+      for (const call of held)
+        send({ type: 'tool-output-available', ...about(call), output: 'Waiting', preliminary: true });
+      for (const { id } of toApprove) send({ type: 'tool-approval-request', approvalId: id, toolCallId: id });
+      for (const call of forClient)
+        send({ type: 'tool-input-available', ...about(call), ...inputOf(call), providerExecuted: false });
     },
-    fail({ message }) {
+    finish(closing) {
+      const { end, isChat, forClient } = closing;
+      if (end) send({ type: 'data-runEnd', data: { outcome: end.outcome } });
+      if (isChat && end?.outcome === 'aborted') {
+        send({ type: 'abort' });
+        return send('[DONE]');
+      }
+      if (end?.outcome === 'paused' || forClient.length) finish('tool-calls', closing);
+      else finish(!end || end.outcome === 'answered' ? 'stop' : 'other', closing);
+    },
+    fail({ code, message }, closing) {
+      if (closing.isChat && code === 'token_limit') return finish('length', closing);
       send({ type: 'error', errorText: message });
-      finish('error');
+      finish(closing.isChat && code === 'filtered' ? 'content-filter' : 'error', closing);
     },
   });
 }

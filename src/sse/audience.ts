@@ -1,31 +1,26 @@
-import { invalid, StepstreamError } from '../common/errors.js';
-import { redactKeys } from '../common/redact.js';
-import type { AgentEvent, RunState } from '../protocol/run.js';
+import { invalid } from '../common/errors.js';
+import type { AnyEvent, RunState } from '../protocol/run.js';
 import type { Step } from '../protocol/step.js';
 
 export type Topic = 'thoughts' | 'tools';
 
-export interface PublicError {
-  code: string;
-  message: string;
-}
-
 type Audience = Topic | 'answer' | 'server';
-type Listing<Event> = [Audience, ...fields: (keyof Event)[]];
+type FieldOf<Event> = Event extends unknown ? keyof Event : never;
+type Listing<Type> = [Audience, ...fields: FieldOf<Extract<AnyEvent, { type: Type }>>[]];
 
 /**
  * What each event gives away, and the fields that it keeps when anything is withheld: one that is not listed stays
  * behind. `server` events hold raw replies and file paths, and never leave.
  */
-const EVENTS: { [Event in AgentEvent as Event['type']]: Listing<Event> } = {
-  runStart: ['answer', 'agent', 'task', 'traceId'],
+const EVENTS: { [Type in AnyEvent['type']]: Listing<Type> } = {
+  runStart: ['answer', 'agent', 'task', 'traceId', 'resumed'],
   stepStart: ['answer', 'iteration'],
   answerDelta: ['answer', 'text'],
   finalAnswer: ['answer', 'text'],
-  settled: ['answer', 'step', 'problems'],
+  settled: ['answer', 'step', 'problems', 'actions'],
   trialStart: ['answer', 'trial'],
   trialEnd: ['answer', 'trial', 'accepted', 'answer', 'feedback'],
-  runEnd: ['answer', 'outcome', 'answer', 'state'],
+  runEnd: ['answer', 'outcome', 'answer', 'state', 'output', 'pending'],
   reasoningDelta: ['thoughts', 'text'],
   textDelta: ['thoughts', 'text'],
   thoughtDelta: ['thoughts', 'text'],
@@ -37,14 +32,14 @@ const EVENTS: { [Event in AgentEvent as Event['type']]: Listing<Event> } = {
   planRevised: ['thoughts', 'steps'],
   reflectionDelta: ['thoughts', 'text'],
   reflection: ['thoughts', 'trial', 'text'],
-  actionStart: ['tools', 'action'],
-  actionInputDelta: ['tools', 'text'],
-  actionReady: ['tools', 'action', 'input'],
-  actionCancelled: ['tools', 'action'],
-  inputRepaired: ['tools', 'action', 'input', 'repaired'],
-  toolStart: ['tools', 'action', 'input'],
-  toolResult: ['tools', 'action', 'observation'],
-  toolError: ['tools', 'action', 'error'],
+  actionStart: ['tools', 'id', 'action'],
+  actionInputDelta: ['tools', 'id', 'text'],
+  actionReady: ['tools', 'id', 'action', 'input', 'unclosed'],
+  actionCancelled: ['tools', 'id', 'action'],
+  inputRepaired: ['tools', 'id', 'action', 'input', 'repaired'],
+  toolStart: ['tools', 'id', 'action', 'input'],
+  toolResult: ['tools', 'id', 'action', 'observation'],
+  toolError: ['tools', 'id', 'action', 'error'],
   recovery: ['tools', 'kind', 'message'],
   modelReply: ['server'],
   warning: ['server'],
@@ -56,14 +51,8 @@ function pick<Value extends object>(value: Value, keys: readonly PropertyKey[]):
   return picked as Value;
 }
 
-/** The library words its own errors for anyone to read. Another's may hold anything. */
-export function publicError(error: unknown): PublicError {
-  if (error instanceof StepstreamError) return { code: error.code, message: redactKeys(error.message) };
-  return { code: 'internal', message: 'The server could not finish the reply' };
-}
-
 /** Gives a function that turns each event of one stream into what the client may see, if anything. */
-export function audienceView(withhold: readonly Topic[] = []): (event: AgentEvent) => AgentEvent | undefined {
+export function audienceView(withhold: readonly Topic[] = []): (event: AnyEvent) => AnyEvent | undefined {
   if (!Array.isArray(withhold) || withhold.some((topic) => topic !== 'thoughts' && topic !== 'tools')) {
     throw invalid("withhold must list 'thoughts', 'tools' or both");
   }
@@ -84,26 +73,26 @@ export function audienceView(withhold: readonly Topic[] = []): (event: AgentEven
   };
 
   const viewState = (state: RunState): RunState => ({
-    ...pick(state, ['iteration', 'errors', 'usage']),
+    ...pick(state, ['iteration', 'errors', 'usage', 'usageIncomplete']),
     step: state.step && viewStep(state.step),
     toolHistory: hidesTools ? [] : state.toolHistory,
   });
 
-  const viewFields = (event: AgentEvent): AgentEvent | undefined => {
+  const viewFields = (event: AnyEvent): AnyEvent | undefined => {
     switch (event.type) {
       case 'runStart':
         isPlan = event.agent === 'plan';
-        return event;
+        return hidesTools && 'resumed' in event ? { ...event, resumed: [] } : event;
       case 'settled': {
         const problems = event.problems.map((problem) => pick(problem, ['code', 'offset', 'message']));
-        return { ...event, step: viewStep(event.step), problems };
+        return { ...event, step: viewStep(event.step), problems, ...(hidesTools && { actions: undefined }) };
       }
       case 'recovery':
         return hidesThoughts && event.kind === 'plan' ? undefined : event;
       case 'trialEnd':
         return hidesThoughts ? { ...event, feedback: null } : event;
       case 'runEnd':
-        return { ...event, state: viewState(event.state) };
+        return { ...event, state: viewState(event.state), ...(hidesTools && { pending: undefined }) };
       default:
         return event;
     }
@@ -112,7 +101,9 @@ export function audienceView(withhold: readonly Topic[] = []): (event: AgentEven
   return (event) => {
     const listing = Object.hasOwn(EVENTS, event.type) ? EVENTS[event.type] : undefined;
     if (listing?.[0] === 'server') return undefined;
-    if (!withhold.length) return event;
+    // A transcript holds opaque data, and a snapshot everything.
+    if (!withhold.length)
+      return 'messages' in event ? ({ ...event, messages: undefined, snapshot: undefined } as never) : event;
     if (!listing || withhold.includes(listing[0])) return undefined;
     return viewFields(pick(event, ['type', ...listing.slice(1)]));
   };

@@ -1,7 +1,7 @@
-import type { Outcome } from '../protocol/run.js';
+import type { Outcome, PendingAction } from '../protocol/run.js';
 
 export interface ProsePart {
-  /** `text` is text before any label. */
+  /** `text` is text before any label, or prose beside a call. */
   type: 'reasoning' | 'text' | 'thought' | 'reflection';
   text: string;
   isStreaming: boolean;
@@ -9,6 +9,7 @@ export interface ProsePart {
 
 export interface ToolPart {
   type: 'tool';
+  id?: string;
   action: string;
   input: string;
   status: 'writing' | 'ready' | 'running' | 'done' | 'failed' | 'cancelled';
@@ -43,6 +44,8 @@ export interface Turn {
   status: 'streaming' | 'done' | 'error';
   outcome: Outcome | null;
   error: string | null;
+  /** The run has paused for these calls. It has no outcome yet, and goes on in this turn if it is resumed. */
+  pending?: PendingAction[];
 }
 
 export type Conversation = readonly Turn[];

@@ -1,12 +1,13 @@
 import { StepstreamError } from '../common/errors.js';
-import { redactKeys } from '../common/redact.js';
-import type { AgentEvent } from '../protocol/run.js';
-import type { PublicError } from './audience.js';
+import type { Usage } from '../protocol/model.js';
+import type { AnyEvent } from '../protocol/run.js';
+import type { PublicError } from './public-errors.js';
 
 /** Writes one stream of events in one protocol. */
 export interface Encoder {
-  event(event: AgentEvent): void;
-  end(error?: PublicError): void;
+  event(event: AnyEvent): void;
+  /** `usage` is what a run that failed had used. */
+  end(error?: PublicError, usage?: Usage): void;
 }
 
 /** Sends one SSE frame: an object as JSON, or a protocol's own end mark. */
@@ -18,7 +19,7 @@ export function stepstreamEncoder(send: Send): Encoder {
     event(event) {
       if (event.type !== 'toolError') return send(event);
       const code = event.error instanceof StepstreamError ? event.error.code : undefined;
-      send({ ...event, error: { code, message: redactKeys(event.error.message) } });
+      send({ ...event, error: { code, message: event.error.message } });
     },
     end: (error) => send(error ? { type: 'error', ...error } : { type: 'done' }),
   };

@@ -1,7 +1,9 @@
-import { redactKeys } from '../common/redact.js';
-import type { AgentEvent, RunEnd } from '../protocol/run.js';
-import type { PublicError } from './audience.js';
+import { TextBuffer } from '../common/text-buffer.js';
+import { type CallEvent, CallTracker } from '../protocol/calls.js';
+import type { Usage } from '../protocol/model.js';
+import type { AgentRunEnd, AnyEvent, RunEnd } from '../protocol/run.js';
 import type { Encoder } from './encoder.js';
+import type { PublicError } from './public-errors.js';
 
 export interface TextPart {
   id: string;
@@ -11,9 +13,29 @@ export interface TextPart {
 export interface CallPart {
   id: string;
   name: string;
-  /** The input so far, as the model wrote it. */
-  input: string;
+  /** The input as the model wrote it: whole once it is ready. */
+  input: TextBuffer;
+  /** Front ends expect a JSON object, so a text input streams as `{"input": …}`. */
+  isWrapped: boolean;
   isReady: boolean;
+  /** The user has refused it. */
+  isDenied: boolean;
+}
+
+/** How a stream ended. The words beyond `end` are for `createAgent`'s runs and for steps of several actions. */
+export interface Closing {
+  end: RunEnd | AgentRunEnd | undefined;
+  isChat: boolean;
+  usage: Usage | undefined;
+  /** The calls that are still open: awaiting approval, the client's to run, or waiting behind those. */
+  toApprove: CallPart[];
+  forClient: CallPart[];
+  held: CallPart[];
+}
+
+/** A call's id on the wire. A run's trace id outlives a pause, so both responses agree on it. */
+export function callPartId(traceId: string, id: string): string {
+  return `${traceId}-${id}`;
 }
 
 /** A protocol in which a message is made of parts, each of which is opened, filled and closed. */
@@ -29,9 +51,11 @@ export interface PartWriter {
   callResult(call: CallPart, output: string): void;
   callFailed(call: CallPart, message: string): void;
   /** An event that the protocol has no word for. */
-  custom(event: AgentEvent): void;
-  finish(end: RunEnd | undefined): void;
-  fail(error: PublicError): void;
+  custom(event: AnyEvent): void;
+  /** Comes before the last step is closed. */
+  leaveCalls(closing: Closing): void;
+  finish(closing: Closing): void;
+  fail(error: PublicError, closing: Closing): void;
 }
 
 /** Maps events to parts, and closes every part that it opens. Only the answer is text; the rest is reasoning. */
@@ -42,17 +66,19 @@ export class PartEncoder implements Encoder {
   #parts = 0;
   #iteration: number | undefined;
   #text: (TextPart & { source: string }) | undefined;
-  #call: CallPart | undefined;
-  #wrapsInput = false;
+  #traceId: string | undefined;
+  readonly #calls = new CallTracker((call) => this.#newCall(call));
+  #hasIds = false;
+  #isChat = false;
   /** These protocols cannot take text back, so a trial's answer waits until it is accepted. */
   #isInTrial = false;
-  #runEnd: RunEnd | undefined;
+  #runEnd: Closing['end'];
 
   constructor(writer: PartWriter) {
     this.#writer = writer;
   }
 
-  event(event: AgentEvent): void {
+  event(event: AnyEvent): void {
     switch (event.type) {
       case 'reasoningDelta':
       case 'textDelta':
@@ -68,24 +94,18 @@ export class PartEncoder implements Encoder {
       case 'stepStart':
         this.#closeStep();
         return this.#writer.openStep((this.#iteration = event.iteration));
-      case 'actionStart':
-        return this.#openCall(event.action);
-      case 'actionInputDelta':
-        return this.#writeInput(event.text);
-      case 'actionReady':
-        return this.#readyCall();
-      case 'toolResult':
-        if (this.#call) this.#writer.callResult(this.#call, event.observation);
-        return void (this.#call = undefined);
-      case 'toolError':
-        return this.#failCall(redactKeys(event.error.message));
-      case 'actionCancelled':
-        return this.#failCall('Cancelled: the model gave a final answer instead');
       case 'runEnd':
         return void (this.#runEnd = event);
       case 'runStart':
+        return this.#start(event);
+      case 'actionStart':
+      case 'actionInputDelta':
+      case 'actionReady':
       case 'toolStart':
-        return;
+      case 'toolResult':
+      case 'toolError':
+      case 'actionCancelled':
+        return this.#noteCall(event);
       case 'trialStart':
         this.#isInTrial = true;
         break;
@@ -95,12 +115,36 @@ export class PartEncoder implements Encoder {
     this.#writer.custom(event);
   }
 
-  end(error?: PublicError): void {
-    // In a step with no `runTools`, a call that is ready and has no result is the client's to run.
-    if (error || this.#runEnd || !this.#call?.isReady) this.#failCall('The reply ended before the tool did');
+  end(error?: PublicError, usage = this.#runEnd?.state.usage): void {
+    const end = this.#runEnd;
+    const closing: Closing = { end, isChat: this.#isChat, usage, toApprove: [], forClient: [], held: [] };
+    const pending = (end as AgentRunEnd | undefined)?.pending ?? [];
+    for (const call of this.#calls) {
+      const asked = pending.find(({ id }) => callPartId(this.#traceId!, id) === call.id);
+      if (asked) (asked.runsOnClient ? closing.forClient : closing.toApprove).push(call);
+      else if (pending.length) closing.held.push(call);
+      else if (error || end || !call.isReady)
+        this.#writer.callFailed(call, 'The reply ended before the tool did');
+      // In a step with no `runTools`, a call that is ready and has no result is the client's to run.
+      else if (this.#hasIds) closing.forClient.push(call);
+    }
+    this.#writer.leaveCalls(closing);
     this.#closeStep();
-    if (error) this.#writer.fail(error);
-    else this.#writer.finish(this.#runEnd);
+    if (error) this.#writer.fail(error, closing);
+    else this.#writer.finish(closing);
+  }
+
+  #start(event: Extract<AnyEvent, { type: 'runStart' }>): void {
+    if (event.agent !== 'agent') return;
+    this.#isChat = true;
+    this.#traceId = event.traceId;
+    // The response that paused has announced these.
+    for (const { approved, ...call } of event.resumed ?? []) {
+      Object.assign(this.#calls.follow({ type: 'actionReady', ...call })!, {
+        isReady: true,
+        isDenied: approved === false,
+      });
+    }
   }
 
   #newId(): string {
@@ -127,33 +171,47 @@ export class PartEncoder implements Encoder {
     this.#iteration = undefined;
   }
 
-  #openCall(name: string): void {
-    this.#closeText();
-    this.#writer.openCall((this.#call = { id: this.#newId(), name, input: '', isReady: false }));
+  #newCall({ id, action }: { id?: string; action: string }): CallPart {
+    this.#hasIds = id !== undefined;
+    const partId = id && this.#traceId ? callPartId(this.#traceId, id) : this.#newId();
+    return {
+      id: partId,
+      name: action,
+      input: new TextBuffer(),
+      isWrapped: false,
+      isReady: false,
+      isDenied: false,
+    };
   }
 
-  /** Front ends expect a JSON object, so a text input streams as `{"input": …}`. */
-  #writeInput(text: string): void {
-    const call = this.#call;
+  #noteCall(event: CallEvent): void {
+    const writer = this.#writer;
+    const call = this.#calls.follow(event);
     if (!call) return;
-    if (!call.input) this.#wrapsInput = !text.startsWith('{');
-    const json = this.#wrapsInput
-      ? `${call.input ? '' : '{"input":"'}${JSON.stringify(text).slice(1, -1)}`
-      : text;
-    call.input += text;
-    this.#writer.callArguments(call, json);
+    switch (event.type) {
+      case 'actionStart':
+        this.#closeText();
+        return writer.openCall(call);
+      case 'actionInputDelta':
+        return this.#writeInput(call, event.text);
+      case 'actionReady':
+        if (call.input.isEmpty || call.isWrapped) writer.callArguments(call, call.isWrapped ? '"}' : '{}');
+        call.isReady = true;
+        return writer.callReady(call);
+      case 'toolResult':
+        return writer.callResult(call, event.observation);
+      case 'toolError':
+        return writer.callFailed(call, event.error.message);
+      case 'actionCancelled':
+        return writer.callFailed(call, 'Cancelled: the rest of the reply did not bear this call out');
+    }
   }
 
-  #readyCall(): void {
-    const call = this.#call;
-    if (!call) return;
-    if (!call.input || this.#wrapsInput) this.#writer.callArguments(call, call.input ? '"}' : '{}');
-    call.isReady = true;
-    this.#writer.callReady(call);
-  }
-
-  #failCall(message: string): void {
-    if (this.#call) this.#writer.callFailed(this.#call, message);
-    this.#call = undefined;
+  #writeInput(call: CallPart, text: string): void {
+    const isFirst = call.input.isEmpty;
+    if (isFirst) call.isWrapped = !text.startsWith('{');
+    call.input.append(text);
+    const wrapped = call.isWrapped && `${isFirst ? '{"input":"' : ''}${JSON.stringify(text).slice(1, -1)}`;
+    this.#writer.callArguments(call, wrapped || text);
   }
 }

@@ -1,13 +1,21 @@
 import { createParser } from 'eventsource-parser';
 import { Observable, type Subscriber } from 'rxjs';
 import { type ErrorCode, StepstreamError } from '../common/errors.js';
-import type { AgentEvent } from '../protocol/run.js';
+import type { AgentEvent, AnyEvent } from '../protocol/run.js';
 import { connectionError, HttpError, streamError } from '../stream/errors.js';
 import { parsePayload, tooLarge } from '../stream/framing.js';
 import { pullBody, readErrorBody } from '../stream/response-body.js';
 
 /** Room for `runEnd`, which repeats the longest answer that a parser accepts by default. */
 const MAX_EVENT_LENGTH = 2 ** 26;
+
+const MAX_RECONNECTIONS = 6;
+const FIRST_PAUSE = 250;
+
+export interface ReadOptions {
+  /** Opens the stream again after a break. Send the id as the `Last-Event-ID` header, if there is one. */
+  reconnect?: (lastEventId: string | undefined) => Response | PromiseLike<Response>;
+}
 
 interface SentError {
   code?: ErrorCode;
@@ -18,18 +26,22 @@ function revive({ code, message }: SentError): Error {
   return code ? new StepstreamError(code, message) : new Error(message);
 }
 
-function deliver(data: string, subscriber: Subscriber<AgentEvent>): void {
+function deliver(data: string, subscriber: Subscriber<AnyEvent>): void {
   const payload = parsePayload(data, false) as ({ type?: unknown; error: SentError } & SentError) | null;
   if (typeof payload?.type !== 'string') throw streamError('malformed_stream', 'An event has no type');
   if (payload.type === 'done') subscriber.complete();
   else if (payload.type === 'error') subscriber.error(revive(payload));
   else
     subscriber.next(
-      (payload.type === 'toolError' ? { ...payload, error: revive(payload.error) } : payload) as AgentEvent,
+      (payload.type === 'toolError' ? { ...payload, error: revive(payload.error) } : payload) as AnyEvent,
     );
 }
 
-async function readEvents(response: Response, subscriber: Subscriber<AgentEvent>): Promise<void> {
+async function readEvents(
+  response: Response,
+  subscriber: Subscriber<AnyEvent>,
+  onId: (id: string) => void,
+): Promise<void> {
   const body = pullBody(response);
   subscriber.add(() => body.cancel());
   if (!response.ok) throw new HttpError(response, await readErrorBody(body));
@@ -37,7 +49,10 @@ async function readEvents(response: Response, subscriber: Subscriber<AgentEvent>
   const utf8 = new TextDecoder();
   const parser = createParser({
     maxBufferSize: MAX_EVENT_LENGTH,
-    onEvent: ({ data }) => deliver(data, subscriber),
+    onEvent({ data, id }) {
+      if (id !== undefined) onId(id);
+      deliver(data, subscriber);
+    },
     onError({ type }) {
       if (type === 'max-buffer-size-exceeded') throw tooLarge(MAX_EVENT_LENGTH);
       throw streamError('not_a_stream', 'Expected server-sent events, but the body is something else');
@@ -50,11 +65,44 @@ async function readEvents(response: Response, subscriber: Subscriber<AgentEvent>
   }
 }
 
-/** The events that `toSSEResponse` sent. Unsubscribing closes the connection, which stops the run. */
-export function readSSE(response: Response | PromiseLike<Response>): Observable<AgentEvent> {
-  return new Observable((subscriber) => {
-    Promise.resolve(response)
-      .then((arrived) => readEvents(arrived, subscriber))
-      .catch((error: unknown) => subscriber.error(connectionError(error)));
-  });
+function isBreak(error: StepstreamError): boolean {
+  if (error instanceof HttpError) return error.status >= 500;
+  return error.code === 'connection_failed' || error.code === 'incomplete_stream';
+}
+
+async function readConnections(
+  first: Response | PromiseLike<Response>,
+  { reconnect }: ReadOptions,
+  subscriber: Subscriber<AnyEvent>,
+): Promise<void> {
+  let lastEventId: string | undefined;
+  /** Since the last event. */
+  let failures = 0;
+  const noteId = (id: string): void => void ([lastEventId, failures] = [id, 0]);
+
+  for (let isFirst = true; !subscriber.closed; isFirst = false) {
+    try {
+      const response = await (isFirst ? first : reconnect!(lastEventId));
+      if (response.status !== 204) await readEvents(response, subscriber, noteId);
+      else if (isFirst) subscriber.complete();
+      else
+        subscriber.error(
+          streamError('incomplete_stream', 'The stream broke, and the server no longer has it'),
+        );
+    } catch (thrown) {
+      const error = connectionError(thrown);
+      if (!reconnect || !isBreak(error) || failures === MAX_RECONNECTIONS) throw error;
+      if (failures++) await new Promise((resume) => setTimeout(resume, FIRST_PAUSE * 2 ** (failures - 2)));
+    }
+  }
+}
+
+/** The events that `toSSEResponse` or `chatHandler` sent. Unsubscribing closes the connection. */
+export function readSSE<Event extends AnyEvent = AgentEvent>(
+  response: Response | PromiseLike<Response>,
+  options: ReadOptions = {},
+): Observable<Event> {
+  return new Observable<AnyEvent>((subscriber) => {
+    readConnections(response, options, subscriber).catch((error: unknown) => subscriber.error(error));
+  }) as Observable<Event>;
 }

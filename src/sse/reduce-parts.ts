@@ -1,4 +1,5 @@
-import type { AgentEvent } from '../protocol/run.js';
+import { type CallEvent, idOf } from '../protocol/calls.js';
+import type { AnyEvent } from '../protocol/run.js';
 import type { Part, ProsePart, ToolPart } from './conversation.js';
 import { reducePlan } from './reduce-plan.js';
 
@@ -9,25 +10,25 @@ function closeProse(parts: Part[]): Part[] {
     : parts;
 }
 
-function add(parts: Part[], part: Part): Part[] {
+export function addPart(parts: Part[], part: Part): Part[] {
   return [...closeProse(parts), part];
 }
 
 function write(parts: Part[], type: ProsePart['type'], text: string): Part[] {
   const last = parts.at(-1);
   if (last?.type === type && last.isStreaming) return parts.with(-1, { ...last, text: last.text + text });
-  return add(parts, { type, text, isStreaming: true });
+  return addPart(parts, { type, text, isStreaming: true });
 }
 
-function changeTool(parts: Part[], change: (tool: ToolPart) => Partial<ToolPart>): Part[] {
-  const tool = parts.findLast((part) => part.type === 'tool');
+function changeTool(parts: Part[], { id }: CallEvent, change: (tool: ToolPart) => Partial<ToolPart>): Part[] {
+  const tool = parts.findLast((part): part is ToolPart => part.type === 'tool' && part.id === id);
   return tool ? parts.with(parts.lastIndexOf(tool), { ...tool, ...change(tool) }) : parts;
 }
 
-function changePlan(parts: Part[], event: AgentEvent): Part[] {
+function changePlan(parts: Part[], event: AnyEvent): Part[] {
   const plan = parts.find((part) => part.type === 'plan');
   const changed: Part = { type: 'plan', steps: reducePlan(plan?.steps ?? [], event) };
-  return plan ? parts.with(parts.indexOf(plan), changed) : add(parts, changed);
+  return plan ? parts.with(parts.indexOf(plan), changed) : addPart(parts, changed);
 }
 
 /** Leaves nothing that looks as if it were still going on. */
@@ -40,7 +41,7 @@ export function finishParts(parts: Part[]): Part[] {
   });
 }
 
-export function reduceParts(parts: Part[], event: AgentEvent): Part[] {
+export function reduceParts(parts: Part[], event: AnyEvent): Part[] {
   switch (event.type) {
     case 'reasoningDelta':
       return write(parts, 'reasoning', event.text);
@@ -59,27 +60,34 @@ export function reduceParts(parts: Part[], event: AgentEvent): Part[] {
     case 'reflection':
       return closeProse(parts);
     case 'actionStart':
-      return add(parts, { type: 'tool', action: event.action, input: '', status: 'writing', output: null });
+      return addPart(parts, {
+        type: 'tool',
+        ...idOf(event),
+        action: event.action,
+        input: '',
+        status: 'writing',
+        output: null,
+      });
     case 'actionInputDelta':
-      return changeTool(parts, ({ input }) => ({ input: input + event.text }));
+      return changeTool(parts, event, ({ input }) => ({ input: input + event.text }));
     case 'actionReady':
-      return changeTool(parts, () => ({ status: 'ready' }));
+      return changeTool(parts, event, () => ({ status: 'ready' }));
     case 'toolStart':
-      return changeTool(parts, () => ({ status: 'running' }));
+      return changeTool(parts, event, () => ({ status: 'running' }));
     case 'toolResult':
-      return changeTool(parts, () => ({ status: 'done', output: event.observation }));
+      return changeTool(parts, event, () => ({ status: 'done', output: event.observation }));
     case 'toolError':
-      return changeTool(parts, () => ({ status: 'failed', output: event.error.message }));
+      return changeTool(parts, event, () => ({ status: 'failed', output: event.error.message }));
     case 'actionCancelled':
-      return changeTool(parts, () => ({ status: 'cancelled' }));
+      return changeTool(parts, event, () => ({ status: 'cancelled' }));
     case 'recovery':
       // The other kinds show on their tool.
       return ['format', 'plan'].includes(event.kind)
-        ? add(parts, { type: 'recovery', message: event.message })
+        ? addPart(parts, { type: 'recovery', message: event.message })
         : parts;
     case 'trialEnd': {
       const { trial, answer, feedback } = event;
-      return event.accepted ? parts : add(parts, { type: 'rejected', trial, answer, feedback });
+      return event.accepted ? parts : addPart(parts, { type: 'rejected', trial, answer, feedback });
     }
     case 'planStep':
     case 'plan':

@@ -1,4 +1,4 @@
-import type { AgentEvent } from '../protocol/run.js';
+import type { AnyEvent } from '../protocol/run.js';
 import type { PlanItem } from './conversation.js';
 
 function waiting(text: string): PlanItem {
@@ -6,7 +6,7 @@ function waiting(text: string): PlanItem {
 }
 
 /** The plan after an event. Steps that have begun stay, whatever the planner writes later. */
-export function reducePlan(steps: PlanItem[], event: AgentEvent): PlanItem[] {
+export function reducePlan(steps: PlanItem[], event: AnyEvent): PlanItem[] {
   const begun = steps.filter(({ status }) => status !== 'waiting');
   const changeRunning = (change: (step: PlanItem) => Partial<PlanItem>): PlanItem[] =>
     steps.map((step) => (step.status === 'running' ? { ...step, ...change(step) } : step));
@@ -15,7 +15,8 @@ export function reducePlan(steps: PlanItem[], event: AgentEvent): PlanItem[] {
     case 'planStep':
       return event.index < begun.length ? begun : [...steps.slice(0, event.index), waiting(event.text)];
     case 'plan':
-      return [...begun, ...event.steps.slice(begun.length).map(waiting)];
+      // A first step that was begun early stays only if the plan has it.
+      return event.steps.map((text, index) => (begun[index]?.text === text ? begun[index] : waiting(text)));
     case 'planRevised':
       return [...begun, ...event.steps.map(waiting)];
     case 'planStepStart':

@@ -11,7 +11,7 @@ export interface Admitter {
   /** Resolves when a tool with side effects may run. */
   awaitTurn(): Promise<void> | undefined;
   /** Resolves once a sensitive tool may run. */
-  approve(request: ActionRequest): Promise<void>;
+  approve(tool: Tool, request: ActionRequest): Promise<void>;
 }
 
 /** Everything that stands between one action and its tool: parsing, guards, its turn and approval. */
@@ -62,8 +62,8 @@ export class Admission {
     const args = (await timed(input, request)) as Arguments;
 
     if (hasSideEffects(tool)) await this.#admitter.awaitTurn();
-    if (tool.sensitive && !this.#isApproved) {
-      await this.#admitter.approve({ ...request, args: args.value });
+    if ((tool.sensitive || tool.runsOnClient) && !this.#isApproved) {
+      await this.#admitter.approve(tool, { ...request, args: args.value });
       this.#isApproved = true;
     }
     if (stages && input === request.input) this.#admitted ??= { stages, args };

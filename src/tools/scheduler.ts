@@ -1,12 +1,13 @@
 import { rejection } from '../common/errors.js';
 import { CallTracker, endsCall, idOf } from '../protocol/calls.js';
-import type { ToolEvent } from '../protocol/run.js';
+import type { Decisions, ToolEvent } from '../protocol/run.js';
 import type { StepEvent } from '../protocol/step.js';
-import type { Tools } from '../protocol/tool.js';
+import type { Tool, Tools } from '../protocol/tool.js';
 import { Admission } from './admission.js';
 import { callTool, prepareTool } from './call-tool.js';
 import { type ActionRequest, ask, type Guards } from './guards.js';
 import { findTool, hasSideEffects } from './lookup.js';
+import { toObservation } from './results.js';
 import { resolveName } from './tool-name.js';
 
 export interface RunToolsOptions extends Guards {
@@ -16,17 +17,15 @@ export interface RunToolsOptions extends Guards {
   concurrency?: number;
 }
 
-export type Decisions = Readonly<Record<string, boolean | string>>;
-
 /** What an agent's loop adds to the options. */
 export interface ScheduleOptions extends RunToolsOptions {
   /** Approvals by id. Given these and no `confirm` guard, a sensitive call that has none is left pending. */
   decisions?: Decisions;
   /** Side effects wait for this too. */
   sideEffectsAfter?: Promise<void>;
-  onPending?: (id: string) => void;
+  onPending?: (id: string, runsOnClient: boolean) => void;
   /** Gets what a tool returned, just before its `toolResult`. */
-  onResult?: (id: string | undefined, result: unknown) => void;
+  onResult?: (result: unknown) => void;
 }
 
 /** What the calls of one reply share. */
@@ -193,7 +192,7 @@ export class Scheduler {
       guards: this.#options,
       onRepair: (repaired) => emit({ type: 'inputRepaired', ...idOf(call), action, input, repaired }),
       awaitTurn: () => (call.hasSideEffects || !this.#calls.has(call) ? turn : (turn = this.#requeue(call))),
-      approve: (asked) => this.#approve(call, asked),
+      approve: (tool, asked) => this.#approve(call, tool, asked),
     });
     void callTool(this.#tools, request, admission, emit);
   }
@@ -206,17 +205,22 @@ export class Scheduler {
     });
   }
 
-  #approve(call: Call, request: ActionRequest): Promise<void> {
+  #approve(call: Call, { runsOnClient = false }: Tool, request: ActionRequest): Promise<void> {
     const { confirm, decisions, onPending } = this.#options;
-    const decision = decisions?.[call.id!];
-    if (decision !== undefined || confirm || !decisions) {
-      const guard = decision === undefined && confirm ? confirm : (): boolean | string => decision ?? false;
-      return ask(guard, request, `The use of '${call.action}' was not confirmed`);
-    }
-    return new Promise(() => {
-      onPending?.(call.id!);
+    const { id, action } = call;
+    const decision = decisions?.[id!];
+    if (decision === undefined && decisions && (runsOnClient || !confirm)) {
+      onPending?.(id!, runsOnClient);
       this.#suspend(call, 'pending');
-    });
+    } else if (typeof decision === 'object') {
+      const { result } = decision;
+      this.#report(call, { type: 'toolResult', id, action, observation: toObservation(result) }, result);
+    } else {
+      const guard = decision === undefined && confirm ? confirm : (): boolean | string => decision ?? false;
+      return ask(guard, request, `The use of '${action}' was not confirmed`);
+    }
+    // The tool is not to run here.
+    return new Promise(() => {});
   }
 
   #suspend(call: Call, state: 'waiting' | 'pending'): void {
@@ -235,7 +239,7 @@ export class Scheduler {
     if (!this.#calls.has(call)) return;
     if (!endsCall(event)) return this.#emit(event);
     this.#end(call, event.type === 'toolError');
-    if (event.type === 'toolResult') this.#options.onResult?.(call.id, result);
+    if (event.type === 'toolResult') this.#options.onResult?.(result);
     this.#emit(event);
     this.#advance();
   }

@@ -122,3 +122,19 @@ test('each role has its own prompt', async () => {
 test("the executor's model failing errors the run", async () => {
   await expect(runPlan({ steps: [] })).rejects.toThrow('no reply');
 });
+
+test.each([
+  ['a plan that is retried', ['["Pay Bob", 5]', '["Pay Bob.", "Tell Ann"]'], ['Pay Bob.']],
+  ['a retry that keeps its step', ['["Pay Bob", 5]', '["Pay Bob", "Tell Ann"]'], ['Pay Bob']],
+  ['a bracket in prose', ['I must not do ["Pay Bob"] yet. Plan: ["Check"]'], ['Check']],
+  ['a bracket after a colon', ['Not this: ["Pay Bob"] yet.\n["Check"]'], ['Check']],
+  ['two plans', ['["Pay Bob"]\nOr:\n["Check"]', '["Check"]'], ['Check']],
+  ['no valid plan', () => '["Pay Bob", 5]', []],
+])('side effects wait for the whole plan: %s', async (_name, plans, expected) => {
+  const paid = [];
+  const pay = Object.assign((text) => paid.push(text), { sideEffects: true });
+  const steps = ({ messages }) =>
+    messages.length > 2 ? answer('paid') : act('pay', messages[1].content.split(': ').at(-1));
+  await runPlan({ plans, steps, tools: { pay } });
+  expect(paid).toEqual(expected);
+});

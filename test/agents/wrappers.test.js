@@ -1,7 +1,8 @@
 import { concat, throwError } from 'rxjs';
-import { cachedModel, createReActAgent, logRun, runMany } from 'stepstream/agents';
+import { cachedModel, createAgent, createReActAgent, logRun, runMany } from 'stepstream/agents';
 import { scriptedModel } from 'stepstream/testing';
 import { expect, test, vi } from 'vitest';
+import { calling } from '../support/calls.js';
 import { collect } from '../support/replies.js';
 import { act, answer, ran } from '../support/steps.js';
 
@@ -83,4 +84,34 @@ test('logRun writes the phases in order, even for a tool that ends before its st
     { phase: 'end', parsed: { outcome: 'answered' } },
   ]);
   expect(new Date(records[0].timestamp).toISOString()).toBe(records[0].timestamp);
+});
+
+test.each([{ stop: ['x'] }, { tools: [] }, { output: {} }, { novel: 1 }])(
+  'the cache tells a request with %j from one without',
+  async (field) => {
+    const model = scriptedModel(() => answer('ok'));
+    const cached = cachedModel(model);
+    for (const request of [asking('a'), { ...asking('a'), ...field }, { ...field, ...asking('a') }])
+      await collect(cached(request));
+    expect(model.requests).toHaveLength(2);
+  },
+);
+
+test.each([
+  [100, 'abab'],
+  [600, 'abab'],
+  [5000, 'ab'],
+])('a cache of %i characters asks for %s', async (maxSize, asked) => {
+  const model = scriptedModel(() => ({ text: [answer('x'.repeat(300))] }));
+  const cached = cachedModel(model, { maxSize });
+  for (const content of 'abab') await collect(cached(asking(content)));
+  expect(model.requests.map(({ messages }) => messages[0].content).join('')).toBe(asked);
+});
+
+test("the cache replays all of createAgent's calls and its answer", async () => {
+  const model = scriptedModel([calling('go', 'go'), 'ok']);
+  const agent = createAgent({ model: cachedModel(model), tools: { go: () => 'found' } });
+  await ran(agent);
+  const { answer: text, state } = (await ran(agent)).end;
+  expect([text, state.toolHistory.length, state.usageIncomplete]).toEqual(['ok', 2, undefined]);
 });

@@ -22,6 +22,7 @@ describe.each(Object.entries(RUNS))('%s', (_name, run) => {
     const redacted = { error: new Error('GADGET broke [redacted]') };
     const expected = sent
       .filter(({ type }) => type !== 'modelReply')
+      .map(({ messages: _keptOnTheServer, ...event }) => event)
       .map((event) => (event.error ? { ...event, ...redacted } : event));
     expect({ events, error }).toEqual({ events: expected });
   });
@@ -138,6 +139,17 @@ describe('writeSSE', () => {
     expect(ofType((await collect(readSSE(response))).events, 'runEnd')).toMatchObject([
       { answer: 'Otters swim' },
     ]);
+  });
+
+  test('streams after the headers were flushed', async () => {
+    const { url } = await serve((response) => (response.flushHeaders(), writeSSE(RUNS.react(), response)));
+    expect((await collect(readSSE(fetch(url)))).events.at(-1).answer).toBe('Otters swim');
+  });
+
+  test('stops the run if it cannot write', async () => {
+    const source = new Subject();
+    await expect(writeSSE(source, {})).rejects.toThrow('setHeaders');
+    await expect.poll(() => source.observed).toBe(false);
   });
 
   test('a client that leaves aborts the model and the tool', async () => {

@@ -4,7 +4,8 @@ export function joinDeltas(events) {
   const joined = [];
   for (const event of events) {
     const last = joined.at(-1);
-    if (event.type.endsWith('Delta') && last?.type === event.type) last.text += event.text;
+    if (event.type.endsWith('Delta') && last?.type === event.type && last.id === event.id)
+      last.text += event.text;
     else joined.push({ ...event });
   }
   return joined;

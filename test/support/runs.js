@@ -1,7 +1,13 @@
 import { concat, of, throwError } from 'rxjs';
 import { parseReAct, runTools, StepstreamError } from 'stepstream';
-import { createPlanExecuteAgent, createReActAgent, createReflexionAgent } from 'stepstream/agents';
+import {
+  createAgent,
+  createPlanExecuteAgent,
+  createReActAgent,
+  createReflexionAgent,
+} from 'stepstream/agents';
 import { scriptedModel } from 'stepstream/testing';
+import { calling } from './calls.js';
 import { endlessTool } from './steps.js';
 
 // Whatever is a thought says PONDER, and whatever concerns a tool says GADGET.
@@ -24,6 +30,10 @@ export const RUNS = {
       finish('Otters swim'),
     ];
     return createReActAgent({ model: scriptedModel(script), tools }).run('A task');
+  },
+  'several calls'() {
+    const script = [{ reasoning: 'PONDER', ...calling('GADGET', 'GADGET_broken', 'GADGET') }, 'Otters swim'];
+    return createAgent({ model: scriptedModel(script), tools }).run('A task');
   },
   plan() {
     const script = [

@@ -1,29 +1,34 @@
 import { checkCounts } from '../../common/checks.js';
-import type { Message } from '../../protocol/model.js';
+import type { Message, Model } from '../../protocol/model.js';
 import type { Outcome } from '../../protocol/run.js';
-import { type Agent, createAgent } from '../agent.js';
-import { reactLoop } from '../react/react-agent.js';
+import { type Agent, agentOf } from '../agent.js';
+import type { Role } from '../options.js';
 import type { Ending, Run } from '../run.js';
+import { Execution } from './executor.js';
 import type { PlanExecuteOptions } from './options.js';
 import { draftPlan } from './planner.js';
 import { describeProgress, type DoneStep } from './progress.js';
-import { PLAN_WORDING } from './prompts.js';
 import { replan } from './replanner.js';
 
-/** Carries out one step of the plan in a ReAct loop, and adds it to `done`. */
-async function execute(run: Run, task: string, text: string, done: DoneStep[]): Promise<Outcome> {
-  const { language = 'en' } = run.options;
-  const index = done.length;
-  run.emit({ type: 'planStepStart', index, text });
-  const request = `${describeProgress(task, done, language)}\n\n${PLAN_WORDING[language].execute}: ${text}`;
-  const { outcome, answer, rounds } = await reactLoop(run, request, (event) => {
-    // Answer events are kept for the response to the user.
-    if (event.type === 'answerDelta') run.emit({ type: 'planStepDelta', text: event.text });
-    else if (event.type !== 'finalAnswer') run.emit(event);
-  });
-  done.push({ text, result: answer ?? `${outcome}. ${rounds.at(-1)?.feedback}`, failed: answer === null });
-  run.emit({ type: 'planStepEnd', index, text, outcome, result: answer });
-  return outcome;
+/** Drafts the plan, and starts on its first step meanwhile. That step's side effects wait until the plan is whole. */
+async function begin(
+  run: Run,
+  planner: Role & { model: Model },
+  task: string,
+): Promise<[Execution, string[]] | undefined> {
+  let permit!: () => void;
+  const permitted = new Promise<void>((resolve) => (permit = resolve));
+  const early: Execution[] = [];
+  const steps = await draftPlan(run, planner, task, (text) =>
+    early.push(new Execution(run, task, text, [], permitted)),
+  );
+
+  const kept = early.find(({ text }) => text === steps?.[0]);
+  if (!kept) early[0]?.abandon();
+  if (!steps) return undefined;
+  run.emit({ type: 'plan', steps });
+  if (kept) permit();
+  return [kept ?? new Execution(run, task, steps[0]!, []), steps.slice(1)];
 }
 
 async function planLoop(run: Run, task: string, options: PlanExecuteOptions): Promise<Ending> {
@@ -33,17 +38,15 @@ async function planLoop(run: Run, task: string, options: PlanExecuteOptions): Pr
   const stop = (outcome: Outcome): Ending => ({ outcome, answer: null });
   const done: DoneStep[] = [];
 
-  let current: Promise<Outcome> | undefined;
-  let remaining = await draftPlan(run, planner, task, (text) => {
-    current = execute(run, task, text, done);
-    // Nothing awaits it while the planner writes.
-    current.catch((error: unknown) => run.fail(error));
-  });
-  if (!remaining) return stop('invalidPlan');
+  const begun = await begin(run, planner, task);
+  if (!begun) return stop('invalidPlan');
+  let [current, remaining] = begun;
 
   let retry: Message[] = [];
   for (let replans = 0; ; replans++) {
-    if ((await current) === 'stopWhen') return stop('stopWhen');
+    const step = await current.ended;
+    if (done.at(-1) !== step) done.push(step);
+    if (step.outcome === 'stopWhen') return stop('stopWhen');
     if (replans >= maxReplans) return stop('maxReplans');
     const next = await replan(
       run,
@@ -60,7 +63,7 @@ async function planLoop(run: Run, task: string, options: PlanExecuteOptions): Pr
       run.emit({ type: 'planRevised', steps: next.steps });
     if (done.length >= maxPlanSteps) return stop('maxPlanSteps');
     remaining = next.steps.slice(1);
-    current = execute(run, task, next.steps[0]!, done);
+    current = new Execution(run, task, next.steps[0]!, done);
   }
 }
 
@@ -73,5 +76,5 @@ export function createPlanExecuteAgent(options: PlanExecuteOptions): Agent {
     model: executor?.model ?? options.model,
     prompt: executor?.prompt ?? options.prompt,
   };
-  return createAgent('plan', executing, (run, task) => planLoop(run, task, options));
+  return agentOf('plan', executing, (run, task) => planLoop(run, task, options));
 }

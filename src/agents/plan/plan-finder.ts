@@ -1,67 +1,118 @@
-import { JSONParser } from '@streamparser/json';
 import { Char } from '../../common/chars.js';
 import { Nesting } from '../../core/text/nesting.js';
+import { PartialJson } from '../../operators/partial-json.js';
 
 const MAX_STEPS = 100;
+/** After these, or at a line's start, an array is being presented and not just mentioned. */
+const BEFORE_PLAN = '\n:：`';
+/** And these may follow it on its line. */
+const AFTER_PLAN = /[\s`}.。]/;
 
-/** Finds a JSON array of strings in a reply, among prose and fences, and reports each string as it closes. */
-export class PlanFinder {
+/** An array in a reply that may be the plan. */
+class Candidate {
   readonly steps: string[] = [];
-  readonly #onStep: (text: string, index: number) => void;
-  #state: 'searching' | 'afterBracket' | 'inside' | 'closed' = 'searching';
+  readonly isPresented: boolean;
+  isClosed = false;
+  endsItsLine = true;
   #fault: string | undefined;
   readonly #nesting = new Nesting(Char.OpenBracket);
-  readonly #json = new JSONParser({ paths: ['$.*'] });
+  readonly #json: PartialJson;
 
-  constructor(onStep: (text: string, index: number) => void = () => {}) {
-    this.#onStep = onStep;
-    this.#json.onError = ({ message }): void =>
-      void (this.#fault ??= `The plan is not valid JSON: ${message}.`);
-    this.#json.onValue = ({ value }): void => this.#add(value);
+  constructor(isPresented: boolean, onStep: ((text: string, index: number) => void) | undefined) {
+    this.isPresented = isPresented;
+    this.#json = new PartialJson((value) => {
+      if (this.#fault) return;
+      if (typeof value !== 'string' || !value.trim())
+        this.#fault = 'Each step must be a string that is not empty.';
+      else if (this.steps.length === MAX_STEPS) this.#fault = `The plan has more than ${MAX_STEPS} steps.`;
+      else this.steps.push(value.trim());
+      if (!this.#fault) onStep?.(this.steps.at(-1)!, this.steps.length - 1);
+    });
+    this.#json.write('[');
   }
 
-  /** Why the text so far is no plan. Undefined if it is one. */
+  get rank(): number {
+    return Number(this.isPresented) + Number(this.endsItsLine);
+  }
+
   get fault(): string | undefined {
-    if (this.#fault || this.#state === 'closed') return this.#fault;
-    return this.#state === 'inside'
-      ? 'The JSON array is never closed.'
-      : 'The reply has no JSON array of steps, or an empty one.';
+    if (this.#fault) return this.#fault;
+    if (this.#json.fault) return `The plan is not valid JSON: ${this.#json.fault}.`;
+    return this.isClosed ? undefined : 'The JSON array is never closed.';
   }
 
-  /** Reads more text. What lies outside the array goes to `onProse`, which returns false to claim the rest. */
+  /** Gives the position after what it used. */
+  read(text: string, from: number): number {
+    const close = this.#nesting.find(text, from, text.length);
+    this.isClosed = close >= 0;
+    const end = this.isClosed ? close + 1 : text.length;
+    this.#json.write(text.slice(from, end));
+    return end;
+  }
+}
+
+/** Finds the JSON array of steps in a reply, among prose, fences and arrays that the prose only mentions. */
+export class PlanFinder {
+  /** Told of each step of the first array that is presented, which is nearly always the plan. */
+  #onStep: ((text: string, index: number) => void) | undefined;
+  readonly #candidates: Candidate[] = [];
+  /** The candidate whose line is being read. */
+  #latest: Candidate | undefined;
+  /** The last visible character of the line, or a line feed. */
+  #previous = '\n';
+  #beforeBracket = '';
+  #isClaimed = false;
+
+  constructor(onStep?: (text: string, index: number) => void) {
+    this.#onStep = onStep;
+  }
+
+  /** The plan in the text so far, or why there is none. */
+  get result(): { steps: string[]; fault?: undefined } | { fault: string } {
+    const best = this.#candidates.reduce((rank, candidate) => Math.max(rank, candidate.rank), 0);
+    const [plan, ...rivals] = this.#candidates.filter(({ rank }) => rank === best);
+    if (!plan) return { fault: 'The reply has no JSON array of steps, or an empty one.' };
+    if (plan.fault) return { fault: plan.fault };
+    const isAmbiguous = rivals.some(
+      ({ steps, fault }) => !fault && JSON.stringify(steps) !== JSON.stringify(plan.steps),
+    );
+    return isAmbiguous ? { fault: 'The reply has more than one array of steps.' } : { steps: plan.steps };
+  }
+
+  /** Reads more text. What lies outside the arrays goes to `onProse`, which returns false to claim the rest. */
   write(text: string, onProse: (prose: string) => boolean = () => true): void {
-    const start = this.#state === 'inside' ? 0 : this.#findFirstItem(text);
-    if (start === undefined) return void onProse(text);
-    if (this.#state !== 'inside') {
-      if (!onProse(text.slice(0, start))) {
-        this.#state = 'closed';
-        return void onProse(text.slice(start));
+    let i = 0;
+    while (i < text.length) {
+      if (this.#latest?.isClosed === false) {
+        i = this.#latest.read(text, i);
+        continue;
       }
-      this.#state = 'inside';
-      this.#json.write('[');
+      const start = this.#isClaimed ? text.length : this.#findFirstItem(text, i);
+      if (!onProse(text.slice(i, start))) this.#isClaimed = true;
+      i = start;
+      if (i < text.length && !this.#isClaimed) this.#open();
     }
-    const close = this.#nesting.find(text, start, text.length);
-    if (!this.#fault) this.#json.write(text.slice(start, close < 0 ? undefined : close + 1));
-    if (close < 0) return;
-    this.#state = 'closed';
-    onProse(text.slice(close + 1));
   }
 
-  /** A bracket opens the plan only if a string or an object follows: prose has brackets too. */
-  #findFirstItem(text: string): number | undefined {
-    for (let i = 0; i < text.length && this.#state !== 'closed'; i++) {
+  #open(): void {
+    const isPresented = BEFORE_PLAN.includes(this.#beforeBracket);
+    this.#candidates.push(
+      (this.#latest = new Candidate(isPresented, isPresented ? this.#onStep : undefined)),
+    );
+    if (isPresented) this.#onStep = undefined;
+    this.#previous = ']';
+  }
+
+  /** A bracket opens an array only if a string or an object follows: prose has brackets too. */
+  #findFirstItem(text: string, from: number): number {
+    for (let i = from; i < text.length; i++) {
       const character = text[i]!;
-      if (this.#state === 'afterBracket' && '"{'.includes(character)) return i;
-      if (character.trim()) this.#state = character === '[' ? 'afterBracket' : 'searching';
+      if (this.#previous === '[' && '"{'.includes(character)) return i;
+      if (character === '\n') this.#latest = undefined;
+      else if (this.#latest && !AFTER_PLAN.test(character)) this.#latest.endsItsLine = false;
+      if (character === '[') this.#beforeBracket = this.#previous;
+      if (character.trim() || (character === '\n' && this.#previous !== '[')) this.#previous = character;
     }
-    return undefined;
-  }
-
-  #add(value: unknown): void {
-    if (this.#fault) return;
-    if (typeof value !== 'string' || !value.trim())
-      this.#fault = 'Each step must be a string that is not empty.';
-    else if (this.steps.length === MAX_STEPS) this.#fault = `The plan has more than ${MAX_STEPS} steps.`;
-    else this.#onStep(value.trim(), this.steps.push(value.trim()) - 1);
+    return text.length;
   }
 }

@@ -7,8 +7,8 @@ import { PlanFinder } from './plan-finder.js';
 import { PLAN_WORDING } from './prompts.js';
 
 /**
- * Streams a plan, retrying a malformed one, and calls `onFirstStep` as soon as there is a step to start on.
- * Gives the steps after that one, or undefined if no attempt was a plan.
+ * Streams a plan, retrying a malformed one, and calls `onFirstStep` as soon as there is a likely step to start on.
+ * Gives the steps, or undefined if no attempt was a plan.
  */
 export async function draftPlan(
   run: Run,
@@ -28,22 +28,18 @@ export async function draftPlan(
 
   for (let attempt = 0; attempt <= maxRecoveries; attempt++) {
     let reply = '';
-    const reader = new PlanFinder((text, index) => {
+    const finder = new PlanFinder((text, index) => {
       run.emit({ type: 'planStep', index, text });
       if (started === undefined) onFirstStep((started = text));
     });
     await run.follow(run.request(role.model, { messages }).pipe(replyText()), (text) => {
       reply += text;
-      reader.write(text);
+      finder.write(text);
     });
 
-    const { fault, steps } = reader;
-    if (!fault) {
-      const rest = steps[0] === started ? steps.slice(1) : steps;
-      run.emit({ type: 'plan', steps: [started!, ...rest] });
-      return rest;
-    }
-    const feedback = `${wording.retry(fault)}${started ? ` ${wording.alreadyStarted(started)}` : ''}`;
+    const { result } = finder;
+    if (result.fault === undefined) return result.steps;
+    const feedback = `${wording.retry(result.fault)}${started ? ` ${wording.alreadyStarted(started)}` : ''}`;
     run.countError('plan', feedback);
     messages = [
       ...messages,

@@ -2,12 +2,12 @@ import { createStepParser } from '../../core/parse-step.js';
 import type { Message, Model } from '../../protocol/model.js';
 import { describeTools } from '../describe-tools.js';
 import { resolvePrompt, type Role } from '../options.js';
-import { NO_LABELS, replyText } from '../reply-text.js';
+import { replyText } from '../reply-text.js';
 import type { Run } from '../run.js';
 import { PlanFinder } from './plan-finder.js';
 import { PLAN_WORDING } from './prompts.js';
 
-const ANSWER_ONLY = { labels: { ...NO_LABELS, answer: ['Final Answer'] } };
+const ANSWER_ONLY = { labels: { thought: [], action: [], input: [], observation: [] } };
 
 export type Replan = { answer: string } | { steps: string[] } | { retry: Message[] };
 
@@ -48,8 +48,9 @@ export async function replan(
 
   const answer = prose.end().final_answer;
   if (answer) return { answer };
-  if (!plan.fault && plan.steps.length) return { steps: plan.steps };
-  const feedback = `${plan.fault ?? ''} ${wording.noReplan}`.trim();
+  const { result } = plan;
+  if (result.fault === undefined) return result;
+  const feedback = `${result.fault} ${wording.noReplan}`;
   run.countError('plan', feedback);
   return {
     retry: [...retry, { role: 'assistant', content: reply || '[]' }, { role: 'user', content: feedback }],

@@ -1,7 +1,8 @@
 import { checkCounts } from '../../common/checks.js';
 import { toError } from '../../common/errors.js';
-import { type Agent, createAgent } from '../agent.js';
-import { reactLoop } from '../react/react-agent.js';
+import { type Agent, agentOf } from '../agent.js';
+import { Loop } from '../loop/loop.js';
+import { newLoopState } from '../loop/state.js';
 import type { Ending, Run } from '../run.js';
 import { chooseLessons } from './memory.js';
 import type { ReflexionOptions } from './options.js';
@@ -32,7 +33,8 @@ async function reflexionLoop(run: Run, task: string, options: ReflexionOptions):
     run.emit({ type: 'trialStart', trial });
     const lessons = chooseLessons(records, task, maxLessons).map(({ reflection }) => `\n- ${reflection}`);
     const request = lessons.length ? `${task}\n\n${words.lessons}:${lessons.join('')}` : task;
-    const { outcome, answer, rounds } = await reactLoop(run, request);
+    const loop = new Loop(run, newLoopState(run, request));
+    const { outcome, answer } = await loop.play();
 
     const feedback =
       answer === null ? words.unanswered(outcome) : await findFault(run, options, task, answer);
@@ -41,7 +43,8 @@ async function reflexionLoop(run: Run, task: string, options: ReflexionOptions):
     // With no memory, nobody would read the last trial's lesson.
     if (trial === maxTrials && !memory) break;
 
-    const reflection = await reflect(run, options, { task, rounds, answer, feedback });
+    const attempt = loop.state.messages.slice(0, answer === null ? undefined : -1);
+    const reflection = await reflect(run, options, { task, attempt, answer, feedback });
     const record = { task, reflection, timestamp: Math.floor(Date.now() / 1000) };
     records.push(record);
     await useMemory(run, () => memory?.add(record));
@@ -54,5 +57,5 @@ async function reflexionLoop(run: Run, task: string, options: ReflexionOptions):
 export function createReflexionAgent(options: ReflexionOptions): Agent {
   checkCounts({ maxTrials: options.maxTrials }, 1);
   checkCounts({ maxLessons: options.maxLessons }, 0);
-  return createAgent('reflexion', options, (run, task) => reflexionLoop(run, task, options));
+  return agentOf('reflexion', options, (run, task) => reflexionLoop(run, task, options));
 }

@@ -1,9 +1,9 @@
 import { toError } from '../../common/errors.js';
 import { redactKeys } from '../../common/redact.js';
+import type { Message } from '../../protocol/model.js';
 import { describeTools } from '../describe-tools.js';
+import { describeMessages } from '../loop/transcript.js';
 import { resolvePrompt } from '../options.js';
-import type { Round } from '../react/round.js';
-import { roundMessages } from '../react/scratchpad.js';
 import { replyText } from '../reply-text.js';
 import type { Run } from '../run.js';
 import { askVerdict } from '../verdict.js';
@@ -42,7 +42,8 @@ export async function findFault(
 
 export interface FailedTrial {
   task: string;
-  rounds: Round[];
+  /** The trial's messages, up to its answer. */
+  attempt: Message[];
   answer: string | null;
   feedback: string;
 }
@@ -52,10 +53,9 @@ export async function reflect(run: Run, options: ReflexionOptions, trial: Failed
   const { reflector, language = 'en' } = options;
   const words = REFLEXION_WORDING[language];
   // As text even if the calls were native: this request offers no tools.
-  const turns = trial.rounds.flatMap((round) => roundMessages({ ...round, call: undefined }, options));
-  const lines = turns
-    .map(({ content }) => content)
-    .concat(trial.answer === null ? [] : `${words.answer}: ${trial.answer}`);
+  const lines = describeMessages(trial.attempt, options).concat(
+    trial.answer === null ? [] : `${words.answer}: ${trial.answer}`,
+  );
   const messages = [
     {
       role: 'system',

@@ -16,7 +16,7 @@ export function unlabelledAsAnswer(): MonoTypeOperatorFunction<StepEvent> {
           return [
             { type: 'answerDelta', text },
             { type: 'finalAnswer', text },
-            { type: 'settled', step: { ...event.step, final_answer: text, is_final: true }, problems: [] },
+            { ...event, step: { ...event.step, final_answer: text, is_final: true }, problems: [] },
           ];
         }),
       );

@@ -1,0 +1,77 @@
+import { isHighSurrogate } from '../../common/chars.js';
+import { StepstreamError } from '../../common/errors.js';
+import { redactKeys } from '../../common/redact.js';
+import { readsLabels } from '../../core/options.js';
+import type { Problem, ProblemCode } from '../../protocol/step.js';
+import { describeParts, type ResultPart } from '../../tools/results.js';
+import type { AgentOptions } from '../options.js';
+import type { Run } from '../run.js';
+import { labelNames, LOOP_WORDING, type LoopWording } from './prompts.js';
+import type { CallResult, Round, RoundCall } from './state.js';
+
+/** Of the problems, those whose messages name no label. */
+const WITHOUT_LABELS: ProblemCode[] = ['unclosed_input', 'unclosed_reasoning', 'cut_short'];
+
+export function wordingOf({ language = 'en' }: AgentOptions): LoopWording {
+  return LOOP_WORDING[language];
+}
+
+function clip(text: string, options: AgentOptions): string {
+  const { maxObservationLength: limit = 16_000 } = options;
+  if (text.length <= limit) return text;
+  const end = isHighSurrogate(text.charCodeAt(limit - 1)) ? limit - 1 : limit;
+  return `${text.slice(0, end)}\n${wordingOf(options).cut(text.length - end)}`;
+}
+
+export function describeResult(
+  observation: string,
+  parts: ResultPart[] | undefined,
+  { options }: Run,
+): CallResult {
+  const text = clip(parts ? describeParts(parts) : observation, options) || wordingOf(options).empty;
+  return parts ? { text, images: parts.filter((part) => part.type === 'image') } : { text };
+}
+
+export function describeFailure(error: Error, run: Run): CallResult {
+  const wording = wordingOf(run.options);
+  const reason = clip(redactKeys(error.message), run.options);
+  switch (error instanceof StepstreamError && error.code) {
+    case 'tool_not_found':
+      return {
+        error: 'unknownTool',
+        text: `${reason}. ${wording.availableTools([...run.offeredTools.keys()].join(', '))}`,
+      };
+    case 'action_rejected':
+      return { error: 'rejected', text: wording.rejected(reason) };
+    case 'invalid_input':
+      return { error: 'invalidInput', text: wording.failed(reason) };
+    default:
+      return { error: 'toolFailed', text: wording.failed(reason) };
+  }
+}
+
+function messagesOf(problems: Problem[], codes?: ProblemCode[]): string[] {
+  return problems.filter(({ code }) => codes?.includes(code) ?? true).map(({ message }) => message);
+}
+
+/** What to say to a reply with no action and no answer. */
+export function describeMalformed(problems: Problem[], options: AgentOptions): string {
+  const wording = wordingOf(options);
+  const label = labelNames(options.labels);
+  if (!readsLabels(options)) return messagesOf(problems).join(' ');
+  if (!options.nativeTools) return `${messagesOf(problems).join(' ')}\n\n${wording.format(label)}`;
+  const advice = options.acceptUnlabelled === false ? wording.callOrLabel(label) : wording.callOrAnswer;
+  return [...messagesOf(problems, WITHOUT_LABELS), advice].join(' ');
+}
+
+/** What to say of the calls that a reply of several began and that never ran. */
+export function describeLosses(problems: Problem[], calls: RoundCall[]): Pick<Round, 'note' | 'isMistake'> {
+  // An unclosed call that stands has a result of its own.
+  const isMistake =
+    problems.some(({ code }) => code === 'unclosed_input') && !calls.some(({ unclosed }) => unclosed);
+  const codes: ProblemCode[] = ['cut_short'];
+  if (isMistake) codes.push('unclosed_input');
+  if (!calls.some(({ native }) => native)) codes.push('extra_action');
+  const note = messagesOf(problems, codes).join(' ');
+  return note ? { note, isMistake } : {};
+}

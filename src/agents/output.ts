@@ -1,0 +1,29 @@
+import type { StandardSchemaV1 } from '@standard-schema/spec';
+import { warn } from '../common/callbacks.js';
+import { parseJson } from '../common/json.js';
+import { checkSchema, describeIssues, jsonSchemaOf } from '../tools/schemas.js';
+
+const FENCED = /^```\w*\s([^]*)```$/;
+
+/** Reads an answer as a value of a schema. */
+export class OutputReader {
+  /** The JSON Schema to ask the model for. */
+  readonly schema: Record<string, unknown>;
+  readonly #validator: StandardSchemaV1;
+
+  constructor(validator: StandardSchemaV1) {
+    checkSchema(validator, 'output');
+    this.#validator = validator;
+    const schema = jsonSchemaOf(validator, 'output has no JSON Schema form');
+    if (!schema)
+      warn('output cannot describe itself, so the model sees no fields. Use zod 4, or fromJSONSchema.');
+    this.schema = schema ?? {};
+  }
+
+  async read(answer: string): Promise<{ output: unknown } | { fault: string }> {
+    const json = parseJson(FENCED.exec(answer)?.[1] ?? answer);
+    const result = await this.#validator['~standard'].validate(json === undefined ? answer : json);
+    if (!result.issues) return { output: result.value };
+    return { fault: json === undefined ? 'It is not valid JSON' : describeIssues(result.issues) };
+  }
+}
