@@ -31,11 +31,20 @@ export interface Api {
   baseUrl: string;
   /** Left out if the base URL ends with it already. */
   version?: string;
+  /** What follows a base URL's path, if the version is not what does. */
+  afterBase?(url: URL): string | undefined;
   path(model: string): string;
   headers(apiKey: string | undefined): Record<string, string | undefined>;
   maxStops: number;
-  body(request: ModelRequest, model: string): Record<string, unknown>;
+  /** Many providers speak it, and none takes another's opaque data. */
+  isShared?: true;
+  /** The tool names that it takes. */
+  names: RegExp;
+  /** The request's opaque parts are all this provider's own. */
+  body(request: ModelRequest, options: ClientOptions): Record<string, unknown>;
 }
+
+export const COMMON_NAMES = /^[\w-]{1,64}$/;
 
 export function bearer(apiKey: string | undefined): Record<string, string | undefined> {
   return { authorization: apiKey && `Bearer ${apiKey}` };

@@ -1,13 +1,15 @@
-import { catchError, defer, type Observable } from 'rxjs';
+import { catchError, defer, map, type Observable, tap } from 'rxjs';
 import { invalid } from '../common/errors.js';
+import { isRecord } from '../common/json.js';
+import { checkMessages } from '../protocol/messages.js';
 import type { ModelChunk, ModelRequest } from '../protocol/model.js';
-import { HttpError } from '../stream/errors.js';
+import { type Meter, meterOf } from '../protocol/usage.js';
+import { blotOut } from '../stream/errors.js';
 import type { Api, ClientOptions, ModelClient } from './api.js';
+import { refusedField } from './dispensable.js';
 import { request } from './request.js';
 import { retryUntilFirstChunk } from './retry.js';
-
-/** Fields that a reply can do without, and how a refusal names each. */
-const DISPENSABLE = { stream_options: /stream_options/, stop: /\bstop(_?sequences)?\b/i };
+import { Translation } from './translate.js';
 
 function endpoint(api: Api, { baseUrl = api.baseUrl, model }: ClientOptions): string {
   if (!/^https?:\/\//i.test(baseUrl) || !URL.canParse(baseUrl))
@@ -17,7 +19,7 @@ function endpoint(api: Api, { baseUrl = api.baseUrl, model }: ClientOptions): st
   const base = url.pathname.replace(/\/$/, '');
   const version = !api.version || /\/(v\d\w*|api)$/.test(base) ? '' : api.version;
   const [path, query] = api.path(model).split('?');
-  url.pathname = base + version + path;
+  url.pathname = base + (api.afterBase?.(url) ?? version) + path;
   new URLSearchParams(query).forEach((value, name) => url.searchParams.set(name, value));
   return url.href;
 }
@@ -46,21 +48,11 @@ function secretsOf({ apiKey = '', headers = {} }: ClientOptions, url: string): s
     .filter((value) => value.length > 3);
 }
 
-function redact(error: unknown, secrets: string[]): unknown {
-  if (!(error instanceof Error)) return error;
-  for (const secret of secrets) {
-    error.stack = error.stack?.replaceAll(secret, '[redacted]');
-    error.message = error.message.replaceAll(secret, '[redacted]');
-  }
-  return error;
-}
-
 /** Merges one level down, so that a user's `generationConfig` or `options` keeps the stop sequences beside it. */
 function mergeBody(
   body: Record<string, unknown>,
   extra: Record<string, unknown> = {},
 ): Record<string, unknown> {
-  const isRecord = (value: unknown): value is object => value instanceof Object && !Array.isArray(value);
   const merged = { ...body };
   for (const [name, value] of Object.entries(extra)) {
     const own = body[name];
@@ -72,38 +64,38 @@ function mergeBody(
 export function createClient(api: Api, options: ClientOptions): ModelClient {
   if (typeof options?.model !== 'string' || !options.model)
     throw invalid('A client needs the name of a model');
-  const { model, maxRetries = 2, retryDelay = 500 } = options;
+  const { maxRetries = 2, retryDelay = 500 } = options;
   const url = endpoint(api, options);
   const headers = buildHeaders(api, options);
   const secrets = secretsOf(options, url);
   /** Remembered, so that only the first request pays for the refusal. */
   const refused = new Set<string>();
 
-  const send = ({ messages, stop = [], tools }: ModelRequest): Observable<ModelChunk> =>
-    defer(() => {
-      const stops = refused.has('stop') ? [] : stop.filter((text) => text.trim()).slice(0, api.maxStops);
-      const asked = {
-        messages,
-        stop: stops.length ? stops : undefined,
-        tools: tools?.length ? tools : undefined,
-      };
-      const body = mergeBody(api.body(asked, model), options.body);
-      if (refused.has('stream_options')) delete body['stream_options'];
-      const sent: Record<string, unknown> = { stop: asked.stop, stream_options: body['stream_options'] };
+  const send = (asked: ModelRequest, meter: Meter | undefined, dropped: string[]): Observable<ModelChunk> => {
+    const omit = <Fields extends object>(fields: Fields): Fields =>
+      Object.fromEntries(Object.entries(fields).filter(([name]) => !dropped.includes(name))) as Fields;
+    const kept = omit(asked);
+    const body = omit(mergeBody(api.body(kept, options), options.body));
+    const init = { headers: Object.fromEntries(headers), body: JSON.stringify(body) };
+    return request(url, init, { ...options, provider: api.provider }, meter).pipe(
+      catchError((error: unknown) => {
+        const field = refusedField(error, { ...kept, ...body });
+        if (!field) throw blotOut(error, secrets);
+        // Only a reply shows that the field was the trouble. A refusal of one output schema says nothing of the next.
+        const remember = (): unknown => field === 'output' || refused.add(field);
+        return send(asked, meter, [...dropped, field]).pipe(tap(remember));
+      }),
+    );
+  };
 
-      const init = { headers: Object.fromEntries(headers), body: JSON.stringify(body) };
-      return request(url, init, { ...options, provider: api.provider }).pipe(
-        catchError((error: unknown) => {
-          const complaint =
-            error instanceof HttpError && [400, 422].includes(error.status) ? error.message : '';
-          const [field] =
-            Object.entries(DISPENSABLE).find(([name, named]) => sent[name] && named.test(complaint)) ?? [];
-          if (!field) throw redact(error, secrets);
-          refused.add(field);
-          return send({ messages, stop, tools });
-        }),
+  return (modelRequest) =>
+    defer(() => {
+      checkMessages(modelRequest?.messages, 'messages');
+      const translation = new Translation(api, new URL(url).hostname);
+      const asked = translation.request(modelRequest);
+      return defer(() => send(asked, meterOf(modelRequest), [...refused])).pipe(
+        retryUntilFirstChunk(maxRetries, retryDelay),
+        map((chunk) => translation.chunk(chunk)),
       );
     });
-
-  return (modelRequest) => send(modelRequest).pipe(retryUntilFirstChunk(maxRetries, retryDelay));
 }

@@ -1,14 +1,44 @@
 import { map } from 'rxjs';
+import { imagesOf } from '../protocol/messages.js';
 import type { Message, ModelChunk } from '../protocol/model.js';
-import { type Api, bearer, type ClientOptions, type ModelClient } from './api.js';
+import { type Api, bearer, type ClientOptions, COMMON_NAMES, type ModelClient } from './api.js';
 import { createClient } from './create-client.js';
+import { argumentsJson, isResult, piecesOf } from './messages.js';
+import { openaiFormat } from './output-schema.js';
 
-function toItems({ role, content, toolCall: call }: Message): object[] {
-  const message = { type: 'message', role, content };
-  if (!call) return [message];
-  if (role === 'tool') return [{ type: 'function_call_output', call_id: call.id, output: content }];
-  const item = { type: 'function_call', call_id: call.id, name: call.name, arguments: call.arguments };
-  return content ? [message, item] : [item];
+/** Plain text, unless there is an image. */
+function contentOf(message: Message): string | object[] {
+  if (!imagesOf(message).length) return message.content;
+  return piecesOf(message).flatMap((piece): object[] => {
+    if (piece.type === 'image') return [{ type: 'input_image', image_url: piece.url, detail: 'auto' }];
+    return piece.type === 'text' ? [{ type: 'input_text', text: piece.text }] : [];
+  });
+}
+
+function toItems(message: Message): object[] {
+  const { role, toolCall } = message;
+  if (isResult(message))
+    return [{ type: 'function_call_output', call_id: toolCall!.id, output: contentOf(message) }];
+  if (role !== 'assistant') return [{ type: 'message', role, content: contentOf(message) }];
+  let phase: string | undefined;
+  const items = piecesOf(message).flatMap((piece): object[] => {
+    if (piece.type === 'text') return [{ type: 'message', role, content: piece.text, phase }];
+    if (piece.type === 'call')
+      return [
+        {
+          type: 'function_call',
+          call_id: piece.call.id,
+          name: piece.call.name,
+          arguments: argumentsJson(piece.call),
+        },
+      ];
+    if (piece.type !== 'opaque') return [];
+    const data = piece.data as { phase?: string };
+    phase = data.phase;
+    return phase ? [] : [data];
+  });
+  // Reasoning that nothing follows is refused.
+  return items.slice(0, items.findLastIndex((item) => (item as { type: string }).type !== 'reasoning') + 1);
 }
 
 const API: Api = {
@@ -17,13 +47,21 @@ const API: Api = {
   path: () => '/responses',
   headers: bearer,
   maxStops: 0,
-  body: ({ messages, tools }, model) => ({
-    model,
-    input: messages.flatMap(toItems),
-    // Strict mode, the default here, refuses schemas with optional fields.
-    tools: tools?.map((tool) => ({ type: 'function', ...tool.function, strict: false })),
-    stream: true,
-  }),
+  isShared: true,
+  names: COMMON_NAMES,
+  body({ messages, tools, output }, { model }) {
+    const format = openaiFormat(output);
+    return {
+      model,
+      input: messages.flatMap(toItems),
+      // Strict mode, the default here, refuses schemas with optional fields.
+      tools: tools?.map((tool) => ({ type: 'function', ...tool.function, strict: false })),
+      text: format && { format: { type: 'json_schema', ...format } },
+      store: false,
+      include: ['reasoning.encrypted_content'],
+      stream: true,
+    };
+  },
 };
 
 /** llama.cpp calls a reply that reached the limit `completed`, and only its usage shows the cut. */

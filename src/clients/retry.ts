@@ -9,7 +9,7 @@ const MAX_RETRY_AFTER = 60_000;
 function isTransient(error: unknown): boolean {
   if (error instanceof HttpError) {
     const isBusy = [408, 409, 429].includes(error.status) || error.status >= 500;
-    return isBusy && (error.retryAfter ?? 0) <= MAX_RETRY_AFTER;
+    return (error.shouldRetry ?? isBusy) && (error.retryAfter ?? 0) <= MAX_RETRY_AFTER;
   }
   return (
     error instanceof StepstreamError &&

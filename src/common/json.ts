@@ -34,3 +34,10 @@ function plainForm(value: object): object {
     ? (Object.fromEntries(entries) as object)
     : entries;
 }
+
+export function mapValues(
+  record: Record<string, unknown>,
+  change: (value: unknown, key: string) => unknown,
+): Record<string, unknown> {
+  return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, change(value, key)]));
+}

@@ -2,7 +2,8 @@ import { invalid } from '../common/errors.js';
 import type { ImagePart, Message, MessagePart, NativeCall } from './model.js';
 
 export function callsOf({ role, toolCall, toolCalls }: Message): NativeCall[] {
-  if (role === 'tool' || !toolCall) return toolCalls ?? [];
+  if (role === 'tool') return [];
+  if (!toolCall) return [...(toolCalls ?? [])];
   // A wrapper that knows only `toolCall` may have changed it.
   return [toolCall, ...(toolCalls ?? []).slice(1)];
 }

@@ -14,6 +14,8 @@ export interface OpaquePart {
   type: 'opaque';
   provider: string;
   data: unknown;
+  /** The server that made it, for an API that many providers speak. */
+  host?: string;
   /** It is not tied to what came before it, so it survives a change of tools or history. */
   unsigned?: true;
 }

@@ -5,6 +5,7 @@ import type { AgentEvent, AnyEvent } from '../protocol/run.js';
 import { connectionError, HttpError, streamError } from '../stream/errors.js';
 import { parsePayload, tooLarge } from '../stream/framing.js';
 import { pullBody, readErrorBody } from '../stream/response-body.js';
+import { withLineFeeds } from '../stream/sse-framing.js';
 
 /** Room for `runEnd`, which repeats the longest answer that a parser accepts by default. */
 const MAX_EVENT_LENGTH = 2 ** 26;
@@ -58,10 +59,11 @@ async function readEvents(
       throw streamError('not_a_stream', 'Expected server-sent events, but the body is something else');
     },
   });
+  const feed = withLineFeeds((text) => parser.feed(text));
   while (!subscriber.closed) {
     const { value } = await body.next();
     if (!value) throw streamError('incomplete_stream', 'The stream ended before the server had finished');
-    parser.feed(utf8.decode(value, { stream: true }));
+    feed(utf8.decode(value, { stream: true }));
   }
 }
 

@@ -2,7 +2,7 @@ import { Observable, type Subscriber } from 'rxjs';
 import { invalid } from '../common/errors.js';
 import type { ModelChunk } from '../protocol/model.js';
 import { BodyDecoder, type StreamOptions } from './body-decoder.js';
-import { connectionError, HttpError } from './errors.js';
+import { connectionError, HttpError, noteRequestId } from './errors.js';
 import type { Pull } from './pull.js';
 import type { Reply } from './reply.js';
 import { pullBody, readErrorBody } from './response-body.js';
@@ -19,31 +19,43 @@ function linger(body: Pull<Uint8Array>): void {
   body.next().then(close, close);
 }
 
-/** Reads a response into `subscriber`, calling `onBytes` for each piece of the body. */
+/** What a client wants to know of a response while it is read. */
+export interface Watcher {
+  onReply?: (reply: Reply) => void;
+  onBytes?: () => void;
+  /** Milliseconds to wait for the body of an error. */
+  patience?: number;
+}
+
 export async function readResponse(
   response: Response,
   options: StreamOptions,
   subscriber: Subscriber<ModelChunk>,
-  onBytes?: (reply: Reply) => void,
+  { onReply, onBytes, patience }: Watcher = {},
 ): Promise<void> {
   if (typeof response?.ok !== 'boolean') throw invalid('Expected a fetch Response');
-  const reader = new BodyDecoder((chunk) => subscriber.next(chunk), options);
-  const { reply } = reader.payloads;
+  const decoder = new BodyDecoder((chunk) => subscriber.next(chunk), options);
+  const { reply } = decoder.payloads;
   const body = pullBody(response);
   subscriber.add(() => (reply.isEnded ? linger(body) : body.cancel()));
-  if (!response.ok) throw new HttpError(response, await readErrorBody(body));
+  if (!response.ok) throw new HttpError(response, await readErrorBody(body, patience));
+  onReply?.(reply);
 
-  while (!reply.isEnded && !subscriber.closed) {
-    let bytes: Uint8Array | undefined;
-    try {
-      bytes = (await body.next()).value;
-    } catch (error) {
-      throw connectionError(error);
+  let isReading = false;
+  try {
+    while (!reply.isEnded && !subscriber.closed) {
+      isReading = true;
+      const { value: bytes } = await body.next();
+      isReading = false;
+      if (subscriber.closed) return;
+      onBytes?.();
+      if (bytes) decoder.read(bytes);
+      else decoder.end();
     }
-    if (subscriber.closed) return;
-    onBytes?.(reply);
-    if (bytes) reader.read(bytes);
-    else reader.end();
+  } catch (thrown) {
+    const error = isReading ? connectionError(thrown) : thrown;
+    noteRequestId(error, response.headers);
+    throw reply.withUsage(error);
   }
   subscriber.complete();
 }

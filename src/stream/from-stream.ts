@@ -25,7 +25,7 @@ async function readSource(
     if (done) {
       if (kind === 'body') body.end();
       else if (kind === 'text') payloads.reply.end();
-      else payloads.end(true);
+      else payloads.end();
     } else if (ArrayBuffer.isView(value) || stringsAreBody) {
       kind = 'body';
       body.read(value as Uint8Array | string);

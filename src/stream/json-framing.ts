@@ -1,6 +1,6 @@
 import { parseJson } from '../common/json.js';
 import { ollama } from './decoders/ollama.js';
-import { excerpt, providerError, streamError } from './errors.js';
+import { providerError, streamError } from './errors.js';
 import { type Framing, parsePayload, tooLarge } from './framing.js';
 import { incomplete, isErrorPayload, type PayloadDecoder } from './payload-decoder.js';
 
@@ -36,10 +36,7 @@ export function jsonFraming(payloads: PayloadDecoder, limit: number): Framing {
       const body = parseJson(pending);
       if (body === undefined) throw incomplete();
       if (isErrorPayload(Array.isArray(body) ? body[0] : body)) throw providerError(body);
-      throw streamError(
-        'not_a_stream',
-        `Expected a stream, but the body is one JSON document: ${excerpt(pending)}`,
-      );
+      throw streamError('not_a_stream', 'Expected a stream, but the body is one JSON document: ', pending);
     },
   };
 }

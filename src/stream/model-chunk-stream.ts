@@ -3,15 +3,15 @@ import { BodyDecoder, type StreamOptions } from './body-decoder.js';
 
 /** `fromResponse` as a web `TransformStream`: a successful response's body in, chunks out, with backpressure. */
 export function modelChunkStream(options: StreamOptions = {}): TransformStream<Uint8Array, ModelChunk> {
-  let reader: BodyDecoder;
+  let decoder: BodyDecoder;
   return new TransformStream({
     start(controller) {
-      reader = new BodyDecoder((chunk) => controller.enqueue(chunk), options);
+      decoder = new BodyDecoder((chunk) => controller.enqueue(chunk), options);
     },
     transform(bytes, controller) {
-      reader.read(bytes);
-      if (reader.payloads.reply.isEnded) controller.terminate();
+      decoder.read(bytes);
+      if (decoder.payloads.reply.isEnded) controller.terminate();
     },
-    flush: () => reader.end(),
+    flush: () => decoder.end(),
   });
 }

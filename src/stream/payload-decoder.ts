@@ -62,9 +62,9 @@ export class PayloadDecoder {
     else this.end();
   }
 
-  /** No more payloads will come. An SDK keeps `[DONE]` to itself, so there the finish reason must do. */
-  end(isFromSdk = false): void {
-    const mayEndHere = this.#decoder === gemini || (isFromSdk && this.#decoder === openaiChat);
+  /** No more payloads will come. Some servers send no `[DONE]`, and an SDK keeps it to itself, so a finish reason must do. */
+  end(): void {
+    const mayEndHere = this.#decoder === gemini || this.#decoder === openaiChat;
     if (mayEndHere && this.reply.hasReason) this.reply.end();
     if (this.reply.isEnded) return;
     throw this.#decoder

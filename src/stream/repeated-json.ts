@@ -1,9 +1,12 @@
 import { Char } from '../common/chars.js';
+import { parseExact } from '../common/exact-json.js';
 import { parseJson } from '../common/json.js';
+import { holdsArguments } from './framing.js';
 
-/** The string values that differ from one token's event to the next. */
+/** The values that differ from one token's event to the next: strings, and counters. */
 const SLOT =
-  /(?<="(?:content|text|delta|thinking|reasoning|reasoning_content|arguments|partial_json|obfuscation)": ?)"(?:[^"\\]|\\.)*"/;
+  /(?<="(?:content|text|delta|thinking|reasoning|reasoning_content|arguments|partial_json|obfuscation)": ?)"(?:[^"\\]|\\.)*"|(?<=[{,] ?"(?:sequence_number|candidatesTokenCount|totalTokenCount)": ?)\d+(?=[,}])/;
+const MAX_DIGITS = 15;
 const MARK = '\0';
 const MAX_TEMPLATE_LENGTH = 2000;
 
@@ -31,6 +34,16 @@ function templateOf(json: string): Template | undefined {
   return found > 0 && found === fixed.length - 1 ? { payload, fixed, slots } : undefined;
 }
 
+/** Gives the position after the counter, or `from` if there is none. */
+function fillCounter({ holder, key }: Template['slots'][number], json: string, from: number): number {
+  let end = from;
+  let value = 0;
+  for (let code; (code = json.charCodeAt(end)) >= Char.Zero && code <= Char.Nine; end++)
+    value = value * 10 + code - Char.Zero;
+  holder[key] = value;
+  return end - from > MAX_DIGITS || (end - from > 1 && json.charCodeAt(from) === Char.Zero) ? from : end;
+}
+
 /** False if the JSON differs from the template anywhere but in its slots. */
 function fill({ fixed, slots }: Template, json: string): boolean {
   let start = 0;
@@ -39,7 +52,11 @@ function fill({ fixed, slots }: Template, json: string): boolean {
     if (json.slice(start, open) !== fixed[index]) return false;
     const slot = slots[index];
     if (!slot) return open === json.length;
-    if (json.charCodeAt(open) !== Char.Quote) return false;
+    if (json.charCodeAt(open) !== Char.Quote) {
+      start = fillCounter(slot, json, open);
+      if (start === open) return false;
+      continue;
+    }
 
     let close = open + 1;
     let isPlain = true;
@@ -66,6 +83,7 @@ export function repeatedJsonParser(): (json: string) => unknown {
       misses = 0;
       return template.payload;
     }
+    if (holdsArguments(json)) return parseExact(json);
     const payload = parseJson(json);
     // At the 2nd, 4th, 8th… miss in a row, so that a stream that never repeats pays next to nothing.
     if (++misses > 1 && (misses & (misses - 1)) === 0 && payload !== undefined)

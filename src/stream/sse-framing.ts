@@ -1,9 +1,21 @@
 import { createParser } from 'eventsource-parser';
 import { parseJson } from '../common/json.js';
-import { excerpt, providerError, streamError } from './errors.js';
+import { providerError, streamError } from './errors.js';
 import { type Framing, parsePayload, tooLarge } from './framing.js';
 import { incomplete, isErrorPayload, type PayloadDecoder } from './payload-decoder.js';
 import { repeatedJsonParser } from './repeated-json.js';
+
+/** Ends every line with a line feed. The parser is quadratic in a piece that has both kinds of ending, or the other. */
+export function withLineFeeds(feed: (text: string) => void): (text: string) => void {
+  let isAfterReturn = false;
+  return (piece) => {
+    if (!piece) return;
+    const text = isAfterReturn && piece.startsWith('\n') ? piece.slice(1) : piece;
+    const hasReturn = text.includes('\r');
+    isAfterReturn = hasReturn && text.endsWith('\r');
+    feed(hasReturn ? text.replace(/\r\n?/g, '\n') : text);
+  };
+}
 
 export function sseFraming(payloads: PayloadDecoder, limit: number): Framing {
   const parseRepeated = repeatedJsonParser();
@@ -44,14 +56,14 @@ export function sseFraming(payloads: PayloadDecoder, limit: number): Framing {
   });
 
   return {
-    feed: (text) => parser.feed(text),
+    feed: withLineFeeds((text) => parser.feed(text)),
     end() {
       // Some servers leave out the blank line after the last event.
       isFlushing = true;
       parser.feed('\n\n');
       if (!stray || payloads.reply.isEnded) return;
       if (sawEvent || ['data', 'event'].some((field) => field.startsWith(stray.trim()))) throw incomplete();
-      throw streamError('not_a_stream', `Expected a stream, but the body is plain text: ${excerpt(stray)}`);
+      throw streamError('not_a_stream', 'Expected a stream, but the body is plain text: ', stray);
     },
   };
 }

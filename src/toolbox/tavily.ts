@@ -1,4 +1,5 @@
 import { invalid, StepstreamError } from '../common/errors.js';
+import { redactKeys } from '../common/redact.js';
 import type { SearchBackend, SearchResult } from './web-search.js';
 
 export interface TavilyOptions {
@@ -25,7 +26,7 @@ export function tavily({
       signal,
     });
     if (!response.ok) {
-      const detail = (await response.text()).replaceAll(key, '[redacted]').slice(0, 300);
+      const detail = redactKeys(await response.text(), [key]).slice(0, 300);
       throw new StepstreamError('http_error', `Tavily answered HTTP ${response.status}: ${detail}`);
     }
     const { results = [] } = (await response.json()) as { results?: SearchResult[] };

@@ -8,6 +8,7 @@ const ENVELOPES = [
   (a, b) => `{"text": "${a}", "other": "${b}"}`,
   (a, b) => `{"text":"${a}","text":"${b}"}`,
   (a, b) => `{"__proto__":{"text":"${a}"},"1":{"text":"${b}"}}`,
+  (a, b) => `{"sequence_number":${a.replace('same', '17')},"delta":"${b}"}`,
   (a) => `{"text":"${a}`,
 ];
 const pieces = fc.constantFrom(

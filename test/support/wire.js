@@ -1,7 +1,7 @@
 // Each provider's stream for a reply `{ reasoning, text, call, isCut }`, where `text` and `call.arguments` are pieces.
 
-const data = (payload) => `data: ${JSON.stringify(payload)}\n\n`;
-const named = (payload) => `event: ${payload.type}\n${data(payload)}`;
+export const data = (payload) => `data: ${JSON.stringify(payload)}\n\n`;
+export const named = (payload) => `event: ${payload.type}\n${data(payload)}`;
 
 export const chatDelta = (delta, finish_reason = null) =>
   data({ choices: [{ index: 0, delta, finish_reason }] });

@@ -79,13 +79,14 @@ export class ReplyRecord {
     this.#length += text.length;
   }
 
-  #noteCall({ index, id, name = '', signature, arguments: fragment = '' }: ToolCallChunk): void {
+  #noteCall({ index, id, name = '', signature, arguments: fragment }: ToolCallChunk): void {
     let call = this.calls.get(index);
     if (!call) {
       this.calls.set(index, (call = { index, id, name, signature, arguments: new TextBuffer() }));
       this.#pieces.push({ textOffset: this.#length, piece: call });
     }
     call.signature ??= signature;
+    if (!fragment) return;
     call.arguments.append(fragment);
     this.written.append(fragment);
   }

@@ -91,7 +91,7 @@ export class ModelStep {
     const { standing } = this.#log;
     const calls = standing.map(({ call }) => call);
     const sent = new Map<RecordedCall, NativeCall>();
-    const fallbackId = `call_${state.iteration}`;
+    const prefix = `call_${state.iteration}_`;
 
     for (const recorded of this.#record.calls.values()) {
       const action = this.#parser?.actionOf(recorded.index);
@@ -102,11 +102,7 @@ export class ModelStep {
         calls.push((call = { action: recorded.name, input: recorded.arguments.text, result }));
       }
       if (!call) continue;
-      const {
-        id = call.id ?? (action ? fallbackId : `${fallbackId}_extra_${recorded.index}`),
-        name,
-        signature,
-      } = recorded;
+      const { id = call.id ?? prefix + (action ? 1 : `extra_${recorded.index}`), name, signature } = recorded;
       sent.set(
         recorded,
         (call.native = { id, name, arguments: call.input || '{}', ...(signature && { signature }) }),
@@ -114,7 +110,7 @@ export class ModelStep {
     }
     if (sent.size || !readsLabels(options)) {
       for (const { call, written } of standing) {
-        call.native ??= { id: call.id ?? fallbackId, name: written, arguments: call.input ?? '{}' };
+        call.native ??= { id: call.id ?? `${prefix}1`, name: written, arguments: call.input ?? '{}' };
       }
     }
     return { calls, sent };

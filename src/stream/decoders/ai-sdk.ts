@@ -1,3 +1,4 @@
+import { argumentsText, type StreamedCall } from '../streamed-call.js';
 import type { Decoder, Reasons } from './decoder.js';
 
 interface Part {
@@ -9,7 +10,13 @@ interface Part {
   toolName?: string;
   input?: unknown;
   finishReason?: string;
-  totalUsage?: { inputTokens?: number; outputTokens?: number };
+  providerExecuted?: boolean;
+  totalUsage?: {
+    inputTokens?: number;
+    outputTokens?: number;
+    inputTokenDetails?: { cacheReadTokens?: number; cacheWriteTokens?: number };
+    outputTokenDetails?: { reasoningTokens?: number };
+  };
 }
 
 /** The AI SDK says `other` when a stream ends with no reason, as one that was cut off does. */
@@ -25,7 +32,7 @@ export const aiSdk: Decoder<Part> = {
   recognises: ({ type }) => type === 'start' || type === 'start-step',
 
   open(reply) {
-    const streamedCalls = new Set<string | undefined>();
+    const calls = new Map<string | undefined, StreamedCall>();
 
     return (part) => {
       switch (part.type) {
@@ -34,21 +41,36 @@ export const aiSdk: Decoder<Part> = {
         case 'reasoning-delta':
           return reply.reasoning(part.text);
         case 'tool-input-start':
-          streamedCalls.add(part.id);
-          return reply.openCall(part.id, { id: part.id, name: part.toolName });
+          if (part.providerExecuted) return;
+          calls.set(part.id, reply.openCall({ id: part.id, name: part.toolName }));
+          return calls.get(part.id)!.announce();
         case 'tool-input-delta':
-          return reply.callArguments(part.id, part.delta);
-        case 'tool-call':
-          if (streamedCalls.has(part.toolCallId)) return;
-          return reply.openCall(
-            part,
-            { id: part.toolCallId, name: part.toolName },
-            JSON.stringify(part.input),
-          );
-        case 'finish':
+          return calls.get(part.id)?.append(part.delta);
+        case 'tool-call': {
+          const call = calls.get(part.toolCallId);
+          if (call?.isBlank) call.complete(argumentsText(part.input));
+          else if (!call && !part.providerExecuted)
+            reply.wholeCall({ id: part.toolCallId, name: part.toolName }, part.input);
+          return;
+        }
+        case 'finish': {
+          const {
+            inputTokens,
+            outputTokens,
+            inputTokenDetails: input,
+            outputTokenDetails: output,
+          } = part.totalUsage ?? {};
+          const { cacheReadTokens: cachedTokens, cacheWriteTokens } = input ?? {};
+          reply.usage({
+            inputTokens,
+            outputTokens,
+            cachedTokens,
+            cacheWriteTokens,
+            reasoningTokens: output?.reasoningTokens,
+          });
           reply.reason(REASONS[part.finishReason ?? ''] ?? 'error', part.finishReason);
-          reply.usage(part.totalUsage?.inputTokens, part.totalUsage?.outputTokens);
           return reply.end();
+        }
       }
     };
   },

@@ -1,5 +1,4 @@
-import type { FinishChunk } from '../../protocol/model.js';
-import type { Reply } from '../reply.js';
+import type { Reason, Reply } from '../reply.js';
 
 /** One provider's stream format. */
 export interface Decoder<Payload> {
@@ -9,4 +8,4 @@ export interface Decoder<Payload> {
   open(reply: Reply): (payload: Payload) => void;
 }
 
-export type Reasons = Record<string, FinishChunk['reason'] | 'error' | undefined>;
+export type Reasons = Record<string, Reason | undefined>;

@@ -1,3 +1,4 @@
+import { TextBuffer } from '../../common/text-buffer.js';
 import type { Decoder, Reasons } from './decoder.js';
 
 interface Payload {
@@ -20,16 +21,22 @@ const REASONS: Reasons = { length: 'length', load: 'error', unload: 'error' };
 export const ollama: Decoder<Payload> = {
   recognises: ({ done }) => typeof done === 'boolean',
 
-  open: (reply) => (payload) => {
-    const { message, done_reason } = payload;
-    reply.reasoning(message?.thinking ?? payload.thinking);
-    reply.text(message?.content ?? payload.response);
-    for (const { id, function: call } of message?.tool_calls ?? []) {
-      reply.openCall(call, { id, name: call.name }, JSON.stringify(call.arguments ?? {}));
-    }
-    if (!payload.done) return;
-    reply.reason(REASONS[done_reason ?? ''] ?? 'stop', done_reason);
-    reply.usage(payload.prompt_eval_count, payload.eval_count);
-    reply.end();
+  open(reply) {
+    const thinking = new TextBuffer();
+    return (payload) => {
+      const { message, done_reason } = payload;
+      const thought = message?.thinking ?? payload.thinking;
+      if (thought) thinking.append(thought);
+      reply.reasoning(thought);
+      reply.text(message?.content ?? payload.response);
+      for (const { id, function: call } of message?.tool_calls ?? []) {
+        if (!thinking.isEmpty) reply.keep('ollama', { thinking: thinking.take() }, false);
+        reply.wholeCall({ id, name: call.name }, call.arguments);
+      }
+      if (!payload.done) return;
+      reply.usage({ inputTokens: payload.prompt_eval_count, outputTokens: payload.eval_count });
+      reply.reason(REASONS[done_reason ?? ''] ?? 'stop', done_reason);
+      reply.end();
+    };
   },
 };

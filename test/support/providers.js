@@ -1,0 +1,24 @@
+import { anthropic, gemini, ollama, openaiChat, openaiResponses } from 'stepstream';
+import { bodyOf } from './wire.js';
+
+export const CLIENTS = {
+  'openai-chat': openaiChat,
+  'openai-responses': openaiResponses,
+  anthropic,
+  gemini,
+  ollama,
+};
+
+/** A client whose `fetch` gives each reply in turn, and then a plain answer. It opens no connection. */
+export function mockClient(provider, replies = [], options = {}) {
+  const sent = { urls: [], bodies: [] };
+  const fetch = async (url, { body }) => {
+    sent.urls.push(url);
+    const reply = replies[sent.bodies.push(JSON.parse(body)) - 1] ?? bodyOf(provider, { text: ['Done'] });
+    return reply instanceof Response ? reply : new Response([reply].flat().join(''));
+  };
+  return {
+    ...sent,
+    model: CLIENTS[provider]({ model: 'm', baseUrl: 'http://127.0.0.1:1', retryDelay: 1, fetch, ...options }),
+  };
+}
