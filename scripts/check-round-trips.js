@@ -27,7 +27,7 @@ const AGENTS = [
 /** The order of roles, block types and call kinds, less text, which an accepted request may or may not hold. */
 function outline(turns) {
   const kindOf = (part) =>
-    (part.type ?? Object.keys(part).find((key) => /^function/.test(key)) ?? 'text').replace(
+    (part.type ?? Object.keys(part).find((key) => key.startsWith('function')) ?? 'text').replace(
       /_(?=call|resp)./,
       (c) => c[1].toUpperCase(),
     );

@@ -21,6 +21,8 @@ export type Tool<Call extends ToolCall = ToolCall> = ToolFunction<Call> & {
   sideEffects?: boolean;
   /** Run only once approved. It implies `sideEffects`, unless that is set. */
   sensitive?: boolean;
+  /** For a `sensitive` tool: which calls need approval, if not all do. */
+  needsApproval?: (args: unknown, call: ToolCall) => boolean | PromiseLike<boolean>;
   /** The function is never called: a run of `createAgent` pauses, and is resumed with the result. */
   runsOnClient?: boolean;
 };

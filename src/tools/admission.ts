@@ -62,7 +62,9 @@ export class Admission {
     const args = (await timed(input, request)) as Arguments;
 
     if (hasSideEffects(tool)) await this.#admitter.awaitTurn();
-    if ((tool.sensitive || tool.runsOnClient) && !this.#isApproved) {
+    const isSensitive =
+      tool.sensitive && (!tool.needsApproval || (await tool.needsApproval(args.value, request)));
+    if ((isSensitive || tool.runsOnClient) && !this.#isApproved) {
       await this.#admitter.approve(tool, { ...request, args: args.value });
       this.#isApproved = true;
     }

@@ -173,11 +173,8 @@ export class Scheduler {
   }
 
   #needsDecision({ id, action, proceed }: Call): boolean {
-    return (
-      !proceed &&
-      findTool(this.#tools, action)?.sensitive === true &&
-      this.#options.decisions?.[id!] === undefined
-    );
+    const { sensitive, needsApproval } = findTool(this.#tools, action) ?? {};
+    return !proceed && sensitive === true && !needsApproval && this.#options.decisions?.[id!] === undefined;
   }
 
   #start(call: Call): void {

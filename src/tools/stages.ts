@@ -31,7 +31,7 @@ export function withStages<Fields extends object>(
     name: { value: name },
     bind: {
       value: (...args: [unknown]) =>
-        withStages(Function.prototype.bind.apply(call, args) as Tool, name, fields, stages),
+        withStages(Function.prototype.bind.apply(call, args) as Tool, name, { ...call }, stages),
     },
   });
   return Object.assign(call, fields, { [STAGES]: stages });

@@ -3,7 +3,8 @@ import type { Fault } from '../problems.js';
 import type { Grammar, Sink } from '../sink.js';
 import { Scanner } from '../text/scanner.js';
 import { StateTable } from '../text/state-table.js';
-import { type Mark, matchMark, REASONING_TAGS } from './marks.js';
+import { REASONING_TAGS } from '../text/tokens.js';
+import { type Mark, matchMark } from './marks.js';
 import { placeAfter, SENTENCE_ENDS } from './places.js';
 import { Sections } from './sections.js';
 import type { Vocabulary } from './vocabulary.js';
@@ -25,15 +26,20 @@ export class LabelGrammar implements Grammar {
   }
 
   interrupt(offset: number): void {
-    this.#scanner.decide(offset);
+    this.#decide(offset);
     if (this.#sink.hasAnswer || this.#sink.isOver) return;
     this.#sections.interrupt();
     this.#scanner.reset();
   }
 
   end(offset: number): Fault {
-    this.#scanner.decide(offset);
+    this.#decide(offset);
     return this.#sections.end();
+  }
+
+  /** A blank line decides every look-ahead, and is trimmed from every value. */
+  #decide(offset: number): void {
+    if (!this.#scanner.isDecided) this.#scanner.push('\n\n', offset);
   }
 }
 

@@ -1,5 +1,6 @@
 import { Char, isSpace } from '../../common/chars.js';
 import { Look, matchLineEnd, matchWord } from '../text/look-ahead.js';
+import { REASONING_TAGS } from '../text/tokens.js';
 import { type Fence, matchFence } from './fences.js';
 import { type LabelMatch, matchInlineLabel, matchLineLabel } from './labels.js';
 import { inlineKindsAt, Place } from './places.js';
@@ -8,8 +9,6 @@ import { Closer, Mode, Zone, ZONES } from './zones.js';
 
 export type Mark =
   LabelMatch | Fence | { kind: Kind.Pause | Kind.Closer | Kind.Reasoning; end: number; tag: number };
-
-export const REASONING_TAGS = [['<think>', '</think>']] as const;
 
 function matchReasoning(text: string, from: number, side: 0 | 1, only: number): Mark | Look {
   for (let tag = 1; tag <= REASONING_TAGS.length; tag++) {

@@ -72,7 +72,7 @@ const IN_ACTION = Kind.Standard | Kind.Remnant;
 const BY_NAME = IN_ACTION | Kind.ShortInput;
 
 export const ZONES: Record<Zone, Rules> = {
-  [Zone.Reasoning]: rules(0, 0, 'none', '', '<'),
+  [Zone.Reasoning]: rules(0, 0, 'none', '', '<[◁'),
   [Zone.Prose]: rules(Kind.Standard, Kind.Action | Kind.Answer, 'blocks', '', ':：`'),
   [Zone.Observation]: rules(Kind.Standard, 0, 'blocks', '', ':：`'),
   [Zone.Answer]: rules(0, 0, 'none', '', '<'),

@@ -74,9 +74,15 @@ export class Scanner<Mark> {
     }
   }
 
-  /** A blank line decides every look-ahead, and is trimmed from every value. */
-  decide(offset: number): void {
-    if (this.#undecided) this.#scan('\n\n', offset);
+  get isDecided(): boolean {
+    return this.#undecided === '';
+  }
+
+  /** The text that could still begin a mark. `reset` must come before any more is pushed. */
+  takeUndecided(): string {
+    const text = this.#undecided;
+    this.#undecided = '';
+    return text;
   }
 
   /** Starts afresh, after the consumer was changed from outside. */

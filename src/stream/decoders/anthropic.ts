@@ -86,7 +86,7 @@ export const anthropic: Decoder<Payload> = {
     const counts: AnthropicUsage = {};
 
     const readUsage = (usage: AnthropicUsage | undefined): void => {
-      for (const [name, count] of Object.entries(usage ?? {}))
+      for (const [name, count] of Object.entries<unknown>({ ...usage }))
         if (count !== null) Object.assign(counts, { [name]: count });
       const {
         input_tokens: input,

@@ -1,0 +1,82 @@
+import { isHighSurrogate } from '../../common/chars.js';
+import type { OpenAction, Sink } from '../../core/sink.js';
+import { Field } from '../../core/text/field.js';
+import type { FunctionTool } from '../../protocol/model.js';
+import { MALFORMED, type Writer } from './wants.js';
+
+const MAX_UNSENT = 4096;
+/** A reply that has lost this many calls is running wild, and the rest of it is not read. */
+export const MAX_LOST_CALLS = 256;
+
+/** What a dialect can do with what it has read. As a `Writer`, it takes the JSON of the open call's input. */
+export class Calls implements Writer {
+  readonly isDirect = true;
+  readonly tools: readonly FunctionTool[];
+  /** The calls that the step did not take: malformed ones, and those past its limit. */
+  lost = 0;
+  /** The latest opener has led to a call. */
+  hasCalled = false;
+  /** What follows is the model's reasoning, up to this marker. */
+  reasoningUntil: RegExp | undefined;
+  readonly #sink: Sink;
+  readonly #prose: Field;
+  readonly #unready: OpenAction[] = [];
+  #input = new Field();
+  #unsent = '';
+
+  constructor(sink: Sink, prose: Field, tools: readonly FunctionTool[]) {
+    this.#sink = sink;
+    this.#prose = prose;
+    this.tools = tools;
+  }
+
+  open(name: string): void {
+    if (!name || this.lost > MAX_LOST_CALLS) throw MALFORMED;
+    this.hasCalled = true;
+    this.flush();
+    this.#prose.close();
+    const action = this.#sink.openAction(name);
+    if (action) this.#unready.push(action);
+    else this.lost++;
+    this.#input = action?.openInput() ?? new Field();
+  }
+
+  write(json: string): void {
+    if ((this.#unsent += json).length > MAX_UNSENT) this.flush();
+  }
+
+  /** Like `write` and `flush`, for text that does not end in half a surrogate pair. */
+  pass(json: string): void {
+    if (this.#unsent.length) this.#input.pass(this.#unsent + json);
+    else this.#input.pass(json);
+    this.#unsent = '';
+  }
+
+  flush(): void {
+    const unsent = this.#unsent;
+    if (!unsent) return;
+    const end = unsent.length - (isHighSurrogate(unsent.charCodeAt(unsent.length - 1)) ? 1 : 0);
+    this.#unsent = unsent.slice(end);
+    if (end) this.#input.pass(unsent.slice(0, end));
+  }
+
+  /** Every call that has been opened is complete. */
+  ready(): void {
+    this.flush();
+    for (const action of this.#unready.splice(0)) action.ready();
+  }
+
+  giveUp(): void {
+    this.flush();
+    this.#unsent = '';
+    this.lost++;
+    this.#prose.close();
+    this.#sink.report('malformed_call');
+    for (const action of this.#unready.splice(0)) action.withdraw('malformed_call');
+  }
+
+  /** Text that has turned out to be no part of a call. */
+  prose(text: string): void {
+    this.#prose.write(text);
+  }
+}

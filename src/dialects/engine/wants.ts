@@ -1,0 +1,150 @@
+import { isSpace } from '../../common/chars.js';
+import { JsonTranslator, type Spelling } from '../../common/json-translator.js';
+import { TextBuffer } from '../../common/text-buffer.js';
+import { Look } from '../../core/text/look-ahead.js';
+import { type Pattern, patternOf } from './pattern.js';
+
+/** What a dialect waits for next. The engine feeds it text, and resumes the dialect once it is done. */
+export interface Want {
+  isDone: boolean;
+  /** Text with no quote, backslash, `<` or control character would go to the call's input as it is. */
+  readonly isFlowing: boolean;
+  /** Gives the position after what it used. The rest comes again, with more text or with `isEnd`. */
+  read(text: string, from: number, isEnd: boolean): number;
+}
+
+export type Reading<Result = void> = Generator<Want, Result, void>;
+
+/** Where text goes. */
+export interface Writer {
+  write(text: string): void;
+  /** What is written reaches the call's input, changed only where JSON must escape it. */
+  readonly isDirect?: boolean;
+}
+
+/** Thrown by a dialect to give a call up. It is made once, since a stack would only cost time. */
+export const MALFORMED = new Error('The call is malformed');
+const MAX_HEADER_LENGTH = 512;
+
+class Marker implements Want {
+  isDone = false;
+  match: RegExpExecArray | undefined;
+  readonly #pattern: Pattern;
+  /** Takes the text before the marker. With none, the marker must come at once. */
+  readonly #writer: Writer | undefined;
+  readonly #skipsBlanks: boolean;
+
+  constructor(marker: RegExp, skipsBlanks: boolean, writer?: Writer) {
+    this.#pattern = patternOf(marker);
+    this.#skipsBlanks = skipsBlanks;
+    this.#writer = writer;
+  }
+
+  get isFlowing(): boolean {
+    return this.#writer?.isDirect === true;
+  }
+
+  read(text: string, from: number, isEnd: boolean): number {
+    let at = from;
+    if (this.#skipsBlanks) while (at < text.length && isSpace(text.charCodeAt(at))) at++;
+    if (this.#writer) at = this.#pattern.search(text, from);
+    if (this.#writer && at > from) this.#writer.write(text.slice(from, at));
+    const match = at < text.length ? this.#pattern.match(text, at) : Look.More;
+    this.isDone = match !== Look.More || isEnd;
+    if (typeof match !== 'number') return at + (this.match = match)[0].length;
+    if (!isEnd || !this.#writer) return at;
+    this.#writer.write(text.slice(at));
+    return text.length;
+  }
+}
+
+class Value implements Want {
+  isDone = false;
+  readonly #translator: JsonTranslator;
+  readonly #writer: Writer;
+  readonly #isStrict: boolean;
+
+  #room: number;
+
+  constructor(writer: Writer, spelling: Spelling, maxLength: number) {
+    this.#room = maxLength;
+    this.#translator = new JsonTranslator(spelling);
+    this.#writer = writer;
+    this.#isStrict = spelling.isStrict === true;
+  }
+
+  get isFlowing(): boolean {
+    return this.#writer.isDirect === true && this.#translator.isInString;
+  }
+
+  read(text: string, from: number, isEnd: boolean): number {
+    const translator = this.#translator;
+    const end = translator.read(
+      text.length - from > this.#room ? text.slice(0, from + this.#room) : text,
+      from,
+    );
+    this.#room -= end - from;
+    this.#writer.write(this.#isStrict ? text.slice(from, end) : translator.take());
+    this.isDone = translator.isDone || translator.hasFailed || isEnd || this.#room === 0;
+    return end;
+  }
+
+  get isWhole(): boolean {
+    return this.#translator.isDone;
+  }
+}
+
+/** The marker, if it is what comes next. */
+export function* directly(marker: RegExp): Reading<RegExpExecArray | undefined> {
+  const want = new Marker(marker, false);
+  yield want;
+  return want.match;
+}
+
+/** The marker, if it is what comes next after white space. */
+export function* optional(marker: RegExp): Reading<RegExpExecArray | undefined> {
+  const want = new Marker(marker, true);
+  yield want;
+  return want.match;
+}
+
+/** The marker, which must come next after white space. */
+export function* required(marker: RegExp): Reading<RegExpExecArray> {
+  const match = yield* optional(marker);
+  if (!match) throw MALFORMED;
+  return match;
+}
+
+/** Writes all the text up to a marker, which must begin with `<` or a line break. Gives the marker, if one comes. */
+export function* textUntil(marker: RegExp, writer: Writer): Reading<RegExpExecArray | undefined> {
+  const want = new Marker(marker, false, writer);
+  yield want;
+  return want.match;
+}
+
+/** A short text, such as a name, up to a marker that must come. It is trimmed. */
+export function* headerUntil(marker: RegExp): Reading<string> {
+  let header = '';
+  const write = (text: string): void => void (header += header.length > MAX_HEADER_LENGTH ? '' : text);
+  if (!(yield* textUntil(marker, { write })) || header.length > MAX_HEADER_LENGTH) throw MALFORMED;
+  return header.trim();
+}
+
+/** Writes one value as JSON, or as much of it as is sound. True if it is whole. */
+export function* attemptValue(writer: Writer, spelling: Spelling, maxLength = Infinity): Reading<boolean> {
+  const want = new Value(writer, spelling, maxLength);
+  yield want;
+  return want.isWhole;
+}
+
+/** Writes one value, which must be whole, as JSON. */
+export function* value(writer: Writer, spelling: Spelling): Reading {
+  if (!(yield* attemptValue(writer, spelling))) throw MALFORMED;
+}
+
+/** Collects what is written. */
+export class Collector extends TextBuffer implements Writer {
+  write(text: string): void {
+    this.append(text);
+  }
+}

@@ -1,0 +1,13 @@
+export { anyDialect } from './any-dialect.js';
+export { deepseek } from './deepseek.js';
+export { gemma } from './gemma.js';
+export { glm } from './glm.js';
+export { harmony } from './harmony.js';
+export { hermes } from './hermes.js';
+export { invoke } from './invoke.js';
+export { json } from './json.js';
+export { kimi } from './kimi.js';
+export { llama } from './llama.js';
+export { mistral } from './mistral.js';
+export { pythonic } from './pythonic.js';
+export { qwenXml } from './qwen-xml.js';
