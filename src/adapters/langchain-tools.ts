@@ -1,0 +1,77 @@
+import type { StandardSchemaV1 } from '@standard-schema/spec';
+import { invalid } from '../common/errors.js';
+import { isRecord } from '../common/json.js';
+import { type DefinedTool, defineTool } from '../tools/define-tool.js';
+import type { ResultPart } from '../tools/results.js';
+import { fromJSONSchema } from './json-schema.js';
+import { checkSettings, imageOf, resultOf, settingsFor, type ToolSettings } from './settings.js';
+
+/** The part of LangChain's `StructuredTool` that is used. */
+export interface LangChainTool {
+  name: string;
+  description: string;
+  schema?: unknown;
+  invoke(input: never, config?: { signal?: AbortSignal; context?: never }): Promise<unknown>;
+}
+
+/** LangChain's tools of one string all have this schema: an optional `input`, transformed to that string. */
+function takesText(schema: unknown): boolean {
+  const { typeName, schema: inner } =
+    (schema as { _def?: { typeName?: string; schema?: { shape?: object } } })._def ?? {};
+  return typeName === 'ZodEffects' && Object.keys(inner?.shape ?? {}).join() === 'input';
+}
+
+/** The tool applies its schema itself, so here it only checks: a transform must not run twice. */
+function toSchema(schema: object): StandardSchemaV1 {
+  if (!('~standard' in schema)) return fromJSONSchema(schema);
+  const standard = (schema as StandardSchemaV1)['~standard'];
+  const validate = async (value: unknown): Promise<StandardSchemaV1.Result<unknown>> => {
+    const result = await standard.validate(value);
+    return result.issues ? result : { value };
+  };
+  return { '~standard': { ...standard, validate } };
+}
+
+/** Content blocks become text and images. Any other result stays as it is. */
+function readResult(result: unknown): unknown {
+  if (!Array.isArray(result)) return result;
+  const parts = (result as unknown[]).map((block): ResultPart | undefined => {
+    const {
+      type,
+      text,
+      image_url: image,
+      url = isRecord(image) ? image['url'] : image,
+      data,
+      mimeType,
+    } = isRecord(block) ? block : {};
+    if (type === 'text' && typeof text === 'string') return { type, text };
+    if (type !== 'image' && type !== 'image_url') return undefined;
+    if (typeof data === 'string' && typeof mimeType === 'string') return imageOf(mimeType, data);
+    return typeof url === 'string' ? { type: 'image', url } : undefined;
+  });
+  return parts.length && parts.every((part) => part !== undefined) ? resultOf(parts) : result;
+}
+
+export function fromLangChainTools(
+  tools: readonly LangChainTool[],
+  settings: ToolSettings = {},
+): DefinedTool[] {
+  if (
+    !Array.isArray(tools) ||
+    tools.some((tool: Partial<LangChainTool>) => typeof tool?.invoke !== 'function')
+  ) {
+    throw invalid("fromLangChainTools needs an array of LangChain's tools");
+  }
+  const converted = tools.map((tool: LangChainTool) => {
+    const { name, description, schema } = tool;
+    return defineTool({
+      name,
+      description,
+      schema: !schema || takesText(schema) ? undefined : toSchema(schema),
+      ...settingsFor(name, settings),
+      execute: async (args, { signal, context }) =>
+        readResult(await tool.invoke(args as never, { signal, context: context as never })),
+    });
+  });
+  return checkSettings(settings, converted);
+}
