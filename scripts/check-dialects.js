@@ -1,9 +1,9 @@
 // Checks the dialects against a file of cases, whole and at any cut: node scripts/check-dialects.js FILE
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
-import * as dialects from 'stepstream/dialects';
 import { cutsOf, joinDeltas, parsed, randomPieces, textOf } from '../test/support/events.js';
 
+const dialects = await import('stepstream/dialects');
 const [file] = process.argv.slice(2);
 if (!file) throw new Error('Usage: node scripts/check-dialects.js FILE');
 

@@ -69,9 +69,9 @@ export function hasCode(error: unknown, code: ErrorCode): error is StepstreamErr
   return error instanceof StepstreamError && error.code === code;
 }
 
-/** Adds what was known when an error was thrown to it, without listing that among its keys. */
-export function annotate(error: unknown, name: string, value: unknown): unknown {
-  if (error instanceof Object)
-    Reflect.defineProperty(error, name, { value, configurable: true, writable: true });
-  return error;
+/** Adds a property, such as what was known when an error was thrown, without listing it among the keys. */
+export function annotate<Target>(target: Target, name: string, value: unknown): Target {
+  if (target instanceof Object)
+    Reflect.defineProperty(target, name, { value, configurable: true, writable: true });
+  return target;
 }

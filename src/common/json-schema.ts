@@ -34,3 +34,41 @@ export function toDraft2020(schema: JsonSchema): JsonSchema {
     return { ...others, prefixItems, ...(additionalItems !== undefined && { items: additionalItems }) };
   });
 }
+
+export function jsonTypeOf(value: unknown): string {
+  return value === null ? 'null' : Array.isArray(value) ? 'array' : typeof value;
+}
+
+/** A schema and all that it refers to or offers as alternatives. */
+export function variantsOf(schema: unknown, root: JsonSchema, depth = 6): JsonSchema[] {
+  if (!isRecord(schema) || depth === 0) return [];
+  const { anyOf, oneOf: alternatives, allOf, $ref } = schema;
+  const path = typeof $ref === 'string' ? $ref.split('/').slice(1) : undefined;
+  const target = path?.reduce<unknown>((inner, key) => (isRecord(inner) ? inner[key] : undefined), root);
+  return [
+    schema,
+    ...[anyOf, alternatives, allOf, target].flat().flatMap((inner) => variantsOf(inner, root, depth - 1)),
+  ];
+}
+
+/** The types that these variants allow, with `integer` as `number`. None means that they do not say. */
+export function typesOf(variants: JsonSchema[]): string[] {
+  return variants
+    .flatMap(({ type = [], enum: values = [], const: only, nullable }) => [
+      ...([type].flat() as string[]),
+      ...[values, only === undefined ? [] : [only]].flat().map(jsonTypeOf),
+      ...(nullable ? ['null'] : []),
+    ])
+    .map((name) => (name === 'integer' ? 'number' : name));
+}
+
+/** The variants of each property that these variants declare. */
+export function propertiesOf(variants: JsonSchema[], root: JsonSchema): Map<string, JsonSchema[]> {
+  const declared = new Map<string, JsonSchema[]>();
+  for (const [key, schema] of variants.flatMap(({ properties = {} }) =>
+    Object.entries(properties as JsonSchema),
+  )) {
+    declared.set(key, [...(declared.get(key) ?? []), ...variantsOf(schema, root)]);
+  }
+  return declared;
+}

@@ -26,6 +26,7 @@ export interface Spelling {
   delimiters?: readonly string[];
   /** A value with no quotes, up to the next comma or bracket, is a string. */
   hasBareStrings?: boolean;
+  keepsBlanks?: boolean;
 }
 
 const MAX_DEPTH = 256;
@@ -66,6 +67,7 @@ export class JsonTranslator {
   #state = State.Value;
   #isKey = false;
   #owesComma = false;
+  #blanks = '';
   /** The word, escape or delimiter so far. */
   #token = '';
   /** What ends the string, and how much of that has come. */
@@ -122,6 +124,7 @@ export class JsonTranslator {
         return true;
       default:
         if (!' \n\t\r'.includes(character)) this.#readVisible(character);
+        else if (this.#spelling.keepsBlanks) this.#blanks += character;
         return true;
     }
   }
@@ -202,7 +205,7 @@ export class JsonTranslator {
       .replace(/^\+/, '')
       .replace(/^(-?)\.(?=\d)/, (_dot, sign: string) => `${sign}0.`)
       .replace(/(?<=\d)\.$/, '');
-    if (JSON_NUMBER.test(number) && !hasBareStrings) return number;
+    if (JSON_NUMBER.test(number) && !(hasBareStrings && word.startsWith('+'))) return number;
     // Dots or a lone sign stand for something that was left out.
     const isText =
       hasBareStrings && /[\p{L}\d]/u.test(word) && !/[{[(]|\.\.\.|…|^(NaN|-?Infinity|undefined)$/.test(word);
@@ -286,7 +289,9 @@ export class JsonTranslator {
   }
 
   #write(json: string): void {
-    if (!this.#spelling.isStrict) this.#json.append(json);
+    if (this.#spelling.isStrict) return;
+    this.#json.append(json === ',' ? json : this.#blanks + json);
+    if (json !== ',') this.#blanks = '';
   }
 
   #fail(): void {

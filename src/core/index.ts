@@ -13,3 +13,4 @@ export type {
   StepEvent,
   StepParser,
 } from '../protocol/step.js';
+export { chineseLabels } from './labels/chinese.js';

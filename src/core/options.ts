@@ -13,6 +13,8 @@ export interface StepOptions extends ParseOptions {
   idPrefix?: string;
   /** Even a step of one action has ids, since approvals go by them. */
   needsIds?: boolean;
+  /** There is a tool named `finish`, so that name is no way to answer. */
+  hasFinishTool?: boolean;
   /** Tools were offered natively, so an `Action:` line counts only if the reply makes no real call. */
   prefersNative?: boolean;
 }

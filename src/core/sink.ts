@@ -5,10 +5,13 @@ import type { Field } from './text/field.js';
 
 /** An action that has been named. Whatever is done to it after it was cancelled has no effect. */
 export interface OpenAction {
-  readonly name: string;
+  /** The input so far. */
+  readonly input: string | null;
   openInput(): Field;
   /** The input will not reach its closing bracket, quote or fence. */
   markUnclosed(): void;
+  /** The input stood in a call's parentheses, where `a=1` is a keyword argument and not text. */
+  markCall(): void;
   ready(): void;
   /** Cancels it, ready or not, because the text has shown that it was not read as meant. */
   withdraw(fault: Fault): void;

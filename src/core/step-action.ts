@@ -1,3 +1,4 @@
+import { annotate } from '../common/errors.js';
 import type { Listener, StepEvent } from '../protocol/step.js';
 import type { Fault } from './problems.js';
 import type { OpenAction, Sink } from './sink.js';
@@ -19,6 +20,7 @@ export class StepAction implements OpenAction {
   readonly #owner: ActionOwner;
   #input: Field | undefined;
   #isUnclosed = false;
+  #isCall = false;
 
   constructor(owner: ActionOwner, name: string, id: string | undefined) {
     this.#owner = owner;
@@ -40,12 +42,17 @@ export class StepAction implements OpenAction {
     this.#isUnclosed = true;
   }
 
+  markCall(): void {
+    this.#isCall = true;
+  }
+
   ready(): void {
     if (this.state !== 'open') return;
     this.state = 'ready';
     this.#input?.close();
-    const event = { type: 'actionReady', action: this.name, input: this.input } as const;
-    this.#emit(this.#isUnclosed ? { ...event, unclosed: true } : event);
+    const event: StepEvent = { type: 'actionReady', action: this.name, input: this.input };
+    if (this.#isUnclosed) event.unclosed = true;
+    this.#emit(this.#isCall ? annotate(event, 'isCall', true) : event);
     this.#owner.noteReady();
   }
 

@@ -2,12 +2,12 @@ import { randomUUID } from 'node:crypto';
 import { lstat, mkdir, rename, rm, writeFile } from 'node:fs/promises';
 import { join, resolve, win32 } from 'node:path';
 import { invalidInput } from '../common/errors.js';
-import { readJson } from '../tools/arguments.js';
-import { type DefinedTool, defineTool } from '../tools/define-tool.js';
+import { parseJson } from '../common/json.js';
+import { type DefinedTool, defineJsonTextTool } from '../tools/define-tool.js';
 
 function readRequest(input: string): { name: string; content: string } {
   if (input.startsWith('{')) {
-    const { name, filename, path, content } = (readJson(input)?.value ?? {}) as Record<string, unknown>;
+    const { name, filename, path, content } = (parseJson(input) ?? {}) as Record<string, unknown>;
     const anyName = name ?? filename ?? path;
     if (typeof anyName === 'string' && typeof content === 'string') return { name: anyName, content };
   } else if (input.includes('|')) {
@@ -59,7 +59,7 @@ export function writeFileTool(
   { sensitive = false }: { sensitive?: boolean } = {},
 ): DefinedTool {
   const root = resolve(folder);
-  return defineTool({
+  return defineJsonTextTool({
     name: 'write_file',
     description: 'Writes a text file, replacing one of the same name. The input is name|content.',
     examples: ['notes/plan.txt|Buy flour.'],

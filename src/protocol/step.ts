@@ -53,7 +53,7 @@ export type StepEvent =
   | { type: 'thoughtDelta'; text: string }
   | { type: 'actionStart'; id?: string; action: string }
   | { type: 'actionInputDelta'; id?: string; text: string }
-  | { type: 'actionReady'; id?: string; action: string; input: string | null; unclosed?: true }
+  | { type: 'actionReady'; id?: string; action: string; input: string | null; unclosed?: true; isCall?: true }
   | { type: 'actionCancelled'; id?: string; action: string }
   | { type: 'answerDelta'; text: string }
   | { type: 'finalAnswer'; text: string }

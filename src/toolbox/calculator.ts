@@ -1,7 +1,7 @@
 import { Parser } from 'expr-eval-fork';
 import { invalidInput, toError } from '../common/errors.js';
 import { textUnder } from '../tools/arguments.js';
-import { type DefinedTool, defineTool } from '../tools/define-tool.js';
+import { type DefinedTool, defineJsonTextTool } from '../tools/define-tool.js';
 
 const MAX_LENGTH = 1000;
 const SPELLINGS: Record<string, string> = { '**': '^', '×': '*', '÷': '/', '−': '-', π: 'PI' };
@@ -26,7 +26,7 @@ function evaluate(expression: string): unknown {
 
 /** Arithmetic, with no `eval`. */
 export function calculator(): DefinedTool {
-  return defineTool({
+  return defineJsonTextTool({
     name: 'calculator',
     description:
       'Evaluates arithmetic: + - * / % ^, parentheses, and functions such as sqrt, round, min and max.',

@@ -1,6 +1,6 @@
 import { invalidInput } from '../common/errors.js';
 import { textUnder } from '../tools/arguments.js';
-import { type DefinedTool, defineTool } from '../tools/define-tool.js';
+import { type DefinedTool, defineJsonTextTool } from '../tools/define-tool.js';
 
 export interface SearchResult {
   title: string;
@@ -19,7 +19,7 @@ function describe({ title, url, content }: SearchResult, index: number): string 
 
 /** The tool `web_search`, over any backend. */
 export function webSearch(backend: SearchBackend, { limit = 5 }: { limit?: number } = {}): DefinedTool {
-  return defineTool({
+  return defineJsonTextTool({
     name: 'web_search',
     description: 'Searches for facts and gives the best matches. The input is the query.',
     examples: ['height of Mount Fuji'],

@@ -2,7 +2,7 @@ import type { Tool, ToolCall } from '../protocol/tool.js';
 import { type ActionRequest, ask, checkLimits, type Guards } from './guards.js';
 import { hasSideEffects } from './lookup.js';
 import { withTimeout } from './resilience.js';
-import { type Arguments, GATES, type Stages, stagesOf, unclosedInput } from './stages.js';
+import { type Arguments, GATES, type InputFacts, type Stages, stagesOf, unclosedInput } from './stages.js';
 
 /** What only the caller of a tool can decide. */
 export interface Admitter {
@@ -17,14 +17,14 @@ export interface Admitter {
 /** Everything that stands between one action and its tool: parsing, guards, its turn and approval. */
 export class Admission {
   readonly #request: ActionRequest;
-  readonly #isUnclosed: boolean;
+  readonly #facts: InputFacts;
   readonly #admitter: Admitter;
   #admitted: { stages: Stages; args: Arguments } | undefined;
   #isApproved = false;
 
-  constructor(request: ActionRequest, isUnclosed: boolean, admitter: Admitter) {
+  constructor(request: ActionRequest, facts: InputFacts, admitter: Admitter) {
     this.#request = request;
-    this.#isUnclosed = isUnclosed;
+    this.#facts = facts;
     this.#admitter = admitter;
     GATES.set(request.signal, (tool, input) => this.#pass(tool, input));
   }
@@ -47,11 +47,11 @@ export class Admission {
   async #check(tool: Tool, input: string | null, { filter, validate }: Guards): Promise<Arguments> {
     const request = this.#request;
     const stages = stagesOf(tool);
-    if (stages && this.#isUnclosed) throw unclosedInput();
+    if (stages && this.#facts.unclosed) throw unclosedInput();
 
     const screen = async (_input: unknown, { signal }: ToolCall): Promise<Arguments> => {
       if (filter) await ask(filter, { ...request, signal }, 'The input was refused');
-      const args = (await stages?.parse(input)) ?? { value: input };
+      const args = (await stages?.parse(input, this.#facts.isCall)) ?? { value: input };
       if (args.repaired !== undefined) this.#admitter.onRepair(args.repaired);
       if (validate)
         await ask(validate, { ...request, signal, args: args.value }, 'The action was judged unsuitable');

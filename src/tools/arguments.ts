@@ -1,72 +1,90 @@
-import type { StandardSchemaV1 } from '@standard-schema/spec';
-import { jsonrepair } from 'jsonrepair';
+import { Char } from '../common/chars.js';
 import { invalidInput } from '../common/errors.js';
-import { parseJson } from '../common/json.js';
+import { parseExact, stringifyExact, WrittenNumber } from '../common/exact-json.js';
+import { isRecord, parseJson } from '../common/json.js';
 import { Nesting } from '../core/text/nesting.js';
-import { describeIssues } from './schemas.js';
-import type { Arguments } from './stages.js';
+import { repairJson } from './repair.js';
+import { type Arguments, unclosedInput } from './stages.js';
 
-/** Repair is not linear in every case, so it is kept to inputs of an ordinary size. */
-const MAX_REPAIR_LENGTH = 65_536;
-/** `{` and then a quoted key, a bare key or `}`. */
-const OBJECT_LIKE = /^\{\s*(["'}]|[\w$]+\s*:|$)/;
+/** `{` and then a quoted key, a bare key or `}`; or `[` and then a string or an object. */
+const STRUCTURED = /^(\{\s*(["'“‘}\\/]|[\w$\u0080-\uffff]+\s*:|$)|\[\s*["'“{])/;
+const KEYWORDS = /^[\w\u0080-\uffff]+\s*[=:]/;
+const WRAPPED_TEXT = /^\{\s*["'“]?input["'”]?\s*:/;
+const IN_BACKTICKS = /^(`+)(?:json\b)?\s*([{[][^]*[}\]])\s*\1$/;
 /** One pair of quotes with none of its kind inside, apostrophes within a word aside. */
 const QUOTED = [/^"[^"]*"$/, /^`[^`]*`$/, /^“[^”]*”$/, /^'(?!.*(\B'|'\B).).*'$/s];
 
-/** The input as JSON, repaired if it is a sloppy object. Undefined for other text. */
-export function readJson(input: string): Arguments | undefined {
-  const value = parseJson(input);
-  if (value !== undefined) return { value };
-  if (!OBJECT_LIKE.test(input)) return undefined;
-  // A repair would complete a truncated object, and the tool would act on half an instruction.
-  const close = new Nesting(input.charCodeAt(0)).find(input, 1, input.length);
-  if (close < 0) throw invalidInput('The input is an object that is never closed. Write it again in full.');
-  if (close < input.length - 1 || input.length > MAX_REPAIR_LENGTH) return undefined;
-  try {
-    const repaired = jsonrepair(input);
-    return { value: JSON.parse(repaired) as unknown, repaired };
-  } catch {
-    return undefined;
-  }
+function repaired(json: string | undefined): Arguments | undefined {
+  return json === undefined ? undefined : { value: parseExact(json), repaired: json };
 }
 
-function unquote(text: string): string {
+/** The input as JSON, with its numbers as written, repaired if it is a sloppy object or array. Undefined for other text. */
+export function readJson(input: string): Arguments | undefined {
+  const value = parseExact(input);
+  if (value !== undefined) return { value };
+  const bare = IN_BACKTICKS.exec(input)?.[2] ?? input;
+  if (bare !== input && parseJson(bare) !== undefined) return repaired(bare);
+  if (!STRUCTURED.test(bare)) return undefined;
+  const json = repairJson(bare);
+  // An object that is cut off is half an instruction, even to a tool that takes text.
+  if (
+    json === undefined &&
+    bare.startsWith('{') &&
+    new Nesting(Char.OpenBrace).find(bare, 1, bare.length) < 0
+  )
+    throw unclosedInput();
+  return repaired(json);
+}
+
+/** The input as keyword arguments, such as `city="Oslo", days=3`. */
+export function readKeywords(input: string): Arguments | undefined {
+  return KEYWORDS.test(input) ? repaired(repairJson(input, true)) : undefined;
+}
+
+export function unquote(text: string): string {
   return QUOTED.some((pattern) => pattern.test(text)) ? text.slice(1, -1) : text;
 }
 
-function unwrap(json: Arguments | undefined): Arguments | undefined {
-  const value = json?.value;
-  const isWrapper = typeof value === 'object' && value && 'input' in value && Object.keys(value).length === 1;
-  return isWrapper ? { ...json, value: value.input } : undefined;
+/** The value under an object's only key, if that is `key`. */
+export function soleValue(value: unknown, key?: string): unknown {
+  const entries = isRecord(value) && !(value instanceof WrittenNumber) ? Object.entries(value) : [];
+  return entries.length === 1 && (key ?? entries[0]![0]) === entries[0]![0] ? entries[0]![1] : undefined;
 }
 
-/** What a tool with no schema receives. */
-export function readText(input: string): Arguments<string> {
-  const json = readJson(input);
+function asText(value: unknown): string {
+  return typeof value === 'string' ? value : stringifyExact(value);
+}
+
+/** The text that a call gives as its one keyword argument, as in `weather(city="Oslo")`. */
+export function readSoleKeyword(input: string): Arguments<string> | undefined {
+  const value = /^\w+\s*=\s*["']/.test(input) ? soleValue(readKeywords(input)?.value) : undefined;
+  return typeof value === 'string' ? { value, repaired: JSON.stringify(value) } : undefined;
+}
+
+/** What a tool with no schema receives. One that `readsJson` itself gets a sloppy object repaired. */
+export function readText(input: string, isCall: boolean, readsJson: boolean): Arguments<string> {
+  // Other text is the tool's own business, however like JSON it looks.
+  const isForUs = readsJson || WRAPPED_TEXT.test(input);
+  const json = isForUs ? readJson(input) : { value: parseJson(input) };
+  if (input.startsWith('{') && STRUCTURED.test(input)) {
+    if (isForUs && !json)
+      throw invalidInput('The input is not valid JSON, and cannot be read without guessing');
+    if (json?.value === undefined && new Nesting(Char.OpenBrace).find(input, 1, input.length) < 0)
+      throw unclosedInput();
+  }
   if (typeof json?.value === 'string') return { value: json.value };
-  const inner = unwrap(json);
-  if (!inner) return { value: unquote(input) };
-  return { ...inner, value: typeof inner.value === 'string' ? inner.value : JSON.stringify(inner.value) };
+  const inner = soleValue(isForUs ? json?.value : undefined, 'input');
+  if (inner !== undefined) return { ...json, value: asText(inner) };
+  if (readsJson && json?.repaired) return { ...json, value: json.repaired };
+  return (isCall ? readSoleKeyword(input) : undefined) ?? { value: unquote(input) };
 }
 
 /** Models wrap a text input under a likely key, as in `{"query": …}`, whatever they were told. */
 export function textUnder(key: string, input: string): string {
-  const value = (readJson(input)?.value as Record<string, unknown> | null | undefined)?.[key];
+  const value = (parseJson(input) as Record<string, unknown> | null | undefined)?.[key];
   return typeof value === 'string' ? value : input;
 }
 
-/** The first reading of the input that the schema accepts: JSON, the value in `{"input": …}`, or text. */
-export async function readWithSchema(input: string, schema: StandardSchemaV1): Promise<Arguments> {
-  const json = input ? readJson(input) : { value: {} };
-  const isStructured = input !== '' && typeof json?.value === 'object';
-  const readings = [json, unwrap(json), isStructured ? undefined : { value: unquote(input) }];
-  let issues: readonly StandardSchemaV1.Issue[] | undefined;
-  for (const reading of readings) {
-    if (!reading) continue;
-    const result = await schema['~standard'].validate(reading.value);
-    if (!result.issues) return { ...reading, value: result.value };
-    issues ??= result.issues;
-  }
-  const hint = json ? '' : ' The input is not valid JSON.';
-  throw invalidInput(`Invalid input. ${describeIssues(issues!)}.${hint}`);
+export function looksStructured(input: string): boolean {
+  return STRUCTURED.test(input);
 }

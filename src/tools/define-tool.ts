@@ -2,8 +2,9 @@ import type { StandardSchemaV1 } from '@standard-schema/spec';
 import { warn } from '../common/callbacks.js';
 import { invalid } from '../common/errors.js';
 import type { Tool, ToolCall } from '../protocol/tool.js';
-import { readText, readWithSchema } from './arguments.js';
+import { readText } from './arguments.js';
 import { type Execute, withRetries, withTimeout } from './resilience.js';
+import { SchemaArguments } from './schema-arguments.js';
 import { checkSchema, jsonSchemaOf } from './schemas.js';
 import { GATES, type Stages, withStages } from './stages.js';
 
@@ -46,6 +47,13 @@ export type DefinedTool<Call extends ToolCall = ToolCall> = Tool<Call> & {
   readonly examples: readonly unknown[];
 };
 
+const READS_JSON = Symbol('readsJson');
+
+/** A tool that takes text and looks for JSON in it itself. Any repair comes first, so that guards see its result. */
+export function defineJsonTextTool(definition: ToolDefinition): DefinedTool {
+  return defineTool(Object.assign({ [READS_JSON]: true }, definition));
+}
+
 export function defineTool<
   Schema extends StandardSchemaV1 | undefined = undefined,
   Call extends ToolCall = ToolCall,
@@ -61,10 +69,12 @@ export function defineTool<
   if (schema) checkSchema(schema, `The schema of '${name}'`);
   const parameters = definition.parameters ?? (schema && parametersOf(name, schema));
 
+  const typed = schema && new SchemaArguments(schema, parameters!);
   const stages: Stages = {
     timeout,
     prepare: definition.prepare as Stages['prepare'],
-    parse: async (input) => (schema ? readWithSchema(input ?? '', schema) : readText(input ?? '')),
+    parse: async (input, isCall = false) =>
+      typed?.read(input ?? '', isCall) ?? readText(input ?? '', isCall, READS_JSON in definition),
   };
   const execute = withRetries(
     withTimeout(definition.execute as Execute, `Tool '${name}'`, timeout),

@@ -4,7 +4,7 @@ import type { ParseOptions, Step } from '../protocol/step.js';
 import type { Tool, Tools } from '../protocol/tool.js';
 import { findTool, toolNotFound } from './lookup.js';
 import { toObservation } from './results.js';
-import { GATES, stagesOf, unclosedInput } from './stages.js';
+import { GATES, type InputFacts, stagesOf, unclosedInput } from './stages.js';
 
 /** Gives the step with its final answer, or with `Observation: ` and the result of its tool. */
 export async function executeStep(
@@ -12,10 +12,10 @@ export async function executeStep(
   tools: Tools,
   options?: ParseOptions,
 ): Promise<[Step, string]> {
-  let isUnclosed: boolean | undefined;
+  let facts: InputFacts | undefined;
   const parser = createStepParser((event) => {
-    if (event.type === 'actionReady') isUnclosed ??= event.unclosed === true;
-    else if (event.type === 'actionCancelled') isUnclosed = undefined;
+    if (event.type === 'actionReady') facts ??= event;
+    else if (event.type === 'actionCancelled') facts = undefined;
   }, options);
   parser.push(text);
   const step = parser.end();
@@ -32,8 +32,8 @@ export async function executeStep(
   const { signal } = new AbortController();
   GATES.set(signal, (defined, input) => {
     refuseSensitive(defined);
-    if (isUnclosed) throw unclosedInput();
-    return stagesOf(defined)!.parse(input);
+    if (facts?.unclosed) throw unclosedInput();
+    return stagesOf(defined)!.parse(input, facts?.isCall);
   });
   const result = await tool(step.action_input, { signal });
   return [step, `Observation: ${toObservation(result)}`];

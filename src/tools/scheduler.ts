@@ -8,6 +8,7 @@ import { callTool, prepareTool } from './call-tool.js';
 import { type ActionRequest, ask, type Guards } from './guards.js';
 import { findTool, hasSideEffects } from './lookup.js';
 import { toObservation } from './results.js';
+import type { InputFacts } from './stages.js';
 import { resolveName } from './tool-name.js';
 
 export interface RunToolsOptions extends Guards {
@@ -42,7 +43,7 @@ interface Call {
   readonly controller: AbortController;
   action: string;
   input: string | null;
-  isUnclosed: boolean;
+  facts: InputFacts;
   hasSideEffects: boolean;
   state: 'writing' | 'waiting' | 'running' | 'pending';
   /** Lets a call go on that had started before its side effects came to light. */
@@ -91,7 +92,7 @@ export class Scheduler {
     } else if (event.type === 'actionReady') {
       const call = this.#tracker.follow(event)!;
       this.#identify(call, event.action, event.input !== null);
-      Object.assign(call, { input: event.input, isUnclosed: event.unclosed === true, state: 'waiting' });
+      Object.assign(call, { input: event.input, facts: event, state: 'waiting' });
     } else if (event.type === 'actionCancelled') {
       const call = this.#tracker.follow(event);
       if (call && this.#end(call, call.id !== undefined)) call.controller.abort();
@@ -121,7 +122,7 @@ export class Scheduler {
       controller: new AbortController(),
       action,
       input: null,
-      isUnclosed: false,
+      facts: {},
       hasSideEffects: false,
       state: 'writing',
     };
@@ -185,7 +186,7 @@ export class Scheduler {
     const { action, input } = call;
     const emit = (event: ToolEvent, result?: unknown): void => this.#report(call, event, result);
     let turn: Promise<void> | undefined;
-    const admission = new Admission(request, call.isUnclosed, {
+    const admission = new Admission(request, call.facts, {
       guards: this.#options,
       onRepair: (repaired) => emit({ type: 'inputRepaired', ...idOf(call), action, input, repaired }),
       awaitTurn: () => (call.hasSideEffects || !this.#calls.has(call) ? turn : (turn = this.#requeue(call))),

@@ -1,4 +1,5 @@
 import { invalidInput, type StepstreamError } from '../common/errors.js';
+import type { StepEvent } from '../protocol/step.js';
 import type { Tool, ToolCall } from '../protocol/tool.js';
 
 const STAGES = Symbol.for('stepstream.stages');
@@ -13,7 +14,7 @@ export interface Arguments<Value = unknown> {
 export interface Stages {
   timeout: number;
   prepare: ((call: ToolCall) => unknown) | undefined;
-  parse: (input: string | null) => Promise<Arguments>;
+  parse: (input: string | null, isCall?: boolean) => Promise<Arguments>;
 }
 
 export function stagesOf(tool: Tool): Stages | undefined {
@@ -31,7 +32,7 @@ export function withStages<Fields extends object>(
     name: { value: name },
     bind: {
       value: (...args: [unknown]) =>
-        withStages(Function.prototype.bind.apply(call, args) as Tool, name, { ...call }, stages),
+        withStages(Function.prototype.bind.apply(call, args) as Tool, name, Object.assign({}, call), stages),
     },
   });
   return Object.assign(call, fields, { [STAGES]: stages });
@@ -44,6 +45,9 @@ export function withStages<Fields extends object>(
 export type Gate = (tool: Tool, input: string | null) => Arguments | Promise<Arguments>;
 
 export const GATES = new WeakMap<AbortSignal, Gate>();
+
+/** What the parser knows of an input beyond its text. */
+export type InputFacts = Pick<Extract<StepEvent, { type: 'actionReady' }>, 'unclosed' | 'isCall'>;
 
 export function unclosedInput(): StepstreamError {
   return invalidInput('The input is never closed. Write it again in full.');

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { parseStep } from 'stepstream/core';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { joinDeltas, parsed, textOf } from '../support/events.js';
 
 // prettier-ignore
@@ -11,6 +11,8 @@ const PIECES = [
   '```', '\n```', '\n```\n', '```json\n', '````', '`', '"', "'", '\\', '\\n', '\\u00e9', '\\ud83e', '\\udda6', '\\u0',
   '{', '}', '{"', '{}', '(', ')', '[', ']', ',', '{"action": "go"', '{"action": "Final Answer", ', '"action": "b"',
   '"action_input": ', '"action_input": "', 'null', 'Finish[', 'go(', 'None', '<think>', '</think>', '<', '思考：', '行动：',
+  '\n- ', '\n2. ', '\n> ', '_', '\u00a0', ' Observation:', '\nPAUSE', '<|im_end|>', '<s>', '</s>', '["', '[1', '{a:', 'go: ', ' an',
+  '\nAction: go\nAction Input: ', '\nAction: go(', '\nAction: finish(', '\nAction: {"action": "go", "action_input": "', '"name": "go", "args": ', '\\f', '\\d', '[THINK]', '，',
   '\n', '\n', '\r\n', '\r', ' ', ' ', '  ', ' '.repeat(17), '\t', '\u3000', '\ufeff', '\0', '. ', '。', 'word', '7', '🦦', '水', '上',
 ];
 
@@ -79,4 +81,25 @@ test('CRLF and a byte-order mark change no value', () => {
     expect(parseStep(`\ufeff${text.replaceAll('\n', '\r\n')}`, options)).toEqual(parseStep(text, options));
   });
   fc.assert(property, SETTINGS);
+});
+
+test('the state table and the leap change no event', async () => {
+  vi.resetModules();
+  const { StateTable, Move } = await import('../../src/core/text/state-table.ts');
+  const { Sections } = await import('../../src/core/labels/sections.ts');
+  const slow = await import('stepstream/core');
+  // This second copy of the parser asks the matchers about every character.
+  const learn = vi.spyOn(StateTable.prototype, 'learn').mockReturnValue(Move.Ask);
+  Sections.prototype.leap = (_text, from) => from;
+
+  const padded = fc.array(fc.oneof(texts, fc.constant('ordinary prose, '.repeat(6))), { maxLength: 3 });
+  const property = fc.property(padded, optionSets, (parts, options) => {
+    const events = [];
+    const parser = slow.createStepParser((event) => events.push(event), options);
+    parser.push(parts.join(''));
+    parser.end();
+    expect(joinDeltas(parsed([parts.join('')], options).events)).toEqual(joinDeltas(events));
+  });
+  fc.assert(property, { ...SETTINGS, numRuns: SETTINGS.numRuns / 5 });
+  expect(learn).toHaveBeenCalled();
 });

@@ -1,7 +1,6 @@
 import fc from 'fast-check';
 import { from } from 'rxjs';
 import { parseReAct, parseStep, partialArguments, runTools } from 'stepstream';
-import * as dialects from 'stepstream/dialects';
 import { describe, expect, test, vi } from 'vitest';
 import { finish } from '../support/calls.js';
 import { TOOLS, WRITERS } from '../support/dialects.js';
@@ -9,6 +8,7 @@ import { joinDeltas, parsed, pushed, randomPieces, textOf } from '../support/eve
 import { collect } from '../support/replies.js';
 import { ofType } from '../support/steps.js';
 
+const dialects = await import('stepstream/dialects');
 // prettier-ignore
 const AWKWARD = [
   '"', "'", '\\', '\\n', '{', '}', '[', ']', '(', ')', ',', '<', '>', '<b>', '</tool_call>x', '</parameter>x', '</arg_value>x',

@@ -1,7 +1,6 @@
 import { build } from 'esbuild';
 import { parseStep } from 'stepstream';
 import { createAgent, createReActAgent } from 'stepstream/agents';
-import * as dialects from 'stepstream/dialects';
 import { scriptedModel } from 'stepstream/testing';
 import { describe, expect, test } from 'vitest';
 import { calling } from '../support/calls.js';
@@ -9,6 +8,7 @@ import { TOOLS, WRITERS } from '../support/dialects.js';
 import { cutsOf, parsed, pushed, textOf } from '../support/events.js';
 import { lastMessage, ran } from '../support/steps.js';
 
+const dialects = await import('stepstream/dialects');
 const X = 'f {"text":"x"}';
 const optionsFor = (name) => ({ dialect: dialects[name]({ tools: TOOLS }) });
 

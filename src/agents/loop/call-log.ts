@@ -59,7 +59,12 @@ export class CallLog {
     const { call } = entry;
     call.action = event.action;
     if (event.type === 'actionReady') {
-      Object.assign(call, { input: event.input }, event.unclosed && { unclosed: true });
+      Object.assign(
+        call,
+        { input: event.input },
+        event.unclosed && { unclosed: true },
+        event.isCall && { isCall: true },
+      );
       Object.assign(entry, { isReady: true, startedAt: Date.now() });
     } else if (event.type === 'toolStart') {
       Object.assign(entry, { hasStarted: true, startedAt: Date.now() });

@@ -125,7 +125,8 @@ export class Loop {
     this.#current = { log, round: () => round };
     const replayed: StepEvent[] = [
       ...open.map(
-        ({ id, action, input, unclosed }) => ({ type: 'actionReady', id, action, input, unclosed }) as const,
+        ({ id, action, input, unclosed, isCall }) =>
+          ({ type: 'actionReady', id, action, input, unclosed, isCall }) as const,
       ),
       { type: 'settled', step: this.#run.state.step!, problems: [] },
     ];

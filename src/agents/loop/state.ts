@@ -1,5 +1,6 @@
 import type { ImagePart, Message, NativeCall } from '../../protocol/model.js';
 import type { ErrorKind } from '../../protocol/run.js';
+import type { InputFacts } from '../../tools/stages.js';
 import type { Run } from '../run.js';
 
 /** What the model is told of one call. */
@@ -9,12 +10,11 @@ export interface CallResult {
   images?: ImagePart[];
 }
 
-export interface RoundCall {
+export interface RoundCall extends InputFacts {
   id?: string;
   /** The tool's name: as written, and then as it was resolved. */
   action: string;
   input: string | null;
-  unclosed?: true;
   /** How the call goes back to the provider, in a round that is sent as native calls. */
   native?: NativeCall;
   result?: CallResult;

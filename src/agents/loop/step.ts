@@ -6,6 +6,7 @@ import { parseWith } from '../../operators/parse-react.js';
 import type { NativeCall } from '../../protocol/model.js';
 import type { ToolEvent } from '../../protocol/run.js';
 import type { StepEvent } from '../../protocol/step.js';
+import { listTools } from '../../tools/lookup.js';
 import type { Run } from '../run.js';
 import type { CallLog } from './call-log.js';
 import { describeLosses, describeMalformed, wordingOf } from './feedback.js';
@@ -51,6 +52,7 @@ export class ModelStep {
       dialect,
       idPrefix: `call_${state.iteration}_`,
       needsIds: this.#needsIds,
+      hasFinishTool: listTools(options.tools ?? {}).some(([name]) => name?.toLowerCase() === 'finish'),
       prefersNative: nativeTools && hasLabels,
     };
     return this.#run.request(model, request).pipe(

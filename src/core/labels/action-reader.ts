@@ -1,14 +1,15 @@
-import { Char, isSpace } from '../../common/chars.js';
+import { Char, isColon, isSpace } from '../../common/chars.js';
 import { TextBuffer } from '../../common/text-buffer.js';
-import type { Field } from '../text/field.js';
+import { Field } from '../text/field.js';
 import { InputReader, opensObject } from './input-reader.js';
 import type { Intent } from './intent.js';
 import { JsonAction } from './json-action.js';
-import type { Reader } from './reader.js';
+import type { Closure, Reader } from './reader.js';
 import { Kind } from './vocabulary.js';
 import { Zone } from './zones.js';
 
 const NAME_CHARACTER = /[\w\u0080-\uffff]/;
+const NAME_AND_COLON = /^[\w.\u0080-\uffff-]+[:：]$/;
 const OPENING_MARKS = '`*"\'“‘';
 
 /** Removes wrapping quotes, backticks and bold, markdown escapes, and the comma before an inline input. */
@@ -16,14 +17,20 @@ function cleanName(line: string): string {
   let start = 0;
   let end = line.length;
   while (start < end && OPENING_MARKS.includes(line[start]!)) start++;
-  const closingMarks = start ? '`*,"\'”’' : '`*,';
+  const closingMarks = start ? '`*,，；。"\'”’' : '`*,，；。';
   while (end > start && closingMarks.includes(line[end - 1]!)) end--;
   const name = line.slice(start, end).trim();
   return name.includes('\\') ? name.replace(/\\([^\p{L}\d\s])/gu, '$1') : name;
 }
 
 function isOrdinary(code: number): boolean {
-  return code > Char.OpenParen && code !== Char.OpenBracket && code !== Char.OpenBrace && !isSpace(code);
+  return (
+    code > Char.OpenParen &&
+    code !== Char.OpenBracket &&
+    code !== Char.OpenBrace &&
+    !isColon(code) &&
+    !isSpace(code)
+  );
 }
 
 /** Reads what follows `Action:`: a name, a call, or a JSON action with or without a sentence before it. */
@@ -36,11 +43,15 @@ export class ActionReader implements Reader {
   readonly #intent: Intent;
   readonly #discard: Field;
   readonly #line = new TextBuffer();
+  #length = 0;
   #hasLetters = false;
   #hasGap = false;
   #isNamed = false;
   /** A `{` and the white space after it, until the next character tells whether it is an object. */
   #brace: TextBuffer | undefined;
+  /** The line so far is a name and a colon, and then the text that has followed them on it. */
+  #isAfterColon = false;
+  #colonText: Field | undefined;
   #inner: InputReader | JsonAction | undefined;
 
   constructor(intent: Intent, discard: Field) {
@@ -49,12 +60,21 @@ export class ActionReader implements Reader {
   }
 
   get field(): Field {
-    return this.#inner?.field ?? this.#discard;
+    return this.#inner?.field ?? this.#colonText ?? this.#discard;
+  }
+
+  get isUnclosed(): boolean {
+    return this.#inner?.isUnclosed === true;
+  }
+
+  get closing(): Closure | undefined {
+    return this.#inner?.closing;
   }
 
   get zone(): Zone {
     if (this.#inner) return this.#inner.zone;
-    if (this.#brace) return Zone.NextToName;
+    if (this.#colonText) return Zone.AfterColon;
+    if (this.#brace || this.#isAfterColon) return Zone.NextToName;
     if (this.#isOnNameLine) return this.#line.isEmpty ? Zone.BeforeName : Zone.Name;
     return this.#isNextToName ? Zone.NextToName : Zone.AfterName;
   }
@@ -69,14 +89,21 @@ export class ActionReader implements Reader {
         if (!inner.isClosed) break;
         if ((this.isClosed = this.#holdsAction)) break;
         this.#inner = undefined;
+      } else if (this.#colonText) {
+        this.#colonText.write(text.slice(i, (i = to)));
       } else if (this.#brace) {
         if (isSpace(code)) this.#brace.append(text[i++]!);
         else this.#resolveBrace(opensObject(code));
       } else if (code === Char.OpenBrace && !this.#isNamed) {
         this.#brace = new TextBuffer();
         i++;
+      } else if (this.#isAfterColon && !isSpace(code)) {
+        this.#isAfterColon = false;
+        // With no space, the colon is a namespace's.
+        if (this.#isOnNameLine && (this.#hasGap || this.#line.text.endsWith('：')))
+          this.#colonText = new Field(true);
       } else if ((code === Char.OpenParen || code === Char.OpenBracket) && this.#isAfterOneWord) {
-        this.#call(this.#line.text, code);
+        this.#call(this.#line.text.trim(), code);
         i++;
       } else {
         const start = i++;
@@ -89,8 +116,9 @@ export class ActionReader implements Reader {
 
   finish(next: number): boolean {
     if (this.#brace) this.#resolveBrace(false);
-    if (this.#holdsAction) return false;
+    if (this.#holdsAction) return this.#inner instanceof JsonAction && this.#inner.finish();
     if (this.#isNamed) return true;
+    if (this.#colonText && this.#finishColonCall(next)) return false;
 
     const line = this.#hasLetters ? this.#line.text.trim() : '';
     // The model has only announced the action that it now writes.
@@ -113,17 +141,34 @@ export class ActionReader implements Reader {
   }
 
   get #isAfterOneWord(): boolean {
-    return this.#isOnNameLine && this.#hasLetters && !this.#hasGap;
+    if (!this.#isOnNameLine || !this.#hasLetters) return false;
+    return !this.#hasGap || (this.#length < 10 && /^finish $/i.test(this.#line.text));
+  }
+
+  /** False if the text after the colon is no input after all, and so part of the name's line. */
+  #finishColonCall(next: number): boolean {
+    this.#colonText!.close();
+    const { text } = this.#colonText!;
+    if (next & Kind.AnyInput || (next === Kind.Action && /[.:。：]$/.test(text))) {
+      this.#line.append(text.split('\n', 1)[0]!);
+      return false;
+    }
+    this.#intent.name(this.#line.text.trim().slice(0, -1));
+    this.#intent.openValue().write(text, true);
+    return true;
   }
 
   /** Takes one white-space character, or a run of visible ones. */
   #take(piece: string): void {
     const isGap = isSpace(piece.charCodeAt(0));
+    if (!isGap || !this.#line.isEmpty) this.#length += piece.length;
     if (!this.#isOnNameLine) {
       if (!isGap) this.#isNextToName = false;
     } else if (!isGap) {
       this.#hasLetters ||= NAME_CHARACTER.test(piece);
       this.#line.append(piece);
+      this.#isAfterColon =
+        isColon(piece.charCodeAt(0)) && this.#length < 80 && NAME_AND_COLON.test(this.#line.text);
     } else if (!this.#line.isEmpty) {
       this.#hasGap = true;
       this.#line.append(piece);
@@ -142,18 +187,20 @@ export class ActionReader implements Reader {
 
   #resolveBrace(isObject: boolean): void {
     const gap = this.#brace!.text;
+    const isAfterColon = this.#isAfterColon && this.#isOnNameLine;
     this.#brace = undefined;
+    this.#isAfterColon = false;
     if (!isObject) {
       this.#take('{');
       if (gap) this.#take(gap.includes('\n') ? '\n' : gap);
       return;
     }
     const line = this.#isOnNameLine && this.#hasLetters ? this.#line.text.trim() : '';
-    if (line && !/[:：]$/.test(line)) {
-      this.#call(line.replace(/\($/, '').trim(), Char.OpenParen).read(`{${gap}`, 0, gap.length + 1);
+    if (line && (isAfterColon || !/[:：]$/.test(line))) {
+      this.#call(line.replace(/[(:：]$/, '').trim(), Char.OpenParen).read(`{${gap}`, 0, gap.length + 1);
     } else {
       this.#isOnNameLine = false;
-      this.#inner = new JsonAction(this.#intent);
+      this.#inner = new JsonAction(this.#intent, this.#hasLetters);
     }
   }
 
@@ -161,7 +208,7 @@ export class ActionReader implements Reader {
     const name = cleanName(line);
     this.#isOnNameLine = false;
     this.#isNamed = true;
-    this.#intent.name(name, bracket === Char.OpenBracket && /^finish$/i.test(name));
-    return (this.#inner = new InputReader(this.#intent.openValue(), bracket));
+    this.#intent.name(name, bracket);
+    return (this.#inner = new InputReader(this.#intent.openValue(), { bracket }));
   }
 }

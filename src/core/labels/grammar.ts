@@ -1,11 +1,12 @@
-import type { ParseOptions } from '../../protocol/step.js';
+import type { StepOptions } from '../options.js';
 import type { Fault } from '../problems.js';
 import type { Grammar, Sink } from '../sink.js';
 import { Scanner } from '../text/scanner.js';
 import { StateTable } from '../text/state-table.js';
-import { REASONING_TAGS } from '../text/tokens.js';
+import { END_TOKENS, REASONING_TAGS } from '../text/tokens.js';
+import { BULLETS } from './labels.js';
 import { type Mark, matchMark } from './marks.js';
-import { placeAfter, SENTENCE_ENDS } from './places.js';
+import { placeAfter, WIDE_STOPS } from './places.js';
 import { Sections } from './sections.js';
 import type { Vocabulary } from './vocabulary.js';
 
@@ -15,7 +16,7 @@ export class LabelGrammar implements Grammar {
   readonly #sections: Sections;
   readonly #scanner: Scanner<Mark>;
 
-  constructor(sink: Sink, vocabulary: Vocabulary, options: ParseOptions) {
+  constructor(sink: Sink, vocabulary: Vocabulary, options: StepOptions) {
     this.#sink = sink;
     this.#sections = new Sections(sink, vocabulary.reach, options);
     this.#scanner = new Scanner(tableOf(vocabulary), this.#sections);
@@ -49,7 +50,7 @@ function tableOf(vocabulary: Vocabulary): StateTable<Mark> {
   if (table && !table.isFull) return table as StateTable<Mark>;
   const words = labels.flatMap(({ exact, lower, upper }) => [...exact, ...lower, ...upper]);
   return (vocabulary.table = new StateTable<Mark>({
-    letters: `${String.fromCharCode(...words)}${REASONING_TAGS.join()}${SENTENCE_ENDS}：\ufeff`,
+    letters: `${String.fromCharCode(...words)}${[REASONING_TAGS, END_TOKENS, WIDE_STOPS, BULLETS].join()}：、\xa0\ufeff`,
     match: (text, from, mode, place) => matchMark(labels, text, from, mode, place),
     placeAfter,
   }));

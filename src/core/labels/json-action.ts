@@ -1,13 +1,31 @@
-import { Char, isQuote, isSpace } from '../../common/chars.js';
+import { decodeString } from '../../common/backslashes.js';
+import { Char, isQuote } from '../../common/chars.js';
 import { Field } from '../text/field.js';
 import { JsonString } from '../text/json-string.js';
 import { Nesting } from '../text/nesting.js';
 import type { Intent } from './intent.js';
-import type { Reader } from './reader.js';
+import type { Closure, Reader } from './reader.js';
 import { Zone } from './zones.js';
 
+/** `action` names the tool whatever else there is. These do so only beside arguments, or with no `action`. */
+const OTHER_NAME_KEYS = ['name', 'tool', 'tool_name'];
+const OTHER_INPUT_KEYS = ['arguments', 'args', 'parameters', 'input', 'tool_input'];
+const MAX_PAIRS = 256;
+
+interface Pair {
+  key: string;
+  /** The value as written, and the whole pair. */
+  value: string;
+  source: string;
+}
+
+function stringIn(source: string): string | undefined {
+  return /^(["'])[^]*\1$/.test(source) ? decodeString(source.slice(1, -1)) : undefined;
+}
+
 /**
- * Reads an object that may be an action, with its keys in any order.
+ * Reads an object that may be an action, with its keys in any order. An input that follows the name streams, and ends
+ * the action. Anything else is kept as written until the closing brace.
  *
  *     {"action": "search", "action_input": {"q": "otters"}}
  *      ^
@@ -18,85 +36,160 @@ export class JsonAction implements Reader {
   /** Whether the object has turned out to be an action. */
   isNamed = false;
   readonly #intent: Intent;
-  #token: JsonString | Nesting | undefined;
-  /** The key whose value is being read. */
+  /** Prose came before it, so a mere `name` is more likely data than a tool's. */
+  readonly #isAfterProse: boolean;
+  readonly #pairs: Pair[] = [];
+  #depth = 1;
+  /** The key as written, once its colon has come. */
   #key: string | undefined;
-  #isAfterColon = false;
-  /** An input that could not be streamed: a scalar, or one that came before the name. */
-  #bufferedInput: string | null | undefined;
+  #nesting: Nesting | undefined;
+  #string: JsonString | undefined;
+  #isStreaming = false;
+  /** The quote that is open in a key or a kept value, and whether a backslash has just come. */
+  #quote = 0;
+  #isEscaped = false;
 
-  constructor(intent: Intent) {
+  constructor(intent: Intent, isAfterProse: boolean) {
     this.#intent = intent;
+    this.#isAfterProse = isAfterProse;
   }
 
   get zone(): Zone {
-    return this.#token?.isInString ? Zone.InString : Zone.JsonAction;
+    if (this.#string?.mayBeClosed) return Zone.AfterQuote;
+    return this.#nesting?.isInString ? Zone.InString : Zone.JsonAction;
+  }
+
+  get isUnclosed(): boolean {
+    return !this.#string?.mayBeClosed;
+  }
+
+  get closing(): Closure {
+    return { bracket: Char.OpenBrace, depth: this.#depth, mayGoOn: false };
   }
 
   read(text: string, from: number, to: number): number {
     let i = from;
     while (i < to && !this.isClosed) {
-      const token = this.#token;
-      if (!token) {
-        this.#readBetweenTokens(text.charCodeAt(i), text[i++]!);
-        continue;
+      if (this.#string) {
+        const end = this.#string.find(text, i, to);
+        if (end < 0) return to;
+        if (text.charCodeAt((i = end) - 1) === Char.CloseBrace) this.#depth--;
+        this.finish();
+        this.isClosed = true;
+      } else if (this.#nesting) {
+        const end = this.#nesting.find(text, i, to) + 1;
+        this.field.write(text.slice(i, (i = end || to)));
+        if (end) [this.#nesting, this.isClosed] = [undefined, this.#isStreaming];
+      } else {
+        this.#readCharacter(text[i]!, text.charCodeAt(i++));
       }
-      const close = token.find(text, i, to);
-      const end = close < 0 ? to : close + 1;
-      if (token instanceof Nesting) this.field.write(text.slice(i, end));
-      if (close >= 0) this.#endToken();
-      i = end;
     }
     return i;
   }
 
-  get #streamsInput(): boolean {
-    return this.isNamed && this.#isAfterColon && this.#key === 'action_input';
+  finish(): boolean {
+    this.#string?.close();
+    if (this.#string?.isAmbiguous) this.#intent.markAmbiguous();
+    return false;
   }
 
-  #readBetweenTokens(code: number, character: string): void {
-    const opensNesting = code === Char.OpenBrace || code === Char.OpenBracket;
-    if (code === Char.Comma || code === Char.CloseBrace) {
-      if (this.field.last) this.#endToken();
-      this.#isAfterColon = false;
-      if (code === Char.CloseBrace) this.isClosed = true;
-    } else if (code === Char.Colon && !this.#isAfterColon) {
-      if (this.field.last) this.#endToken();
-      this.#isAfterColon = true;
-    } else if (!this.field.last && (opensNesting || isQuote(code))) {
-      this.field = this.#streamsInput ? this.#intent.openValue() : new Field(true);
-      this.#token = opensNesting ? new Nesting(code) : new JsonString(code, this.field);
-      if (opensNesting) this.field.write(character);
-    } else if (this.field.last || !isSpace(code)) {
+  #readCharacter(character: string, code: number): void {
+    const isFirst = !this.field.last;
+    if (this.#quote) {
+      const closes = code === this.#quote && !this.#isEscaped;
+      this.#isEscaped = code === Char.Backslash && !this.#isEscaped;
+      this.field.write(character);
+      if (closes) this.#closeQuote();
+    } else if (code === Char.Comma || code === Char.CloseBrace) {
+      this.#endPair();
+      if (code === Char.CloseBrace && !this.isClosed && --this.#depth === 0) this.#endObject();
+    } else if (code === Char.Colon && this.#key === undefined) {
+      this.#key = this.#take();
+    } else if (isFirst && code === Char.OpenBrace && this.#keyName === 'function') {
+      // A copy of a provider's own envelope, whose inner keys are read as if they were the outer object's.
+      [this.#key, this.#depth] = [undefined, this.#depth + 1];
+    } else {
+      const opensNesting = code === Char.OpenBrace || code === Char.OpenBracket;
+      if (isFirst && (opensNesting || isQuote(code)) && this.#opensInput()) {
+        [this.field, this.#isStreaming] = [this.#intent.openValue(), true];
+        if (!opensNesting) return void (this.#string = new JsonString(character, this.field));
+      }
+      if (opensNesting && isFirst) this.#nesting = new Nesting(code);
+      else if (isQuote(code) && (isFirst || code === Char.Quote)) this.#quote = code;
       this.field.write(character);
     }
   }
 
-  #endToken(): void {
-    const isScalar = !this.#token;
-    const isString = this.#token instanceof JsonString;
-    if (this.#streamsInput && !isScalar) {
-      this.isClosed = true;
-      return;
-    }
+  get #keyName(): string | undefined {
+    return this.#key && (stringIn(this.#key) ?? this.#key);
+  }
+
+  #closeQuote(): void {
+    this.#quote = 0;
+    if (this.#keyName !== 'action' || this.isNamed) return;
+    this.#name(stringIn(this.#take()));
+    this.#key = undefined;
+    this.#useKeptInput(['action_input']);
+  }
+
+  /** Whether the value that begins is the input of an action whose name is known. */
+  #opensInput(): boolean {
+    const key = this.#keyName ?? '';
+    if (this.isNamed) return key === 'action_input';
+    if (key === 'action_input' || OTHER_INPUT_KEYS.includes(key)) this.#nameByOtherKey();
+    return this.isNamed;
+  }
+
+  #endPair(): void {
+    const [key, source, value] = [this.#keyName, this.#key, this.#take()];
+    this.#key = undefined;
+    if (key === undefined && !value) return;
+    if (this.#pairs.length === MAX_PAIRS) return this.#intent.markAmbiguous();
+    this.#pairs.push({ key: key ?? '', value, source: key === undefined ? value : `${source}: ${value}` });
+    if (this.isNamed && key === 'action_input') this.#useKeptInput([key]);
+  }
+
+  #endObject(): void {
+    const hasInput = this.#pairs.some(({ key }) => OTHER_INPUT_KEYS.includes(key));
+    if (!this.isNamed && (hasInput || !this.#isAfterProse)) this.#nameByOtherKey();
+    const fields = this.#pairs.filter(
+      ({ key, value }) => key !== 'thought' && !(key === 'type' && stringIn(value) === 'function'),
+    );
+    if (this.isNamed && fields.length === 1) this.#useKeptInput(OTHER_INPUT_KEYS);
+    // The arguments stand beside the name.
+    if (this.isNamed && !this.isClosed && fields.length)
+      this.#intent.openValue().write(`{${fields.map(({ source }) => source).join(', ')}}`);
+    this.isClosed = true;
+  }
+
+  #nameByOtherKey(): void {
+    const at = this.#pairs.findIndex(({ key, value }) => OTHER_NAME_KEYS.includes(key) && stringIn(value));
+    if (at >= 0) this.#name(stringIn(this.#pairs.splice(at, 1)[0]!.value));
+  }
+
+  #name(name = ''): void {
+    this.isNamed = true;
+    this.#intent.name(name.trim());
+  }
+
+  #useKeptInput(keys: string[]): void {
+    const value = this.#pairs.find(({ key }) => keys.includes(key))?.value;
+    if (value === undefined) return;
+    this.isClosed = true;
+    if (value === 'null') return;
+    const field = this.#intent.openValue();
+    if (stringIn(value) === undefined) return field.write(value);
+    const source = `${value.slice(1)}}`;
+    const isWhole =
+      (this.#string = new JsonString(value[0]!, field)).find(source, 0, source.length) === source.length;
+    this.finish();
+    if (!isWhole) this.#intent.markAmbiguous();
+  }
+
+  #take(): string {
     this.field.close();
-    const value = this.field.text;
+    const { text } = this.field;
     this.field = new Field(true);
-    this.#token = undefined;
-
-    if (!this.#isAfterColon) {
-      this.#key = value;
-    } else if (this.#key === 'action_input') {
-      this.#bufferedInput = isScalar && value === 'null' ? null : value;
-    } else if (this.#key === 'action' && isString && !this.isNamed) {
-      this.isNamed = true;
-      this.#intent.name(value);
-    }
-    this.#isAfterColon = false;
-
-    if (this.isNamed && this.#bufferedInput !== undefined) {
-      if (this.#bufferedInput !== null) this.#intent.openValue().write(this.#bufferedInput, true);
-      this.isClosed = true;
-    }
+    return text;
   }
 }

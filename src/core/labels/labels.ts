@@ -1,4 +1,4 @@
-import { Char, isColon } from '../../common/chars.js';
+import { Char, isColon, isSpace } from '../../common/chars.js';
 import { codeAt, Look, matchLineEnd, skipBlanks, skipRun } from '../text/look-ahead.js';
 import { Kind, type Label } from './vocabulary.js';
 
@@ -6,7 +6,11 @@ import { Kind, type Label } from './vocabulary.js';
 export const enum Style {
   LowerCase = 1,
   Heading = 2,
-  Any = LowerCase | Heading,
+  /** In a list or a block quote. */
+  List = 4,
+  /** With an underscore, or nothing, between its words. */
+  Joined = 8,
+  Any = LowerCase | Heading | List | Joined,
 }
 
 export interface LabelMatch {
@@ -23,10 +27,31 @@ function skipNumber(text: string, from: number): number {
   return end > start ? skipBlanks(text, end) : end;
 }
 
+const NO_BREAK_SPACE = 0xa0;
+export const BULLETS = '-*+•';
+
+/** Skips the marks of block quotes and of a list item: `> 2. ` or `- `. */
+function skipListMarks(text: string, from: number): number {
+  let start = from;
+  for (let depth = 0; depth < 2 && text[start] === '>'; depth++) start = skipBlanks(text, start + 1);
+  const digits = skipRun(text, start, Char.Zero, Char.Nine, 2);
+  if (digits === text.length) return digits;
+  if (!(digits > start ? '.)、' : BULLETS).includes(text[digits]!)) return start;
+  const end = skipBlanks(text, digits + 1);
+  return end > digits + 1 || end === text.length || digits > start ? end : start;
+}
+
+/** Skips what may stand for the space between a label's words: any blank, a number, an underscore, or nothing. */
+function skipGap(text: string, from: number): number {
+  const afterEscape = skipRun(text, from, Char.Backslash, Char.Backslash, 1);
+  if (afterEscape === text.length) return afterEscape;
+  return text.charCodeAt(afterEscape) === Char.Underscore ? afterEscape + 1 : skipNumber(text, from);
+}
+
 /**
  * A label of one of `kinds`, in none but the given `styles`, at a line's first visible character.
  *
- *     ## **Action 2 Input** :
+ *     - **Action 2 Input** :
  *     ^
  */
 export function matchLineLabel(
@@ -36,40 +61,37 @@ export function matchLineLabel(
   kinds: number,
   styles: number,
 ): LabelMatch | Look {
-  let first = text.charCodeAt(from);
-  let start = from;
-  let bold = 0;
-  const heading = first === Char.Hash ? Style.Heading : 0;
-  if (heading & ~styles) return Look.No;
-  if (heading || first === Char.Star) {
-    const boldStart = heading ? skipBlanks(text, skipRun(text, from, Char.Hash)) : from;
-    start = skipRun(text, boldStart, Char.Star, Char.Star, 3);
-    if (start === text.length) return Look.More;
-    bold = start - boldStart;
-    first = text.charCodeAt(start);
+  let start = skipListMarks(text, from);
+  let marks = start > from ? Style.List : 0;
+  if (codeAt(text, start) === Char.Hash) {
+    marks |= Style.Heading;
+    start = skipBlanks(text, skipRun(text, start, Char.Hash));
   }
+  if (marks & ~styles && (start < text.length || text.charCodeAt(from) !== Char.Star)) return Look.No;
+  const bold = skipRun(text, start, Char.Star, Char.Star, 3) - start;
+  if ((start += bold) === text.length) return Look.More;
+  const first = text.charCodeAt(start);
 
   for (const { kind, lower, upper } of labels) {
     const isCapital = first === upper[0];
     if (!(kind & kinds) || (!isCapital && first !== lower[0])) continue;
-    const style = heading | (isCapital ? 0 : Style.LowerCase);
+    let style = marks | (isCapital ? 0 : Style.LowerCase);
     if (style & ~styles) continue;
 
     let i = start + 1;
     let matched = 1;
-    while (matched < lower.length) {
-      const code = codeAt(text, i);
-      if (code === lower[matched] || code === upper[matched]) {
-        matched++;
+    for (; matched < lower.length && i < text.length; matched++) {
+      const code = text.charCodeAt(i);
+      if (lower[matched] === Char.Space) {
+        if (!isSpace(code)) style |= Style.Joined;
+        i = skipGap(text, i);
+      } else if (code === lower[matched] || code === upper[matched]) {
         i++;
-        continue;
+      } else {
+        break;
       }
-      // A number may stand between the label's words.
-      const afterNumber =
-        lower[matched - 1] === Char.Space && i - start === matched ? skipNumber(text, i) : i;
-      if (afterNumber === i) break;
-      i = afterNumber;
     }
+    if (style & ~styles) continue;
 
     if (matched === lower.length && i < text.length) {
       const afterNumber = skipNumber(text, i);
@@ -109,7 +131,10 @@ export function matchInlineLabel(
   for (const { kind, exact } of labels) {
     if (!(kind & kinds) || first !== exact[0]) continue;
     let matched = 1;
-    while (matched < exact.length && codeAt(text, from + matched) === exact[matched]) matched++;
+    for (let code; matched < exact.length; matched++) {
+      code = codeAt(text, from + matched);
+      if (code !== exact[matched] && (code !== NO_BREAK_SPACE || exact[matched] !== Char.Space)) break;
+    }
     const end = from + matched;
     if (end === text.length) return Look.More;
     if (matched === exact.length && isColon(text.charCodeAt(end))) {

@@ -13,25 +13,38 @@ export const enum Place {
   SentenceEnd,
   AfterSpace,
   Word,
+  /** Within and after the article in "an Action", where that word is only a noun. */
+  AfterA,
+  AfterAn,
+  AfterArticle,
 }
 
-export const SENTENCE_ENDS = '.!?。！？';
+/** Chinese has no space after its punctuation. */
+export const WIDE_STOPS = '。！？；，';
 const BYTE_ORDER_MARK = 0xfeff;
 
 export function placeAfter(place: Place, code: number): Place {
   if (code === Char.LineFeed) return Place.Line;
-  if (!isSpace(code))
-    return SENTENCE_ENDS.includes(String.fromCharCode(code)) ? Place.SentenceEnd : Place.Word;
+  if (!isSpace(code)) return placeAfterVisible(place, String.fromCharCode(code));
   if (place === Place.Line) return code === BYTE_ORDER_MARK ? place : Place.Indented;
   if (place === Place.SentenceEnd) return Place.AfterSentence;
-  return place === Place.Word ? Place.AfterSpace : place;
+  if (place === Place.AfterAn) return Place.AfterArticle;
+  return place >= Place.Word ? Place.AfterSpace : place;
+}
+
+function placeAfterVisible(place: Place, character: string): Place {
+  if (character === 'a' && place !== Place.SentenceEnd && place < Place.Word) return Place.AfterA;
+  if (character === 'n' && place === Place.AfterA) return Place.AfterAn;
+  if (WIDE_STOPS.includes(character)) return character === '，' ? Place.AfterSpace : Place.AfterSentence;
+  return '.!?'.includes(character) ? Place.SentenceEnd : Place.Word;
 }
 
 /** The labels that may stand within a line at this place. */
 export function inlineKindsAt(place: Place): number {
-  if (place <= Place.AfterSentence) return Kind.Inline;
+  if (place <= Place.AfterSentence) return Kind.Standard;
   if (place === Place.SentenceEnd) return Kind.Action | Kind.Input;
-  return place === Place.AfterSpace ? Kind.Answer | Kind.Input : Kind.Input;
+  if (place === Place.AfterSpace) return Kind.Standard;
+  return place === Place.AfterArticle ? Kind.Standard & ~Kind.Action : Kind.Input;
 }
 
 /** The indent at `to`, given that at `from`, if the line has been blank. */

@@ -1,5 +1,14 @@
+import type { Char } from '../../common/chars.js';
 import type { Field } from '../text/field.js';
 import type { Zone } from './zones.js';
+
+export interface Closure {
+  /** The opening bracket, and how many of its kind around the value are still open. */
+  bracket: Char;
+  depth: number;
+  /** More on its line would make the value the start of a plain text. */
+  mayGoOn: boolean;
+}
 
 /** Reads a piece of text that has an end of its own, such as an object or a call. */
 export interface Reader {
@@ -7,8 +16,13 @@ export interface Reader {
   /** Where its text is going at the moment. */
   readonly field: Field;
   readonly isClosed: boolean;
+  isFenced?: boolean;
+  /** How it closed, if later text could show that to have been too soon. */
+  readonly closing?: Closure | undefined;
   /** Gives the position after what it used, which is `to` unless it closed earlier. */
   read(text: string, from: number, to: number): number;
+  /** A label or the end has come before its own end. */
+  readonly isUnclosed: boolean;
   /** A label of kind `next` has come, or the end (0). True if it has named an action that can still take an input. */
   finish?(next: number): boolean;
 }

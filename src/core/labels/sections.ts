@@ -1,20 +1,20 @@
 import { Char } from '../../common/chars.js';
-import type { ParseOptions } from '../../protocol/step.js';
-import { readsLabels } from '../options.js';
+import { readsLabels, type StepOptions } from '../options.js';
 import type { Fault } from '../problems.js';
 import type { Sink } from '../sink.js';
 import { Field } from '../text/field.js';
 import { Look, matchLineEnd } from '../text/look-ahead.js';
 import type { Consumer } from '../text/scanner.js';
 import { ActionReader } from './action-reader.js';
+import { Aftermath } from './aftermath.js';
 import { type Fence, FenceTracker } from './fences.js';
-import { InputReader } from './input-reader.js';
+import { type InputContext, InputReader } from './input-reader.js';
 import { Intent } from './intent.js';
 import { type LabelMatch, Style } from './labels.js';
 import { Leaper } from './leap.js';
 import type { Mark } from './marks.js';
 import { indentAt, Place, placeAfter } from './places.js';
-import type { Reader } from './reader.js';
+import type { Closure, Reader } from './reader.js';
 import { Kind } from './vocabulary.js';
 import { Closer, Mode, Zone, ZONES } from './zones.js';
 
@@ -30,6 +30,7 @@ export class Sections implements Consumer<Mark> {
   /** Takes the text before the first label. */
   readonly #opening: Field;
   readonly #readsLabels: boolean;
+  readonly #inputContext: InputContext;
   #leaper: Leaper | undefined;
   #zone = Zone.Prose;
   #field: Field;
@@ -37,13 +38,15 @@ export class Sections implements Consumer<Mark> {
   #closer: number = Closer.None;
   #isAtStart = true;
   #sawLabel: boolean;
+  #sawStrike = false;
   #indent = 0;
   #labelStyle = 0;
   #labelIndent = 0;
 
-  constructor(sink: Sink, reach: number, options: ParseOptions) {
+  constructor(sink: Sink, reach: number, options: StepOptions) {
     this.#sink = sink;
-    this.#intent = new Intent(sink);
+    this.#intent = new Intent(sink, options.hasFinishTool);
+    this.#inputContext = { isFinal: options.until === 'action' };
     this.#reach = reach;
     this.#readsLabels = readsLabels(options);
     this.#sawLabel = this.#readsLabels && options.start === 'thought';
@@ -59,7 +62,10 @@ export class Sections implements Consumer<Mark> {
 
   get field(): Field | undefined {
     if (!this.#reader) return this.#field;
-    return this.#zone === Zone.InString ? this.#reader.field : undefined;
+    const zone = this.#zone;
+    return zone === Zone.InString || zone === Zone.InputLine || zone === Zone.QuotedLine
+      ? this.#reader.field
+      : undefined;
   }
 
   content(text: string, from: number, to: number, place: Place): void {
@@ -68,9 +74,10 @@ export class Sections implements Consumer<Mark> {
     if (!reader) return this.#field.write(text.slice(from, to));
     reader.read(text, from, to);
     const { zone } = reader;
-    if (reader.isClosed) this.#endValue();
+    if (reader.isClosed) this.#endValue(reader.closing);
     else if (zone === this.#zone) return;
-    else if ((this.#zone = zone) === Zone.PlainInput) this.#reader = undefined;
+    else if ((this.#zone = zone) === Zone.PlainInput || zone === Zone.Prose)
+      [this.#reader, this.#field] = [undefined, reader.field];
     this.#updateMode();
   }
 
@@ -91,11 +98,17 @@ export class Sections implements Consumer<Mark> {
     } else if (
       place === Place.Indented &&
       this.#zone >= Zone.BeforeInput &&
-      this.#indent > this.#labelIndent
+      this.#indent > this.#labelIndent &&
+      text[from] !== '<'
     ) {
       return Look.No;
-    } else if (mark.kind === Kind.Remnant) {
-      (this.#reader?.field ?? this.#field).hold(text.slice(from, mark.end));
+    } else if (mark.kind === Kind.Remnant || mark.kind === Kind.Strike) {
+      const source = text.slice(from, mark.end);
+      this.#sawStrike ||= mark.kind === Kind.Strike;
+      this.place = Place.Word;
+      if (this.#sawStrike && source.endsWith('s>') && source.length < 5)
+        this.content(text, from, mark.end, Place.Word);
+      else (this.#reader?.field ?? this.#field).hold(source);
     } else {
       this.#label(mark as LabelMatch, offset + from);
     }
@@ -109,10 +122,10 @@ export class Sections implements Consumer<Mark> {
   }
 
   leap(text: string, from: number, place: Place): number {
-    const { clues, inline } = ZONES[this.#zone];
+    const { clues } = ZONES[this.#zone];
     const awaitsBold = this.#closer === Closer.Bold && this.#zone !== Zone.Reasoning;
     if (!clues || place <= Place.Indented || this.#isAtStart || awaitsBold) return from;
-    const reach = inline || this.#zone === Zone.Observation ? this.#reach : 0;
+    const reach = clues.startsWith(':') ? this.#reach : 0;
     return (this.#leaper ??= new Leaper()).leap(text, from, clues, reach);
   }
 
@@ -149,8 +162,14 @@ export class Sections implements Consumer<Mark> {
       (this.#isAtStart ? Mode.AtStart : 0) |
       (this.#fences.openSize ? Mode.FenceIsOpen : 0) |
       (!isInInput || this.#labelIndent ? Mode.AllowsIndent : 0) |
-      ((isInInput ? this.#labelStyle : Style.Any) << Mode.StyleShift) |
+      ((isInInput ? this.#labelStyle : this.#openStyles) << Mode.StyleShift) |
       (this.#closer << Mode.CloserShift);
+  }
+
+  /** The ways to write a label outside an input. Prose has lists and code of its own. */
+  get #openStyles(): number {
+    const hasLists = this.#isAtStart || this.#zone >= Zone.BeforeName || this.#labelStyle & Style.List;
+    return Style.Any & ~(hasLists ? 0 : Style.List) & ~(this.#fences.openSize ? Style.Joined : 0);
   }
 
   #close(): void {
@@ -191,7 +210,7 @@ export class Sections implements Consumer<Mark> {
     } else if (isInput) {
       if (!takesInput) sink.report('input_without_action');
       const field = takesInput ? intent.openValue() : this.#discard;
-      this.#enter(Zone.BeforeInput, field, new InputReader(field));
+      this.#enter(Zone.BeforeInput, field, new InputReader(field, this.#inputContext));
     } else {
       this.#enter(Zone.Observation, this.#discard);
       sink.observe();
@@ -202,14 +221,14 @@ export class Sections implements Consumer<Mark> {
   /** False if more text is needed to tell what the fence does. */
   #fence(fence: Fence, text: string, from: number): boolean {
     const zone = this.#zone;
-    const field = this.#field;
+    const field = this.#reader?.field ?? this.#field;
     const fences = this.#fences;
     const source = text.slice(from, fence.end);
     if (zone >= Zone.Inside) {
-      this.#reader!.field.hold(source);
+      field.hold(source);
     } else if (ZONES[zone].fences === 'opensValue' && !fences.openSize) {
       fences.pass(fence, true);
-      if (zone === Zone.BeforeInput) this.#closer = fence.size;
+      if (zone === Zone.BeforeInput) [this.#closer, this.#reader!.isFenced] = [fence.size, true];
     } else if (fences.openSize) {
       const wasEmpty = field.isHolding;
       const closes = fences.pass(fence, wasEmpty);
@@ -221,10 +240,11 @@ export class Sections implements Consumer<Mark> {
       const mayUnwrap = fences.wrapsStep && fence.isBare && field.last !== Char.Colon;
       if (mayUnwrap && zone >= Zone.BeforeInput) {
         fences.wrapsStep = false;
+        this.#reader?.finish?.(0);
         this.#endValue();
         return true;
       }
-      if (mayUnwrap && (zone === Zone.WrappedAnswer || zone === Zone.Prose)) {
+      if (mayUnwrap && (zone === Zone.WrappedAnswer || zone === Zone.Prose || zone === Zone.Aftermath)) {
         const blankLine = matchLineEnd(text, matchLineEnd(text, fence.end) + 1);
         if (blankLine === Look.More) return false;
         fences.wrapsStep = blankLine === Look.No;
@@ -242,16 +262,23 @@ export class Sections implements Consumer<Mark> {
   #leave(next: number): boolean {
     const reader = this.#reader;
     const takesInput = reader?.finish?.(next) === true;
-    if (reader && reader.zone >= Zone.Inside) this.#intent.markUnclosed();
+    const isInFence = this.#closer > Closer.Bold && this.#zone !== Zone.Reasoning;
+    if (reader?.isUnclosed || isInFence) this.#intent.markUnclosed();
     this.#field.close();
     return takesInput;
   }
 
-  #endValue(): void {
+  #endValue(closure?: Closure): void {
     this.#discard.close();
     this.#enter(Zone.Prose, this.#discard);
     this.place = Place.Fresh;
-    this.#intent.complete();
+    const action = this.#intent.complete();
+    if (closure)
+      this.#enter(
+        Zone.AfterValue,
+        this.#discard,
+        new Aftermath(this.#intent, action, closure, this.#discard),
+      );
   }
 
   #enterOpening(): void {

@@ -1,4 +1,6 @@
+import { checkKeys } from '../../common/checks.js';
 import { invalid } from '../../common/errors.js';
+import { isRecord } from '../../common/json.js';
 import type { Labels, ParseOptions } from '../../protocol/step.js';
 import type { StateTable } from '../text/state-table.js';
 
@@ -11,7 +13,7 @@ export const enum Kind {
   Observation = 16,
   /** `Input`, which is a label only on the line after an action. */
   ShortInput = 32,
-  /** A line that is only the start of an observation label. */
+  /** What a stop sequence or a server leaves at the end: the start of an observation label, `PAUSE`, an end token. */
   Remnant = 64,
   /** The marks that are no labels. */
   Fence = 128,
@@ -19,9 +21,10 @@ export const enum Kind {
   Reasoning = 512,
   /** A character after which the reader must be asked where it is. */
   Pause = 1024,
+  /** `<s>`, after which `</s>` is HTML and no end token. */
+  Strike = 2048,
   Standard = Thought | Action | Input | Answer | Observation,
   AnyInput = Input | ShortInput,
-  Inline = Action | Input | Answer,
 }
 
 export interface Label {
@@ -45,7 +48,7 @@ export interface Vocabulary {
 }
 
 /** The most that the marks, numbers and blanks of a label can add to its words. */
-const MAX_DECORATION = 176;
+const MAX_DECORATION = 208;
 const MAX_VOCABULARIES = 16;
 
 const FIELDS: [keyof Labels, Label['kind'], string][] = [
@@ -61,6 +64,12 @@ function codesOf(text: string): number[] {
 }
 
 function compile(custom: Labels): Vocabulary {
+  if (!isRecord(custom)) throw invalid('labels must be false, or an object of lists of words');
+  checkKeys(
+    custom,
+    FIELDS.map(([field]) => field),
+    'labels',
+  );
   const labels: Label[] = [];
   const names: Record<string, string> = {};
   const add = (kind: Label['kind'], word: string): void => {
@@ -93,11 +102,12 @@ function isLabelWord(word: unknown): word is string {
 const vocabularies = new Map<string, Vocabulary>();
 
 export function vocabularyFor(labels: ParseOptions['labels']): Vocabulary {
-  const key = labels ? JSON.stringify(labels) : '';
+  const custom = labels === false ? undefined : (labels ?? undefined);
+  const key = custom === undefined ? '' : JSON.stringify(custom);
   let vocabulary = vocabularies.get(key);
   if (!vocabulary) {
     if (vocabularies.size === MAX_VOCABULARIES) vocabularies.clear();
-    vocabularies.set(key, (vocabulary = compile(labels || {})));
+    vocabularies.set(key, (vocabulary = compile(custom ?? {})));
   }
   return vocabulary;
 }

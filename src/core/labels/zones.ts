@@ -9,6 +9,10 @@ export const enum Zone {
   Answer,
   /** An answer in a step that a fence wraps. */
   WrappedAnswer,
+  /** The rest of the line on which a value has closed. */
+  AfterValue,
+  /** Prose after that, while it could still show that the value closed too soon. */
+  Aftermath,
   BeforeName,
   Name,
   /** Only white space has come since the name's line. */
@@ -17,11 +21,20 @@ export const enum Zone {
   BeforeInput,
   /** An input's first characters, which have yet to show whether it has an end of its own. */
   InputStart,
+  /** A plain input's first line, outside quotes and within them. */
+  InputLine,
+  QuotedLine,
   PlainInput,
+  /** After an array that is the whole input only if its line ends here. */
+  AfterArray,
+  /** The text after `Action: name:`, which is the input unless a labelled one follows. */
+  AfterColon,
   /** Between an input's brackets. */
   Inside,
   /** Between the braces of a JSON action. */
   JsonAction,
+  /** After a quote that may close a JSON action's input. */
+  AfterQuote,
   /** Inside, and in a double-quoted string, where only a quote or a backslash concerns the reader. */
   InString,
 }
@@ -47,13 +60,19 @@ export const enum Closer {
   Bold,
 }
 
+/** Where a zone pauses, if not at a list of characters. */
+export const enum Pauses {
+  Visible,
+  VisibleOrLineFeed,
+}
+
 export interface Rules {
-  /** The labels that count at the start of a line, and within one. */
+  /** The labels that count at the start of a line, and within one. `Remnant` within a line is an end token. */
   line: number;
   inline: number;
   fences: 'none' | 'blocks' | 'opensValue';
-  /** After these characters the reader may be in another zone. `true` is any visible one. */
-  pauses: string | true;
+  /** After these characters the reader may be in another zone. */
+  pauses: string | Pauses;
   /** Every mark holds one of these, so text far from them can be leapt over. With none, it cannot. */
   clues: string;
 }
@@ -68,23 +87,33 @@ function rules(
   return { line, inline, fences, pauses, clues };
 }
 
+const IN_PROSE = Kind.Action | Kind.Answer | Kind.Remnant;
 const IN_ACTION = Kind.Standard | Kind.Remnant;
 const BY_NAME = IN_ACTION | Kind.ShortInput;
+const ON_NAME_LINE = Kind.Input | Kind.Answer | Kind.Remnant;
+const ON_INPUT_LINE = Kind.Observation | Kind.Remnant;
 
 export const ZONES: Record<Zone, Rules> = {
   [Zone.Reasoning]: rules(0, 0, 'none', '', '<[◁'),
-  [Zone.Prose]: rules(Kind.Standard, Kind.Action | Kind.Answer, 'blocks', '', ':：`'),
+  [Zone.Prose]: rules(Kind.Standard, IN_PROSE, 'blocks', '', ':：`<'),
   [Zone.Observation]: rules(Kind.Standard, 0, 'blocks', '', ':：`'),
-  [Zone.Answer]: rules(0, 0, 'none', '', '<'),
-  [Zone.WrappedAnswer]: rules(0, 0, 'blocks', '', '<`'),
-  [Zone.BeforeName]: rules(BY_NAME, Kind.Input | Kind.Answer, 'opensValue', true),
-  [Zone.Name]: rules(BY_NAME, Kind.Input | Kind.Answer, 'blocks', '([{\n'),
-  [Zone.NextToName]: rules(BY_NAME, Kind.Answer, 'blocks', true),
+  [Zone.Answer]: rules(0, Kind.Remnant, 'none', '', '<'),
+  [Zone.WrappedAnswer]: rules(0, Kind.Remnant, 'blocks', '', '<`'),
+  [Zone.AfterValue]: rules(Kind.Standard, IN_PROSE | Kind.Observation, 'blocks', Pauses.VisibleOrLineFeed),
+  [Zone.Aftermath]: rules(Kind.Standard, IN_PROSE | Kind.Observation, 'blocks', '})]\n'),
+  [Zone.BeforeName]: rules(BY_NAME, ON_NAME_LINE, 'opensValue', Pauses.Visible),
+  [Zone.Name]: rules(BY_NAME, ON_NAME_LINE, 'blocks', '([{:：\n'),
+  [Zone.NextToName]: rules(BY_NAME, Kind.Answer | Kind.Remnant, 'blocks', Pauses.Visible),
   [Zone.AfterName]: rules(IN_ACTION, Kind.Answer, 'blocks', '{'),
-  [Zone.BeforeInput]: rules(IN_ACTION, 0, 'opensValue', true),
-  [Zone.InputStart]: rules(IN_ACTION, 0, 'blocks', true),
-  [Zone.PlainInput]: rules(IN_ACTION, 0, 'blocks', '', '\n`'),
+  [Zone.BeforeInput]: rules(IN_ACTION, Kind.Remnant, 'opensValue', Pauses.Visible),
+  [Zone.InputStart]: rules(IN_ACTION, Kind.Remnant, 'blocks', Pauses.Visible),
+  [Zone.InputLine]: rules(IN_ACTION, ON_INPUT_LINE, 'blocks', `"'\n`),
+  [Zone.QuotedLine]: rules(IN_ACTION, Kind.Remnant, 'blocks', `"'\n`),
+  [Zone.PlainInput]: rules(IN_ACTION, Kind.Remnant, 'blocks', '', '\n`<'),
+  [Zone.AfterArray]: rules(IN_ACTION, ON_INPUT_LINE, 'blocks', Pauses.VisibleOrLineFeed),
+  [Zone.AfterColon]: rules(IN_ACTION, Kind.Remnant, 'blocks', '', '\n`<'),
   [Zone.Inside]: rules(IN_ACTION, 0, 'blocks', '})]', '\n})]'),
   [Zone.JsonAction]: rules(IN_ACTION, 0, 'blocks', `}]"',`),
+  [Zone.AfterQuote]: rules(IN_ACTION, 0, 'blocks', Pauses.Visible),
   [Zone.InString]: rules(IN_ACTION, 0, 'blocks', '"\\', '\n"\\'),
 };

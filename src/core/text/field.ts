@@ -81,9 +81,9 @@ export class Field extends TextBuffer {
     this.isHolding = true;
   }
 
-  /** Makes the held text part of the value after all. */
+  /** Makes a held fence part of the value after all, but not an end token. */
   release(): void {
-    if (this.isHolding) this.write(this.#takeHeld());
+    if (this.isHolding) this.write(this.#takeHeld().replace(/^([^<]*`[^<]*)?[^]*/, '$1'));
   }
 
   /** Ends the value. Whatever is written later is joined on by a newline. */

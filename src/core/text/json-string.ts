@@ -1,55 +1,111 @@
+import { decodeEscape, decodeLoosely, decodeString, hasLooseBackslash } from '../../common/backslashes.js';
 import { Char } from '../../common/chars.js';
+import { TextBuffer } from '../../common/text-buffer.js';
 import type { Field } from './field.js';
 
-const HEX_DIGITS = '0123456789abcdefABCDEF';
-const ESCAPED = `"'\\/ntrbf`;
-const UNESCAPED = `"'\\/\n\t\r\b\f`;
+/** What may follow a string's closing quote: a brace, or a comma and then a key or a brace. */
+const AFTER_STRING = /^\s*(,\s*["'}]|})$/;
+const UNDECIDED = /^\s{0,64}(,\s{0,64})?$/;
+const PART_OF_ESCAPE = /^(u[\da-fA-F]{0,3})?$/;
+/** After these, an inner quote opens a quotation. */
+const BEFORE_QUOTATION = /[\s([{:=]/;
 
-/** Decodes a JSON string as it arrives. An escape that JSON lacks, as in `\d+`, is kept as written. */
+/** Decodes a string that is an object's value, as it arrives. It may hold quotes and backslashes that were not escaped. */
 export class JsonString {
-  readonly #quote: number;
+  /** Its backslashes could be read in more than one way. */
+  isAmbiguous = false;
+  readonly #quote: string;
   readonly #field: Field;
-  #escape = '';
+  readonly #source = new TextBuffer();
+  /** How much of the source has been decoded. It stops growing at a backslash that only the whole string can explain. */
+  #streamed = 0;
+  #isDeferred = false;
+  #escape: string | undefined;
+  /** The text since a quote that may be the closing one. */
+  #afterQuote: string | undefined;
+  #isInQuotation = false;
+  #last = ' ';
 
-  constructor(quote: number, field: Field) {
+  constructor(quote: string, field: Field) {
     this.#quote = quote;
     this.#field = field;
   }
 
-  get isInString(): boolean {
-    return this.#quote === Char.Quote && this.#escape === '';
+  /** A quote has come that will close the string, unless what follows says otherwise. */
+  get mayBeClosed(): boolean {
+    return this.#afterQuote !== undefined;
   }
 
-  /** The index of the closing quote, or -1 if it is not in this range. */
+  /** The position after the string and the character that shows it to have ended, or -1 if its end is not in this range. */
   find(text: string, from: number, to: number): number {
-    let start = from;
-    for (let i = from; i < to; i++) {
-      const code = text.charCodeAt(i);
-      if (this.#escape.length && this.#continueEscape(text[i]!)) {
-        start = i + 1;
-      } else if (code === this.#quote || code === Char.Backslash || code === Char.Return) {
-        if (i > start) this.#field.write(text.slice(start, i), true);
-        start = i + 1;
-        if (code === this.#quote) return i;
-        if (code === Char.Backslash) this.#escape = '\\';
+    const quote = this.#quote.charCodeAt(0);
+    let i = from;
+    while (i < to) {
+      if (this.#afterQuote !== undefined) {
+        const after = this.#afterQuote + text[i]!;
+        if (AFTER_STRING.test(after)) return i + 1;
+        if (UNDECIDED.test(after)) [this.#afterQuote, i] = [after, i + 1];
+        else this.#takeInnerQuote();
+      } else if (this.#escape !== undefined) {
+        if (this.#continueEscape(text[i]!)) i++;
+      } else {
+        const start = i;
+        let code = 0;
+        while (
+          i < to &&
+          (code = text.charCodeAt(i)) !== quote &&
+          code !== Char.Backslash &&
+          code !== Char.Return
+        )
+          i++;
+        if (i > start) this.#add(text.slice(start, i));
+        if (i++ === to) break;
+        if (code === Char.Backslash) this.#escape = '';
+        else if (code === quote) this.#afterQuote = '';
+        if (code === quote && this.#isInQuotation) this.#takeInnerQuote();
       }
     }
-    if (to > start) this.#field.write(text.slice(start, to), true);
     return -1;
+  }
+
+  /** Writes what was left to the end. */
+  close(): void {
+    if (!this.#isDeferred) return;
+    const source = this.#source.text;
+    const { text, isGuess } = hasLooseBackslash(source)
+      ? decodeLoosely(source)
+      : { text: decodeString(source), isGuess: false };
+    const streamed = decodeString(source.slice(0, this.#streamed));
+    const agrees = text.startsWith(streamed);
+    this.isAmbiguous = isGuess || !agrees;
+    this.#field.write(agrees ? text.slice(streamed.length) : source.slice(this.#streamed), true);
+  }
+
+  #takeInnerQuote(): void {
+    this.#isInQuotation = !this.#isInQuotation && BEFORE_QUOTATION.test(this.#last.at(-1)!);
+    this.#add(this.#quote + this.#afterQuote!.replaceAll('\r', ''));
+    this.#afterQuote = undefined;
   }
 
   /** False if the character is no part of the escape. */
   #continueEscape(character: string): boolean {
-    let decoded: string | undefined;
-    if (this.#escape.length === 1 ? character === 'u' : HEX_DIGITS.includes(character)) {
-      this.#escape += character;
-      if (this.#escape.length < 6) return true;
-      decoded = String.fromCharCode(parseInt(this.#escape.slice(2), 16));
-    } else if (this.#escape.length === 1) {
-      decoded = UNESCAPED[ESCAPED.indexOf(character)];
+    const escape = this.#escape + character;
+    if (escape[0] === 'u' && PART_OF_ESCAPE.test(escape)) {
+      this.#escape = escape;
+      return true;
     }
-    this.#field.write(decoded ?? this.#escape, true);
-    this.#escape = '';
-    return decoded !== undefined;
+    const isWhole = escape.length === 1 ? escape !== '\r' : escape.length === 5 && /[\da-f]/i.test(character);
+    const decoded = isWhole && escape !== 'b' && escape !== 'f' ? decodeEscape(escape) : undefined;
+    this.#isDeferred ||= decoded === undefined;
+    this.#add(`\\${isWhole ? escape : this.#escape}`, decoded);
+    this.#escape = undefined;
+    return isWhole;
+  }
+
+  #add(source: string, decoded = source): void {
+    this.#source.append((this.#last = source));
+    if (this.#isDeferred) return;
+    this.#streamed += source.length;
+    this.#field.write(decoded, true);
   }
 }

@@ -1,4 +1,5 @@
 import { Char, isSpace } from '../../common/chars.js';
+import { END_TOKENS } from './tokens.js';
 
 /** What a look-ahead gives in place of a position. */
 export const enum Look {
@@ -36,10 +37,20 @@ export function missAt(text: string, index: number): Look {
   return index < text.length ? Look.No : Look.More;
 }
 
-/** The position of the line feed, if only blanks come before it. */
+/** The position of the line feed or end token, if only blanks come before it. */
 export function matchLineEnd(text: string, from: number): number {
   const i = skipBlanks(text, from);
-  return codeAt(text, i) === Char.LineFeed ? i : missAt(text, i);
+  if (i === text.length || text.charCodeAt(i) === Char.LineFeed) return i < text.length ? i : Look.More;
+  return Math.min(i, matchEndToken(text, i));
+}
+
+export function matchEndToken(text: string, from: number): number {
+  if (text.charCodeAt(from) !== Char.LessThan) return Look.No;
+  for (const token of END_TOKENS) {
+    const end = matchWord(text, from, token);
+    if (end !== Look.No) return end;
+  }
+  return Look.No;
 }
 
 /** The position after `word`, if it stands at `from`. */

@@ -3,6 +3,10 @@ import { Char, isQuote } from '../../common/chars.js';
 /** After these, a quote begins a string. Elsewhere it is an apostrophe or an inch mark. */
 const BEFORE_VALUE = '{[(,:=';
 
+export function closerOf(bracket: number): number {
+  return bracket === Char.OpenParen ? Char.CloseParen : bracket + 2;
+}
+
 /** Finds the partner of a bracket that has just been opened. */
 export class Nesting {
   readonly #open: number;
@@ -16,7 +20,7 @@ export class Nesting {
 
   constructor(open: number, respectsStrings = true) {
     this.#previous = this.#open = open;
-    this.#close = open === Char.OpenParen ? Char.CloseParen : open + 2;
+    this.#close = closerOf(open);
     this.#respectsStrings = respectsStrings;
   }
 

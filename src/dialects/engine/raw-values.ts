@@ -1,6 +1,5 @@
-import type { JsonSchema } from '../../common/json-schema.js';
+import { propertiesOf, typesOf, variantsOf } from '../../common/json-schema.js';
 import { escapeJson, JSON_NUMBER, translateJson } from '../../common/json-translator.js';
-import { isRecord } from '../../common/json.js';
 import { TextBuffer } from '../../common/text-buffer.js';
 import type { Calls } from './calls.js';
 import { MALFORMED, type Reading, textUntil, type Writer } from './wants.js';
@@ -8,24 +7,6 @@ import { MALFORMED, type Reading, textUntil, type Writer } from './wants.js';
 /** No null, boolean or number that a string might be mistaken for is longer. */
 const MAX_SCALAR_LENGTH = 64;
 const ANY_BUT_STRING = ['null', 'boolean', 'number', 'array', 'object'];
-
-function typeOfValue(value: unknown): string {
-  return value === null ? 'null' : Array.isArray(value) ? 'array' : typeof value;
-}
-
-function typesOf(schema: unknown, root: JsonSchema, depth = 4): string[] {
-  if (!isRecord(schema) || depth === 0) return [];
-  const { type = [], anyOf = [], oneOf: either = [], allOf = [], enum: values = [], $ref, nullable } = schema;
-  const path = typeof $ref === 'string' ? $ref.split('/').slice(1) : undefined;
-  const target = path?.reduce<unknown>((inner, key) => (isRecord(inner) ? inner[key] : undefined), root);
-  return [
-    ...([type].flat() as string[]),
-    ...[values].flat().map(typeOfValue),
-    ...('const' in schema ? [typeOfValue(schema['const'])] : []),
-    ...(nullable ? ['null'] : []),
-    ...[anyOf, either, allOf, target].flat().flatMap((inner) => typesOf(inner, root, depth - 1)),
-  ].map((name) => (name === 'integer' ? 'number' : name));
-}
 
 /** The text as JSON of one of these types, if it is that. */
 function asTyped(text: string, types: string[]): string | undefined {
@@ -43,7 +24,7 @@ export class RawArguments implements Writer {
   /** The value is known to be a string, and streams as one. */
   isDirect = false;
   readonly #calls: Calls;
-  readonly #schema: JsonSchema;
+  readonly #declared = new Map<string, string[]>();
   readonly #held = new TextBuffer();
   #heldLength = 0;
   #types: string[] = [];
@@ -52,13 +33,14 @@ export class RawArguments implements Writer {
   constructor(calls: Calls, name: string) {
     calls.open(name);
     this.#calls = calls;
-    this.#schema = calls.tools.find((tool) => tool.function.name === name)?.function.parameters ?? {};
+    const schema = calls.tools.find((tool) => tool.function.name === name)?.function.parameters ?? {};
+    for (const [key, variants] of propertiesOf(variantsOf(schema, schema), schema))
+      this.#declared.set(key, typesOf(variants));
   }
 
   /** Begins a value. `isString` is for a dialect that says so itself. */
   open(key: string, isString?: boolean): void {
-    const declared = (this.#schema['properties'] as JsonSchema | undefined)?.[key];
-    this.#types = isString === undefined ? typesOf(declared, this.#schema) : isString ? [] : ANY_BUT_STRING;
+    this.#types = isString === undefined ? (this.#declared.get(key) ?? []) : isString ? [] : ANY_BUT_STRING;
     this.#calls.write(`${this.#separator}"${escapeJson(key)}":`);
     this.#separator = ',';
     this.#heldLength = 0;

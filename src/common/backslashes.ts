@@ -1,0 +1,58 @@
+const ESCAPE = /\\(u[\da-fA-F]{4}|[^])/g;
+const CONTROLS: Record<string, string> = { n: '\n', t: '\t', r: '\r', b: '\b', f: '\f' };
+const WINDOWS_PATH = /^([a-z]:|\\\\\w+|\.\.?)\\(?![^]*(["'<>|]|\\n[a-z]:))/i;
+const FILE_NAME = /^\S*\.\w{1,4}$/;
+/** The common LaTeX commands that begin like a newline, a tab or a return. */
+const LATEX =
+  /\\(n(abla|eq?|ot(in)?|u)|t(an|au|ext\w*|frac|heta|ilde|imes|op?)|r(angle|ho|ight\w*))(?![a-z])/y;
+/** A string literal within code. */
+const INNER_LITERAL = /(\\?["'])[^"']*\1/g;
+
+/** One escape, without its backslash, as JSON reads it. `\'` counts too. */
+export function decodeEscape(escape: string): string | undefined {
+  if (escape.length === 5) return String.fromCharCode(parseInt(escape.slice(1), 16));
+  return `"'\\/`.includes(escape) ? escape : CONTROLS[escape];
+}
+
+/** Whether a string's source has an escape that JSON lacks, which shows that its writer did not escape backslashes. */
+export function hasLooseBackslash(source: string): boolean {
+  for (const [, escape] of source.matchAll(ESCAPE)) if (decodeEscape(escape!) === undefined) return true;
+  return false;
+}
+
+export function decodeString(source: string): string {
+  return source.replace(ESCAPE, (written, escape: string) => decodeEscape(escape) ?? written);
+}
+
+/**
+ * Reads the source of a string whose writer did not escape backslashes, so that `\n` may be a newline or the start of
+ * `\new`. If the text around does not tell which, `text` is only a guess.
+ */
+export function decodeLoosely(source: string): { text: string; isGuess: boolean } {
+  const isPath = WINDOWS_PATH.test(source);
+  const isLoose = hasLooseBackslash(source);
+  // In code, the loose backslashes are all within its own literals, and a `\n` between those ends a line.
+  const isCode = !hasLooseBackslash(source.replace(INNER_LITERAL, ''));
+  const literals = source.matchAll(INNER_LITERAL);
+  let literal = { start: 0, end: 0, isLoose: false };
+  let isGuess = false;
+
+  const text = source.replace(ESCAPE, (written, escape: string, at: number) => {
+    const decoded = decodeEscape(escape);
+    if (decoded === undefined || 'bf/'.includes(escape)) return isLoose || escape !== '/' ? written : escape;
+    if (isPath) return escape === '\\' && at > 0 ? escape : written;
+    LATEX.lastIndex = at;
+    if (isLoose && !isCode && LATEX.test(source)) return written;
+    while (literal.end <= at) {
+      const { 0: found = '', index = Infinity } = (literals.next().value ?? {}) as Partial<RegExpExecArray>;
+      literal = { start: index, end: index + found.length, isLoose: hasLooseBackslash(found) };
+    }
+    const isInLiteral = isLoose && literal.start < at;
+    if (escape === '\\') isGuess ||= isLoose;
+    else if (!'ntr'.includes(escape)) return decoded;
+    else if (isInLiteral && literal.isLoose) return written;
+    else isGuess ||= isInLiteral || (/\w/.test(source.charAt(at + 2)) && !isCode);
+    return decoded;
+  });
+  return { text, isGuess: isGuess || (!isPath && /[\n\t\r]/.test(text) && FILE_NAME.test(source)) };
+}
