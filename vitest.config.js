@@ -14,7 +14,11 @@ export default defineConfig({
     testTimeout: 60_000,
     expect: { poll: { timeout: 20_000 } },
     projects: [
-      { extends: true, test: { name: 'node', include: ['test/**/*.test.js'], exclude: ['test/browser/**'] } },
+      {
+        extends: true,
+        test: { name: 'node', include: ['test/**/*.test.js'], exclude: ['test/{browser,redis}/**'] },
+      },
+      { extends: true, test: { name: 'redis', include: ['test/redis/*.test.js'] } },
       { extends: true, test: { name: 'browser', include: ['test/browser/*.test.js'], hookTimeout: 60_000 } },
     ],
   },

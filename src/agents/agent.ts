@@ -1,6 +1,7 @@
 import { lastValueFrom, Observable } from 'rxjs';
 import { onAbort } from '../common/callbacks.js';
 import { invalid, StepstreamError } from '../common/errors.js';
+import { randomHex } from '../common/hash.js';
 import { fitsTimer } from '../common/timers.js';
 import type { AgentEvent, AgentRunEnd, AgentRunStart, AnyEvent, RunEnd } from '../protocol/run.js';
 import { type AgentOptions, checkAgentOptions, type RunOptions } from './options.js';
@@ -16,9 +17,7 @@ export interface Agent {
 type AgentName = Extract<AgentEvent, { type: 'runStart' }>['agent'];
 
 export function newTraceId(): string {
-  return Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) =>
-    byte.toString(16).padStart(2, '0'),
-  ).join('');
+  return randomHex(16);
 }
 
 /** How one run begins. */

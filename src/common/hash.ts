@@ -8,3 +8,11 @@ export function fingerprint(text: string): string {
   }
   return `${(first >>> 0).toString(36)}-${(second >>> 0).toString(36)}`;
 }
+
+export function toHex(bytes: Uint8Array): string {
+  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, '0')).join('');
+}
+
+export function randomHex(bytes: number): string {
+  return toHex(crypto.getRandomValues(new Uint8Array(bytes)));
+}

@@ -2,6 +2,9 @@ import { parseJson } from '../common/json.js';
 import type { Encoder, Send } from './encoder.js';
 import { type CallPart, type Closing, PartEncoder } from './part-encoder.js';
 
+/** Stands for the output of a call that waits behind a pause, until the resumed run replaces it. */
+export const HELD_OUTPUT = 'Not run yet: it waits for a call before it.';
+
 /** `providerExecuted` keeps `useChat` from running the tool a second time. */
 function about({ id }: CallPart): object {
   return { toolCallId: id, dynamic: true, providerExecuted: true };
@@ -36,9 +39,8 @@ export function aiSdkEncoder(send: Send, { messageId }: { messageId?: string }):
     },
     custom: ({ type, ...data }) => send({ type: `data-${type}`, data }),
     leaveCalls({ toApprove, forClient, held }) {
-      // `useChat` sends its decisions only once every other call of the step has an output.
-      for (const call of held)
-        send({ type: 'tool-output-available', ...about(call), output: 'Waiting', preliminary: true });
+      // `useChat` sends its decisions only once every other call of the step has an output, and not a preliminary one.
+      for (const call of held) send({ type: 'tool-output-available', ...about(call), output: HELD_OUTPUT });
       for (const { id } of toApprove) send({ type: 'tool-approval-request', approvalId: id, toolCallId: id });
       for (const call of forClient)
         send({ type: 'tool-input-available', ...about(call), ...inputOf(call), providerExecuted: false });

@@ -34,6 +34,11 @@ export function reportError({ onError }: FrameOptions, error: unknown): void {
   );
 }
 
+/** JSON escapes every line break, so no text can end a frame. */
+export function frameOf(payload: Parameters<Send>[0]): string {
+  return `data: ${typeof payload === 'string' ? payload : JSON.stringify(payload)}\n\n`;
+}
+
 /** Turns one stream's events into what its client may see, and that into a protocol's frames. */
 export class FrameWriter {
   readonly #audience: (event: AnyEvent) => AnyEvent | undefined;
@@ -47,10 +52,7 @@ export class FrameWriter {
       throw invalid(`protocol must be one of ${Object.keys(ENCODERS).join(', ')}`);
     this.#audience = audienceView(options.withhold);
     this.#errors = new PublicErrors(options.errorMessage);
-    // JSON escapes every line break, so no text can end a frame.
-    const send: Send = (payload) =>
-      write(`data: ${typeof payload === 'string' ? payload : JSON.stringify(payload)}\n\n`);
-    this.#encoder = ENCODERS[protocol](send, options);
+    this.#encoder = ENCODERS[protocol]((payload) => write(frameOf(payload)), options);
   }
 
   /** What the client may see of an event, if anything. */
@@ -74,4 +76,13 @@ export class FrameWriter {
       error instanceof StepstreamError ? error.usage : undefined,
     );
   }
+}
+
+/** The frames that end a stream with an error, and before them those that open it, unless it `hasBegun`. */
+export function errorFrames(options: FrameOptions, error: unknown, hasBegun: boolean): string {
+  let frames = '';
+  const writer = new FrameWriter(options, (frame) => (frames += frame));
+  if (hasBegun) frames = '';
+  writer.fail(error);
+  return frames;
 }

@@ -16,6 +16,8 @@ const FIRST_PAUSE = 250;
 export interface ReadOptions {
   /** Opens the stream again after a break. Send the id as the `Last-Event-ID` header, if there is one. */
   reconnect?: (lastEventId: string | undefined) => Response | PromiseLike<Response>;
+  /** Told each event's id, for a page that wants to go on from there after a reload. */
+  onEventId?: (id: string) => void;
 }
 
 interface SentError {
@@ -74,13 +76,16 @@ function isBreak(error: StepstreamError): boolean {
 
 async function readConnections(
   first: Response | PromiseLike<Response>,
-  { reconnect }: ReadOptions,
+  { reconnect, onEventId }: ReadOptions,
   subscriber: Subscriber<AnyEvent>,
 ): Promise<void> {
   let lastEventId: string | undefined;
   /** Since the last event. */
   let failures = 0;
-  const noteId = (id: string): void => void ([lastEventId, failures] = [id, 0]);
+  const noteId = (id: string): void => {
+    [lastEventId, failures] = [id, 0];
+    onEventId?.(id);
+  };
 
   for (let isFirst = true; !subscriber.closed; isFirst = false) {
     try {

@@ -1,0 +1,45 @@
+import { isRecord } from '../common/json.js';
+
+/** A request that is answered with a status and a message, and does nothing. */
+export class Refusal extends Error {
+  readonly status: number;
+
+  constructor(status: number, message: string) {
+    super(message);
+    this.status = status;
+  }
+}
+
+export async function readJsonBody(request: Request, maxBytes: number): Promise<Record<string, unknown>> {
+  // A page of another site can post a form with the user's cookies, but it cannot post this type unasked.
+  if (
+    request.headers.has('origin') &&
+    !/^application\/json\b/i.test(request.headers.get('content-type') ?? '')
+  ) {
+    throw new Refusal(415, 'Send the body as application/json');
+  }
+  const tooLarge = new Refusal(413, `The request is larger than ${maxBytes} bytes`);
+  if (Number(request.headers.get('content-length')) > maxBytes) throw tooLarge;
+  let size = 0;
+  const limit = new TransformStream<Uint8Array, Uint8Array>({
+    transform(bytes, controller) {
+      if ((size += bytes.length) > maxBytes) throw tooLarge;
+      controller.enqueue(bytes);
+    },
+  });
+  const body: unknown = await new Response(request.body?.pipeThrough(limit)).json().catch(() => undefined);
+  if (size > maxBytes) throw tooLarge;
+  if (!isRecord(body)) throw new Refusal(400, 'The body must be a JSON object');
+  return body;
+}
+
+/** The `{chatId}` of a path that ends in `/{chatId}/stream`. */
+export function chatIdIn(url: string): string {
+  const [, chatId] = /\/([^/]+)\/stream\/?$/.exec(new URL(url).pathname) ?? [];
+  if (!chatId) throw new Refusal(404, 'The path must end in /{chatId}/stream');
+  try {
+    return decodeURIComponent(chatId);
+  } catch {
+    throw new Refusal(400, "The chat's id is not well encoded");
+  }
+}

@@ -1,0 +1,79 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { Subject } from 'rxjs';
+import { createAgent } from 'stepstream/agents';
+import { toNodeHandler } from 'stepstream/node';
+import { chatHandler } from 'stepstream/server';
+import { onTestFinished } from 'vitest';
+import { finish } from './calls.js';
+
+const API = 'http://chat.test/api';
+
+/** A model whose replies the test writes: `say` adds text to the latest, and `end` ends it. */
+export function handFedModel() {
+  const replies = [];
+  const model = () => replies[replies.push(new Subject()) - 1];
+  return Object.assign(model, {
+    replies,
+    say: (text) => replies.at(-1).next(text),
+    end() {
+      const reply = replies.at(-1);
+      reply.next(finish());
+      reply.complete();
+    },
+  });
+}
+
+/** A handler in the third protocol, whose user is in a header, with a client for it and a record of what it reported. */
+export function backend({ model, tools, ...options }) {
+  const finished = [];
+  const errors = [];
+  const handle = chatHandler({
+    agent: createAgent({ model, tools }),
+    owner: (request) => request.headers.get('user') ?? 'ann',
+    protocol: 'stepstream',
+    onFinish: (run) => finished.push(run),
+    onError: (error) => errors.push(error),
+    ...options,
+  });
+  return { handle, finished, errors, ...clientOf(handle, API) };
+}
+
+export function clientOf(send, api) {
+  const post = (body, headers) =>
+    send(new Request(api, { method: 'POST', headers, body: JSON.stringify(body) }));
+  const stream = (method) => (chatId, headers) =>
+    send(new Request(`${api}/${encodeURIComponent(chatId)}/stream`, { method, headers }));
+  const ask = (chatId, headers) => post({ chatId, messages: [{ role: 'user', content: 'Hi' }] }, headers);
+  return { post, ask, get: stream('GET'), cancel: stream('DELETE') };
+}
+
+export async function serveHandler(handle) {
+  const server = createServer(toNodeHandler(handle));
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => {
+    server.close();
+    server.closeAllConnections();
+  });
+  return `http://127.0.0.1:${server.address().port}/api`;
+}
+
+export function framesIn(text) {
+  return [...text.matchAll(/^(?:id: (.*)\n)?data: (\{.*)\n\n/gm)].map(([, id, data]) => ({
+    ...JSON.parse(data),
+    eventId: id,
+  }));
+}
+
+export const framesOf = async (response) => framesIn(await (await response).text());
+export const answerIn = (frames) =>
+  frames.flatMap(({ type, text }) => (type === 'answerDelta' ? text : [])).join('');
+
+/** Reads a response until its text holds `wanted`, and then hangs up. */
+export async function readUntil(response, wanted) {
+  let text = '';
+  for await (const piece of (await response).body.pipeThrough(new TextDecoderStream())) {
+    if ((text += piece).includes(wanted)) break;
+  }
+  return framesIn(text);
+}

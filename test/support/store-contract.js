@@ -1,0 +1,167 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { defineTool } from 'stepstream';
+import { scriptedModel } from 'stepstream/testing';
+import { expect, test } from 'vitest';
+import { calling, settleDown } from './calls.js';
+import { answerIn, backend, framesOf, handFedModel, readUntil } from './chats.js';
+
+function payingAgent(paid = []) {
+  const execute = (input) => `paid ${paid.push(input)}`;
+  const model = scriptedModel(({ messages }) =>
+    messages.at(-1).role === 'tool'
+      ? `Result: ${messages.at(-1).content}`
+      : calling(['pay', '{"input": "Bob"}']),
+  );
+  return {
+    paid,
+    model,
+    tools: [defineTool({ name: 'pay', description: 'Pays.', sensitive: true, execute })],
+  };
+}
+
+async function pauseOn(server) {
+  const frames = await framesOf(server.ask('c'));
+  const [{ id }] = frames.at(-2).pending;
+  return (decision) => ({ chatId: 'c', traceId: frames[0].traceId, decisions: { [id]: decision } });
+}
+
+/** What every store must do. `connect` gives the stores of two servers that share their data, which starts empty. */
+export function storeContract(connect) {
+  const servers = async (options) => (await connect()).map((store) => backend({ ...options, store }));
+
+  test('a run outlives its connection, and the other server gives the rest', async () => {
+    const model = handFedModel();
+    const [one, other] = await servers({ model });
+    const response = await one.ask('c');
+    model.say('One');
+    const before = await readUntil(response, 'One');
+    model.say(' two');
+    const rest = framesOf(other.get('c', { 'last-event-id': before.at(-1).eventId }));
+    const replay = framesOf(await other.get('c'));
+    model.say(' three');
+    model.end();
+    expect([...before, ...(await rest)]).toEqual(await replay);
+    expect(answerIn(await replay)).toBe('One two three');
+    expect(one.finished).toMatchObject([{ outcome: 'answered', messages: [{ content: 'One two three' }] }]);
+  });
+
+  test('a finished run is not live, but can be read on from any of its frames', async () => {
+    const [one, other] = await servers({ model: scriptedModel(['A reply of several tokens']) });
+    const frames = await framesOf(one.ask('c'));
+    expect((await other.get('c')).status).toBe(204);
+    for (const [index, { eventId }] of frames.entries()) {
+      expect(await framesOf(other.get('c', { 'last-event-id': eventId }))).toEqual(frames.slice(index + 1));
+    }
+  });
+
+  test('a reader that stalls loses nothing of a long run', async () => {
+    const model = handFedModel();
+    const [one] = await servers({ model });
+    const reader = (await one.ask('c')).body.pipeThrough(new TextDecoderStream());
+    const words = Array.from({ length: 1500 }, (_, index) => ` ${index}${'x'.repeat(200)}`);
+    for (const word of words) await settleDown(model.say(word));
+    model.end();
+    const frames = await framesOf(new Response(reader.pipeThrough(new TextEncoderStream())));
+    expect(answerIn(frames)).toBe(words.join('').trim());
+  });
+
+  test('a busy chat refuses a second message on any server, and takes one once cancelled', async () => {
+    const model = handFedModel();
+    const [one, other] = await servers({ model });
+    const frames = framesOf(await one.ask('c'));
+    expect((await other.ask('c')).status).toBe(409);
+    expect((await other.cancel('c')).status).toBe(204);
+    expect(model.replies[0].observed).toBe(false);
+    expect((await other.ask('c')).status).toBe(200);
+    expect((await frames).at(-2)).toMatchObject({ type: 'runEnd', outcome: 'aborted' });
+    expect(one.finished).toMatchObject([{ outcome: 'aborted' }]);
+    model.end();
+    await other.cancel('c');
+  });
+
+  test('to anyone else a chat does not exist', async () => {
+    const model = handFedModel();
+    const [one, other] = await servers({ model });
+    const [{ eventId }] = await readUntil(one.ask('c'), 'runStart');
+    const eve = { user: 'eve' };
+    const replies = [
+      other.get('c', eve),
+      other.get('c', { ...eve, 'last-event-id': eventId }),
+      other.cancel('c', eve),
+    ];
+    expect((await Promise.all(replies)).map(({ status }) => status)).toEqual([204, 204, 204]);
+    expect(model.replies[0].observed).toBe(true);
+    await one.cancel('c');
+  });
+
+  test('many approvals at once run the tool once', async () => {
+    const paid = [];
+    const [one, other] = await servers(payingAgent(paid));
+    const decide = await pauseOn(one);
+    expect((await other.post(decide(true), { user: 'eve' })).status).toBe(409);
+    const replies = await Promise.all([one, other, one, other].map((server) => server.post(decide(true))));
+    const [accepted, ...more] = replies.filter(({ ok }) => ok);
+    expect([answerIn(await framesOf(accepted)), more]).toEqual(['Result: paid 1', []]);
+    expect((await other.post(decide(true))).status).toBe(409);
+    expect(paid).toEqual(['Bob']);
+  });
+
+  test('a bad decision leaves the pause, and a new message or a cancellation drops it', async () => {
+    const paid = [];
+    const [one, other] = await servers(payingAgent(paid));
+    const first = await pauseOn(one);
+    const second = await pauseOn(other);
+    expect((await one.post(first(true))).status).toBe(409);
+    expect((await one.post(second(7))).status).toBe(409);
+    expect(answerIn(await framesOf(one.post(second('Too dear'))))).toContain('Too dear');
+
+    const third = await pauseOn(one);
+    await other.cancel('c');
+    expect((await one.post(third(true))).status).toBe(409);
+    expect(paid).toEqual([]);
+  });
+
+  test('a pause and the frames expire', async () => {
+    const [one] = await servers({
+      ...payingAgent(),
+      limits: { keepPause: 20, keepFrames: 20, lease: 20_000 },
+    });
+    const [{ eventId, traceId }] = await readUntil(one.ask('c'), 'runStart');
+    await expect.poll(async () => (await one.get('c', { 'last-event-id': eventId })).status).toBe(204);
+    await sleep(50);
+    expect(await (await one.post({ chatId: 'c', traceId, decisions: {} })).text()).toContain('No run');
+  });
+
+  test('a run that nobody reads ends, and one that is read goes on', async () => {
+    const model = handFedModel();
+    const [one, other] = await servers({ model, limits: { unread: 600 } });
+    await (await one.ask('read')).body.cancel();
+    const frames = framesOf(await other.get('read'));
+    await (await one.ask('unread')).body.cancel();
+    await expect.poll(() => one.finished).toMatchObject([{ chatId: 'unread', outcome: 'aborted' }]);
+    await sleep(600);
+    model.replies[0].next('Still here');
+    model.replies[0].complete();
+    expect(answerIn(await frames)).toBe('Still here');
+  });
+
+  test('when a server falls silent, readers get an error, the chat is freed, and its late words are refused', async () => {
+    const model = handFedModel();
+    const [store, shared] = await connect();
+    const limits = { lease: 1000 };
+    const silent = backend({
+      model,
+      limits,
+      store: { ...store, renew: async () => ({ isCancelled: false, reads: 0 }) },
+    });
+    const other = backend({ model: scriptedModel(['Back']), limits, store: shared });
+    await (await silent.ask('c')).body.cancel();
+    expect((await framesOf(other.get('c'))).at(-1)).toMatchObject({
+      type: 'error',
+      message: expect.stringContaining('has stopped'),
+    });
+    expect(answerIn(await framesOf(other.ask('c')))).toBe('Back');
+    model.say('Too late');
+    await expect.poll(() => silent.finished).toMatchObject([{ outcome: 'error' }]);
+  });
+}
