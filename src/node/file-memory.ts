@@ -1,49 +1,62 @@
 import { type FileHandle, mkdir, open } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import type { Memory, Reflection } from '../agents/reflexion/memory.js';
+import { invalid } from '../common/errors.js';
 import { parseJson } from '../common/json.js';
+import { LINE_FEED, visitLinesFromEnd } from './lines-from-end.js';
 
-const LINE_FEED = 0x0a;
-const FIRST_WINDOW = 256 * 1024;
-const MAX_WINDOW = 16 * 1024 * 1024;
+const MAX_RECORD_BYTES = 16 * 2 ** 20;
+/** How far back a read looks. A line counts for at least `LEAST_BYTES`, and one too long to read for no more. */
+const MAX_READ_BYTES = 64 * 2 ** 20;
+const LEAST_BYTES = 256;
+const MAX_REPORTS = 20;
 
 export interface FileMemoryOptions {
-  /** Told once of each line that is no record. Default: a process warning. */
+  /** Told once of each line that is no record, up to 20 lines. Default: a process warning. */
   onDamage?: (damage: { path: string; offset: number; message: string }) => void;
 }
 
 function toRecord(text: string): Reflection | undefined {
-  const { task, reflection, timestamp } = (parseJson(text) ?? {}) as Partial<
-    Record<keyof Reflection, unknown>
-  >;
+  // Failing to parse is slow, and a file named by mistake has nothing but such lines.
+  const parsed = text.includes('"reflection"') ? parseJson(text) : undefined;
+  const { task, reflection, timestamp } = (parsed ?? {}) as Partial<Record<keyof Reflection, unknown>>;
   const isWhole = typeof task === 'string' && typeof reflection === 'string' && typeof timestamp === 'number';
   return isWhole ? { task, reflection, timestamp } : undefined;
 }
 
-/** Up to `count` records from the last `window` bytes, oldest first. */
-async function readTail(
+/** Up to `count` of the last records, oldest first. */
+async function readLatest(
   file: FileHandle,
-  { size, window, count }: { size: number; window: number; count: number },
+  count: number,
   report: (offset: number) => void,
 ): Promise<Reflection[]> {
-  const base = Math.max(0, size - window);
-  const { buffer, bytesRead } = await file.read({ buffer: Buffer.alloc(size - base), position: base });
   const records: Reflection[] = [];
-  for (let end = bytesRead; end > 0 && records.length < count;) {
-    const start = buffer.lastIndexOf(LINE_FEED, end - 1) + 1;
-    if (start === 0 && base > 0) break;
-    const line = buffer.toString('utf8', start, end).trim();
-    end = start - 1;
-    if (!line) continue;
-    let record = toRecord(line);
-    if (!record) {
-      report(base + start);
+  let room = MAX_READ_BYTES;
+  await visitLinesFromEnd(file, MAX_RECORD_BYTES, ({ offset, bytes, isOpen }) => {
+    const line = bytes?.toString().trim();
+    let record = line ? toRecord(line) : undefined;
+    if (!record && line !== '') {
+      if (!isOpen) report(offset);
       // Another process may have been torn in the moment before this record was appended.
-      record = toRecord(line.slice(line.lastIndexOf('{"task":')));
+      record = line ? toRecord(line.slice(line.lastIndexOf('{"task":'))) : undefined;
     }
     if (record) records.push(record);
+    return records.length < count && (room -= Math.max(bytes?.length ?? 0, LEAST_BYTES)) > 0;
+  });
+  return records.slice(0, count).toReversed();
+}
+
+/** Refuses a record that could not be read back. */
+function toLine({ task, reflection, timestamp }: Reflection): string {
+  if (typeof task !== 'string' || typeof reflection !== 'string' || !Number.isFinite(timestamp)) {
+    throw invalid(
+      'A record needs its task and reflection as text, and its timestamp as seconds since the epoch',
+    );
   }
-  return records.toReversed();
+  const line = JSON.stringify({ task, reflection, timestamp });
+  if (Buffer.byteLength(line) > MAX_RECORD_BYTES)
+    throw invalid(`A record is larger than ${MAX_RECORD_BYTES} bytes`);
+  return line;
 }
 
 /** Lessons in a JSON Lines file. It is only ever appended to, and read from its end. */
@@ -52,9 +65,10 @@ export function fileMemory(file: string, options: FileMemoryOptions = {}): Memor
   const { onDamage = ({ message }): void => process.emitWarning(message, 'StepstreamWarning') } = options;
   const reported = new Set<number>();
   const report = (offset: number): void => {
-    if (reported.has(offset)) return;
-    reported.add(offset);
-    onDamage({ path, offset, message: `Skipped a damaged line at byte ${offset} of ${path}` });
+    if (reported.has(offset) || reported.size === MAX_REPORTS) return;
+    const more =
+      reported.add(offset).size === MAX_REPORTS ? '. No more will be reported. Is it a memory file?' : '';
+    onDamage({ path, offset, message: `Skipped a damaged line at byte ${offset} of ${path}${more}` });
   };
 
   return {
@@ -64,26 +78,21 @@ export function fileMemory(file: string, options: FileMemoryOptions = {}): Memor
       });
       if (!handle) return [];
       try {
-        const { size } = await handle.stat();
-        for (let window = FIRST_WINDOW; ; window *= 4) {
-          const records = await readTail(handle, { size, window, count }, report);
-          if (records.length >= count || window >= Math.min(size, MAX_WINDOW)) return records;
-        }
+        return await readLatest(handle, count, report);
       } finally {
         await handle.close();
       }
     },
 
-    async add({ task, reflection, timestamp }) {
+    async add(record) {
+      const json = toLine(record);
       await mkdir(dirname(path), { recursive: true });
       const handle = await open(path, 'a+');
       try {
         const { size } = await handle.stat();
         const last = Buffer.of(LINE_FEED);
         if (size) await handle.read(last, 0, 1, size - 1);
-        const line = Buffer.from(
-          `${last[0] === LINE_FEED ? '' : '\n'}${JSON.stringify({ task, reflection, timestamp })}\n`,
-        );
+        const line = Buffer.from(`${last[0] === LINE_FEED ? '' : '\n'}${json}\n`);
         // One write in append mode, which the system does not interleave with another process's.
         const { bytesWritten } = await handle.write(line);
         if (bytesWritten < line.length) throw new Error(`Only part of a record could be written to ${path}`);

@@ -67,3 +67,43 @@ test('only the end of a 100 MB file is read', async () => {
   expect(await memory.latest(2)).toEqual([long, 'b'].map(record));
   expect(onDamage).not.toHaveBeenCalled();
 });
+
+test('a log named by mistake gets a few reports, and hides no record', async () => {
+  const { memory, onDamage } = memoryOf(`${line('a')}\n${'GET / 200\n'.repeat(100_000)}`);
+  expect(await memory.latest(9)).toEqual([record('a')]);
+  expect(onDamage).toHaveBeenCalledTimes(20);
+  expect(onDamage.mock.lastCall[0].message).toContain('Is it a memory file?');
+});
+
+test('a line too long to read hides nothing before it', async () => {
+  const { memory, onDamage } = memoryOf(`${line('a')}\n${line('x'.repeat(17_000_000))}\n${line('b')}\n`);
+  expect(await memory.latest(9)).toEqual(['a', 'b'].map(record));
+  expect(onDamage).toHaveBeenCalledOnce();
+});
+
+test('lines are found wherever a block ends', async () => {
+  for (let shift = -2; shift <= 2; shift++) {
+    const long = 'x'.repeat(256 * 1024 - Buffer.byteLength(line('')) - 1 + shift);
+    const { memory, onDamage } = memoryOf(`\n${line('a')}\n${line(long)}\n`);
+    expect(await memory.latest(9)).toEqual(['a', long].map(record));
+    expect(onDamage).not.toHaveBeenCalled();
+  }
+});
+
+test('a line that is still being written is no damage', async () => {
+  const { path, memory, onDamage } = memoryOf(`${line('a')}\n${line('b').slice(0, 20)}`);
+  expect(await memory.latest(9)).toEqual([record('a')]);
+  appendFileSync(path, `${line('b').slice(20)}\n`);
+  expect(await memory.latest(9)).toEqual(['a', 'b'].map(record));
+  expect(onDamage).not.toHaveBeenCalled();
+});
+
+test.each([
+  { timestamp: new Date() },
+  { timestamp: NaN },
+  { task: undefined },
+  { reflection: 'x'.repeat(17_000_000) },
+])('a record that could not be read back is refused, case %#', async (fault) => {
+  const { memory } = memoryOf();
+  await expect(memory.add({ ...record('a'), ...fault })).rejects.toMatchObject({ code: 'invalid_argument' });
+});

@@ -13,7 +13,6 @@ function payingAgent(paid = []) {
       : calling(['pay', '{"input": "Bob"}']),
   );
   return {
-    paid,
     model,
     tools: [defineTool({ name: 'pay', description: 'Pays.', sensitive: true, execute })],
   };
