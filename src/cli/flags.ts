@@ -13,3 +13,8 @@ export function untilOption(fallback: string): Option {
 export function eventsOption(): Option {
   return new Option('--events', 'print each event as a line of JSON').conflicts('json');
 }
+
+export function maxActionsOption(): Option {
+  const description = 'the most actions in one reply (default: 1, or 16 with no labels)';
+  return new Option('--max-actions <count>', description).argParser(wholeNumber);
+}

@@ -1,10 +1,10 @@
-import type { AgentEvent } from '../protocol/run.js';
+import type { AnyEvent } from '../protocol/run.js';
 import { type Colour, print } from './terminal.js';
 
 const LABEL_WIDTH = 13;
 const INDENT = `\n${' '.repeat(LABEL_WIDTH)}`;
 
-const DELTAS: Record<Extract<AgentEvent['type'], `${string}Delta`>, [label: string, colour: Colour]> = {
+const DELTAS: Record<Extract<AnyEvent['type'], `${string}Delta`>, [label: string, colour: Colour]> = {
   reasoningDelta: ['Reasoning', 'gray'],
   textDelta: ['Text', 'gray'],
   thoughtDelta: ['Thought', 'cyan'],
@@ -14,33 +14,50 @@ const DELTAS: Record<Extract<AgentEvent['type'], `${string}Delta`>, [label: stri
   reflectionDelta: ['Lesson', 'magenta'],
 };
 
+interface Delta {
+  type: keyof typeof DELTAS;
+  id?: string;
+  text: string;
+}
+
+/** Tells the lines of several calls apart. */
+function tagOf({ id }: { id?: string }): string {
+  return id === undefined ? '' : `[${id}] `;
+}
+
 /** Shows events as they come, each under a label. Text is indented, so it cannot pass for a label. */
 export class LiveView {
   /** The delta whose line is still open. */
   #streaming: string | undefined;
-  #toolStartedAt: number | undefined;
+  /** When each tool of this step started. */
+  #toolStarts: number[] = [];
 
-  show(event: AgentEvent): void {
-    if (event.type in DELTAS) return this.#stream(event as { type: keyof typeof DELTAS; text: string });
+  show(event: AnyEvent): void {
+    if (event.type in DELTAS) return this.#stream(event as Delta);
+    const tag = tagOf(event as { id?: string });
     switch (event.type) {
       case 'runStart':
         return this.#line('Task', 'bold', event.task);
       case 'stepStart':
-        this.#toolStartedAt = undefined;
+        this.#toolStarts = [];
         return this.#heading(`Step ${event.iteration}`);
       case 'actionStart':
-        return this.#line('Action', 'yellow', event.action);
+        return this.#line('Action', 'yellow', tag + event.action);
       case 'actionCancelled':
-        return this.#line('Cancelled', 'red', `${event.action}, overruled by a final answer`);
+        return this.#line(
+          'Cancelled',
+          'red',
+          `${tag}${event.action}, which the rest of the reply did not bear out`,
+        );
       case 'inputRepaired':
-        return this.#line('Repaired', 'yellow', event.repaired);
+        return this.#line('Repaired', 'yellow', tag + event.repaired);
       case 'toolStart':
-        this.#toolStartedAt = performance.now();
-        return this.#line('Tool', 'magenta', `${event.action} started`);
+        this.#toolStarts.push(performance.now());
+        return this.#line('Tool', 'magenta', `${tag}${event.action} started`);
       case 'toolResult':
-        return this.#line('Observation', 'blue', event.observation);
+        return this.#line('Observation', 'blue', tag + event.observation);
       case 'toolError':
-        return this.#line('Tool error', 'red', event.error.message);
+        return this.#line('Tool error', 'red', tag + event.error.message);
       case 'settled':
         for (const { code, offset, message } of event.problems)
           this.#line('Problem', 'red', `${code} at ${offset}: ${message}`);
@@ -73,17 +90,20 @@ export class LiveView {
   }
 
   #showHeadStart(): void {
-    if (this.#toolStartedAt === undefined) return;
-    const lead = Math.round(performance.now() - this.#toolStartedAt);
-    this.#line('Head start', 'magenta', `the tool started ${lead} ms before the stream ended`);
+    const leads = this.#toolStarts.map((at) => Math.round(performance.now() - at));
+    const tools = leads.length > 1 ? 'the tools' : 'the tool';
+    if (leads.length)
+      this.#line('Head start', 'magenta', `${tools} started ${leads.join(', ')} ms before the stream ended`);
   }
 
-  #stream({ type, text }: { type: keyof typeof DELTAS; text: string }): void {
-    if (this.#streaming !== type) {
+  #stream({ type, id, text }: Delta): void {
+    const tag = tagOf({ id });
+    if (this.#streaming !== type + tag) {
       this.endLine();
       const [label, colour] = DELTAS[type];
       print(label.padEnd(LABEL_WIDTH), colour);
-      this.#streaming = type;
+      print(tag);
+      this.#streaming = type + tag;
     }
     print(text.replaceAll('\n', INDENT));
   }

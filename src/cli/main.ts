@@ -12,12 +12,6 @@ const { version, description } = createRequire(import.meta.url)('../../package.j
   description: string;
 };
 
-process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  // A reader such as `head` has seen enough.
-  if (error.code === 'EPIPE') process.exit();
-  throw error;
-});
-
 try {
   await new Command('stepstream')
     .description(description)

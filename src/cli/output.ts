@@ -1,5 +1,5 @@
 import { finalize, lastValueFrom, type Observable, tap } from 'rxjs';
-import type { AgentEvent } from '../protocol/run.js';
+import type { AnyEvent } from '../protocol/run.js';
 import { LiveView } from './live-view.js';
 import { printJson } from './terminal.js';
 
@@ -9,12 +9,9 @@ export interface OutputFlags {
 }
 
 /** Shows the events as the flags ask, and gives the last. With `--json`, printing is left to the caller. */
-export function showEvents(
-  source: Observable<AgentEvent>,
-  { json, events }: OutputFlags,
-): Promise<AgentEvent> {
+export function showEvents(source: Observable<AnyEvent>, { json, events }: OutputFlags): Promise<AnyEvent> {
   const view = new LiveView();
-  const show = (event: AgentEvent): void => {
+  const show = (event: AnyEvent): void => {
     if (events) printJson(event);
     else if (!json) view.show(event);
   };

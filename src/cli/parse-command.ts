@@ -1,13 +1,15 @@
 import { createReadStream } from 'node:fs';
 import { Command, InvalidArgumentError, Option } from 'commander';
+import { tap } from 'rxjs';
 import { START } from '../core/options.js';
+import { CLIENTS } from '../demo/choose-model.js';
 import { parseReAct } from '../operators/parse-react.js';
-import type { Labels, ParseOptions } from '../protocol/step.js';
-import { CLIENTS } from './choose-model.js';
-import { eventsOption, untilOption, wholeNumber } from './flags.js';
+import type { Labels, ParseOptions, StepEvent } from '../protocol/step.js';
+import { dialectOption, guessDialect, MAX_HINT_LENGTH } from './dialect-flag.js';
+import { eventsOption, maxActionsOption, untilOption, wholeNumber } from './flags.js';
 import { type OutputFlags, showEvents } from './output.js';
 import { type Format, readInput } from './read-input.js';
-import { printJson, tell } from './terminal.js';
+import { exitOnLostOutput, printJson, tell } from './terminal.js';
 
 interface Flags extends OutputFlags, ParseOptions {
   format: Format;
@@ -28,14 +30,29 @@ function explain(error: NodeJS.ErrnoException, name: string): Error {
 
 async function parse(file: string | undefined, flags: Flags, command: Command): Promise<void> {
   if (file === undefined && process.stdin.isTTY) command.error('error: give a file, or pipe text in');
+  // A reader such as `head` may have seen enough.
+  exitOnLostOutput(0);
   const isPipe = file === undefined || file === '-';
   const input = isPipe ? process.stdin : createReadStream(file);
   try {
     const reply = await readInput(input, flags.format);
-    const last = await showEvents(reply.pipe(parseReAct({ ...flags, labels: flags.label })), flags);
-    if (!flags.json || last.type !== 'settled') return;
-    printJson(last.step, 2);
-    for (const { code, offset, message } of last.problems) tell(`problem: ${code} at ${offset}: ${message}`);
+    let unlabelled = '';
+    const events = reply.pipe(
+      parseReAct({ ...flags, labels: flags.label }),
+      tap((event) => {
+        if (event.type === 'textDelta' && unlabelled.length < MAX_HINT_LENGTH) unlabelled += event.text;
+      }),
+    );
+    const { step, actions, problems } = (await showEvents(events, flags)) as Extract<
+      StepEvent,
+      { type: 'settled' }
+    >;
+    if (flags.json) {
+      printJson(flags.maxActions ? { ...step, actions } : step, 2);
+      for (const { code, offset, message } of problems) tell(`problem: ${code} at ${offset}: ${message}`);
+    }
+    const dialect = problems.some(({ code }) => code === 'no_label') && guessDialect(unlabelled);
+    if (dialect) tell(`hint: this looks like an open model's tool call. Try --dialect ${dialect}`);
   } catch (error) {
     throw explain(error as Error, isPipe ? 'The input' : file);
   } finally {
@@ -49,7 +66,7 @@ export function parseCommand(): Command {
   return new Command('parse')
     .description("Read one step from a transcript or from a provider's captured stream.")
     .argument('[file]', 'default: standard input')
-    .option('--json', 'print only the settled step')
+    .option('--json', 'print only the settled step, and with --max-actions its actions')
     .addOption(eventsOption())
     .addOption(new Option('--format <format>', 'what the input is').choices(formats).default('auto'))
     .addOption(untilOption('end'))
@@ -57,6 +74,8 @@ export function parseCommand(): Command {
       new Option('--start <field>', 'the field that the prompt left open').choices(START).default('text'),
     )
     .option('--label <field=word>', 'replace a label, as in answer=Answer; repeat it for more', addLabel)
+    .addOption(dialectOption().conflicts('label'))
+    .addOption(maxActionsOption())
     .option('--max-length <characters>', 'refuse a longer text (default: 16777216)', wholeNumber)
     .action(parse);
 }

@@ -6,7 +6,9 @@ import type { Provider } from '../stream/payload-decoder.js';
 
 export type Format = 'auto' | 'text' | Provider;
 
-const SSE_START = /^(:|data: ?([{[]|\r?\n)|(event|id|retry): ?[\w.-]+\r?\n)/;
+/** A stream may open with comments, but `:)` alone makes none. */
+const COMMENTS = /^(:.*\s*)*/;
+const SSE_START = /^(data: ?([{[]|\r?\n)|(event|id|retry): ?[\w.-]+\r?\n)/;
 const JSON_BODY =
   /^(\[\s*)?\{\s*"(model|created_at|done|id|object|choices|candidates|type|message|error|detail)"/;
 const HTML_PAGE = /^<(!doctype|html)/i;
@@ -14,6 +16,9 @@ const HTML_PAGE = /^<(!doctype|html)/i;
 const MAY_BE_BODY = /^($|[deir{[]|<($|[!h]))/i;
 const ENOUGH_CHARACTERS = 64;
 const MOST_BYTES = 65_536;
+// oxlint-disable no-control-regex
+const COLOUR_CODE = /\x1b\[[\d;:]{0,64}m/g;
+const PART_OF_COLOUR_CODE = /\x1b(\[[\d;:]{0,64})?$/;
 
 function isBody(start: string): boolean {
   return [SSE_START, JSON_BODY, HTML_PAGE].some((pattern) => pattern.test(start));
@@ -32,15 +37,21 @@ async function peek(pieces: AsyncIterator<Buffer>): Promise<{ head: Buffer; star
     const next = await pieces.next();
     if (next.done) break;
     head = Buffer.concat([head, next.value]);
-    start = new TextDecoder().decode(head, { stream: true }).trimStart();
+    start = new TextDecoder().decode(head, { stream: true }).trimStart().replace(COMMENTS, '');
   }
   return { head, start };
 }
 
+/** A transcript that was pasted from a terminal loses its colours. */
 async function* decode(bytes: AsyncIterable<Buffer>): AsyncGenerator<string> {
   const utf8 = new TextDecoder('utf-8', { fatal: true });
-  for await (const piece of bytes) yield utf8.decode(piece, { stream: true });
-  yield utf8.decode();
+  let held = '';
+  for await (const piece of bytes) {
+    const text = held + utf8.decode(piece, { stream: true });
+    held = PART_OF_COLOUR_CODE.exec(text)?.[0] ?? '';
+    yield text.slice(0, text.length - held.length).replace(COLOUR_CODE, '');
+  }
+  yield held + utf8.decode();
 }
 
 /** A transcript or a captured response body, as what `parseReAct` reads. */

@@ -24,3 +24,13 @@ export function printJson(value: unknown, indent?: number): void {
 export function tell(message: string): void {
   process.stderr.write(`${inert(message)}\n`);
 }
+
+/** Ends the process if output fails: silently with `closedCode` if its reader has gone, or else with the cause. */
+export function exitOnLostOutput(closedCode: number): void {
+  process.stdout.on('error', ({ code, message }: NodeJS.ErrnoException) => {
+    if (code !== 'EPIPE') tell(`error: Cannot write the output: ${message.split(', ', 1)[0]}`);
+    process.exit(code === 'EPIPE' ? closedCode : 1);
+  });
+  // With nowhere to complain, the exit code is all that is left.
+  process.stderr.on('error', () => {});
+}

@@ -1,178 +1,172 @@
 import { once } from 'node:events';
 import { get } from 'node:http';
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { launchChromium, startChat } from '../support/browser.js';
-import { serve } from '../support/server.js';
-import { chatEnd, chatText } from '../support/wire.js';
+import { describe, expect, test } from 'vitest';
+import {
+  ask,
+  button,
+  finished,
+  isInView,
+  overflows,
+  photograph,
+  shows,
+  usePages,
+} from '../support/browser.js';
 
-const KEY = 'hunter2hunter2';
-let browser;
-let scripted;
-beforeAll(async () => void ([browser, scripted] = await Promise.all([launchChromium(), startChat()])));
-afterAll(async () => {
-  scripted?.stop();
-  await browser?.close();
+const TOWERS = 'How many Eiffel Towers would reach the top of Mount Fuji?';
+const PHONE = { viewport: { width: 375, height: 667 } };
+const open = usePages();
+
+test('several tools run at once, each in a lane, and the answer is Markdown', async () => {
+  const page = await open({ viewport: { width: 1000, height: 1010 } });
+  await shows(page.locator('.badge')).toBe('Scripted model');
+  await photograph(page, 'welcome');
+  await button(page, 'Compare Mount Fuji').click();
+  await page.locator('.tool .running').nth(1).waitFor();
+  await finished(page);
+  expect(await page.locator('.call').count()).toBe(3);
+  await shows(page.locator('.answer td')).toBe('Mount Fuji|3776 m|Angel Falls|979 m|Eiffel Tower|330 m');
+  await shows(page.locator('.lead')).toMatch(/^Starting tools early saved [\d.]+ m?s\.$/);
+  await shows(page.locator('.axis')).toMatch(/^0s[\d.]+s/);
+  await shows(page.locator('.agent')).toBe('Tool calls agent');
+  const [tokens, end] = await Promise.all(
+    ['.lane .tokens', '.lane .end'].map((bar) => page.locator(bar).first().boundingBox()),
+  );
+  expect(tokens.x + tokens.width).toBeCloseTo(end.x, 0);
+  await photograph(page, 'chat');
 });
 
-async function open(url = scripted.url, options) {
-  const page = await browser.newPage({ viewport: { width: 1000, height: 640 }, ...options });
-  const errors = [];
-  page.on('pageerror', (error) => errors.push(error));
-  onTestFinished(async () => {
-    await page.close();
-    expect(errors).toEqual([]);
-  });
-  await page.goto(url);
-  return page;
-}
+test.each([
+  ['Approve', /^Saved in the server's memory/],
+  ['Deny', /^That did not work.*refused/],
+])('a call waits across a reload for %s', async (choice, answer) => {
+  const page = await open();
+  await button(page, 'Save a note').click();
+  await button(page, choice).waitFor();
+  await photograph(page, 'approval');
+  await page.reload();
+  await button(page, choice).dblclick();
+  await finished(page);
+  await shows(page.locator('.answer')).toMatch(answer);
+  expect(await page.locator('article, .tool, .error, .approval').count()).toBe(2);
+});
 
-async function openWithProvider(handle) {
-  const provider = await serve(handle);
-  const chat = await startChat({
-    STEPSTREAM_MODEL: 'real-model',
-    STEPSTREAM_BASE_URL: provider.url,
-    STEPSTREAM_API_KEY: KEY,
-  });
-  onTestFinished(chat.stop);
-  return { provider, page: await open(chat.url) };
-}
+test('a reload in mid-run carries on, with nothing lost or doubled', async () => {
+  const page = await open();
+  await ask(page, TOWERS);
+  await page.locator('.tool').first().waitFor();
+  await page.reload();
+  await finished(page);
+  await shows(page.locator('.tool .status')).toBe('done|done|done|done');
+  await shows(page.locator('.tool pre').first()).toBe('{"input":"the summit of Mount Fuji"}');
+  await shows(page.locator('.answer')).toBe('About 11.4 Eiffel Towers.');
+});
 
-async function ask(page, message) {
-  await page.getByLabel('Message').fill(message);
-  await page.keyboard.press('Enter');
-}
+test('the script says what it is, and its suggestions stay in reach', async () => {
+  const page = await open();
+  await ask(page, 'What is 1,000 + 2,000?');
+  await finished(page);
+  await ask(page, 'And in feet?');
+  await finished(page, 1);
+  await shows(page.locator('.answer')).toMatch(/^3000\|I am a script.*STEPSTREAM_MODEL/);
+  expect(await button(page, 'sea otters').isEnabled()).toBe(true);
+});
 
-const finished = (page, turn = 0) => page.locator('article[aria-busy=false]').nth(turn).waitFor();
-const shows = (locator) => expect.poll(() => locator.allTextContents().then((texts) => texts.join('|')));
-const photograph = (page, name) => page.screenshot({ path: `test-results/${name}.png` });
-const overflows = (page) =>
-  page.evaluate(() =>
-    [...document.querySelectorAll('html, .log, .playground')].some(
-      (box) => box.scrollWidth > box.clientWidth,
-    ),
-  );
-
-describe('with the scripted model', () => {
-  test('a run shows its thoughts, tool, answer and timeline', async () => {
-    const page = await open();
-    await shows(page.locator('.badge')).toBe('Scripted model');
-    await photograph(page, 'welcome');
-    await page.getByRole('button', { name: 'How do sea otters sleep?' }).click();
+describe('on a phone', () => {
+  test("the running plan step stays in view, and the timeline counts the plan's steps", async () => {
+    const page = await open({ ...PHONE, colorScheme: 'dark' });
+    await ask(page, TOWERS, 'Plan-and-Execute');
+    const third = page.locator('.plan li[value="3"][aria-current]');
+    await third.waitFor();
+    expect(await page.locator('.log').evaluate(({ scrollTop }) => scrollTop)).toBeGreaterThan(200);
+    expect(await isInView(page.locator('.plan [aria-current]'))).toBe(true);
+    await photograph(page, 'phone-plan');
     await finished(page);
-    await shows(page.getByRole('group', { name: 'Tool web_search' })).toMatch(/done.*"query".*kelp/s);
-    await shows(page.locator('.answer')).toContain('kelp');
-    await shows(page.locator('.lead')).toMatch(/^\d+ ms head start\|no tool$/);
-    expect(await page.locator('.timeline li').first().locator('.ready, .run, .end').count()).toBe(3);
-    await photograph(page, 'chat');
-
-    await page.locator('summary').first().press('Enter');
-    expect(await page.getByText('I should look this up').isVisible()).toBe(false);
-  });
-
-  test.each([
-    ['Plan-and-Execute', '.plan .status', /^done\|done\|done$/, 'dark'],
-    ['Reflexion', '.notice', /Trial 1 was rejected.*guess/, 'light'],
-  ])('%s on a phone', async (label, selector, shown, colorScheme) => {
-    const page = await open(scripted.url, { viewport: { width: 360, height: 740 }, colorScheme });
-    await page.getByLabel('Agent').selectOption({ label });
-    await ask(page, 'What is 6 * 7?');
-    await finished(page);
-    await shows(page.locator(selector)).toMatch(shown);
-    await shows(page.locator('.answer')).toBe('42');
+    await shows(page.locator('.reply > :first-child').last()).toBe('Plan step 4, reply 2');
     expect(await overflows(page)).toBe(false);
-    await photograph(page, `phone-${colorScheme}`);
   });
 
-  test('a message that is too large gets a visible error', async () => {
+  test('the answer is in view after a visit to the other tab, and a reader who scrolled up gets a hint', async () => {
+    const page = await open(PHONE);
+    await ask(page, TOWERS, 'Reflexion');
+    await page.getByRole('tab', { name: 'Playground' }).click();
+    await page.locator('article[aria-busy=false]').waitFor({ state: 'attached' });
+    await page.getByRole('tab', { name: 'Chat' }).click();
+    await expect.poll(() => isInView(page.locator('.answer'))).toBe(true);
+    await shows(page.locator('.reply > :first-child')).toMatch(/^Trial 1, reply 1\|Trial 2, reply 1\|/);
+    await shows(page.locator('.notice')).toMatch(/Trial 1 was rejected.*guess/);
+    await photograph(page, 'phone-reflexion');
+
+    await page.locator('.log').evaluate((log) => log.scrollTo(0, 0));
+    await button(page, 'Jump to the latest').click();
+    await expect.poll(() => isInView(page.locator('.answer'))).toBe(true);
+  });
+
+  test('at 320 px the header takes one row, and every target is 44 px', async () => {
+    const page = await open({ viewport: { width: 320, height: 568 } });
+    await ask(page, '6 * 7', 'ReAct');
+    await finished(page);
+    for (const tab of ['Chat', 'Playground']) {
+      await page.getByRole('tab', { name: tab }).click();
+      const small = await page
+        .locator(':is(button, select, input, textarea, summary):visible')
+        .evaluateAll((targets) =>
+          targets
+            .filter((target) => Math.min(target.offsetWidth, target.offsetHeight) < 44)
+            .map(({ outerHTML }) => outerHTML),
+        );
+      expect([small, await overflows(page)]).toEqual([[], false]);
+      await photograph(page, `narrow-${tab}`);
+    }
+    expect((await page.locator('header').boundingBox()).height).toBeLessThan(60);
+  });
+});
+
+describe('when the server fails', () => {
+  test('a refused message goes back into the box, with plain words', async () => {
     const page = await open();
     await ask(page, 'x '.repeat(150_000));
-    await shows(page.getByRole('alert')).toContain('413');
+    await shows(page.getByRole('alert')).toBe('That message is too long. Shorten it, and send it again.');
+    expect(await page.getByLabel('Message').inputValue()).toHaveLength(299_999);
   });
 
-  test('requests from other sites are refused', async () => {
-    const form = await fetch(`${scripted.url}/api/chat`, { method: 'POST', body: '{"message": "Hi"}' });
-    const [renamed] = await once(get(scripted.url, { headers: { host: 'other.example' } }), 'response');
-    expect([form.status, renamed.resume().statusCode]).toEqual([415, 403]);
-  });
-});
-
-describe('with a provider', () => {
-  test('the tool card fills as the model writes, and Escape stops the model', async () => {
-    let reply;
-    const { page, provider } = await openWithProvider((response) =>
-      (reply = response).write(chatText('Action: calculator\n')),
-    );
-    await ask(page, 'Hi');
-    await shows(page.locator('.tool')).toBe('calculatorwriting');
-    reply.write(chatText('Action Input: {"input": "6 *'));
-    await shows(page.locator('.tool pre')).toBe('{"input": "6 *');
-    reply.write(chatText(' 7"}'));
-    await shows(page.locator('.output')).toBe('42');
-    await page.keyboard.press('Escape');
-    await shows(page.locator('article .notice')).toBe('Stopped.');
-    await expect.poll(() => provider.requests[0].isClosed).toBe(true);
+  test('a message that failed can be retried', async () => {
+    const page = await open();
+    await page.route('**/api/chat/agent', (route) => route.fulfill({ status: 400, body: 'raw text' }), {
+      times: 1,
+    });
+    await ask(page, '6 * 7');
+    await shows(page.getByRole('alert')).toBe('The server could not take the message.');
+    await button(page, 'Retry').click();
+    await shows(page.locator('.question, .answer, .error')).toBe('6 * 7|42');
+    expect(await page.getByLabel('Message').inputValue()).toBe('');
   });
 
-  test('the Stop button stops the model', async () => {
-    const { page, provider } = await openWithProvider((response) =>
-      response.write(chatText('Final Answer: Well')),
-    );
-    await ask(page, 'Hi');
-    await shows(page.locator('.answer')).toBe('Well');
-    await page.getByRole('button', { name: 'Stop' }).click();
-    await expect.poll(() => provider.requests[0].isClosed).toBe(true);
+  test('a hung server shows as a wait, which can be stopped', async () => {
+    const page = await open();
+    await page.route('**/api/chat/agent', () => {}, { times: 1 });
+    await ask(page, '1 + 1');
+    await shows(page.locator('.waiting')).toMatch(/^Waiting for the server… \d+ s$/);
+    await button(page, 'Stop').click();
+    await ask(page, '6 * 7');
+    await shows(page.locator('article .notice, .answer')).toBe('Stopped.|42');
   });
 
-  test('markup stays text, and earlier turns are sent along', async () => {
-    const markup = '<img src=x><b>bold</b>';
-    const replies = [
-      `Thought: ${markup}\nAction: ${markup}\nAction Input: ${markup}`,
-      `Final Answer: ${markup}`,
-      'Final Answer: Again',
-    ];
-    const { page, provider } = await openWithProvider((response, index) =>
-      response.end(chatText(replies[index]) + chatEnd()),
-    );
-    await ask(page, markup);
-    await finished(page);
-    await ask(page, 'More');
-    await shows(page.locator('.answer')).toBe(`${markup}|Again`);
-    expect(await page.locator('img, b').count()).toBe(0);
-    expect(provider.requests[2].body.messages.slice(1).map(({ content }) => content)).toEqual([
-      markup,
-      markup,
-      'More',
-    ]);
-  });
-
-  test("the provider's error shows, without the key", async () => {
-    const { page } = await openWithProvider((response) =>
-      response.writeHead(401).end(`{"error":{"message":"Bad key ${KEY}"}}`),
-    );
-    await ask(page, 'Hi');
-    await shows(page.getByRole('alert')).toBe('HTTP 401: Bad key [redacted]');
-    await shows(page.locator('.badge')).toBe('real-model');
+  test("the model's badge recovers", async () => {
+    const page = await open({
+      before: (blank) => blank.route('**/api/model', (route) => route.abort(), { times: 1 }),
+    });
+    await shows(page.locator('.badge')).toBe('Server unreachable');
+    await shows(page.locator('.badge')).toBe('Scripted model');
   });
 });
 
-test('the playground is reached by keyboard, and parses with no server', async () => {
-  const page = await open(scripted.url, { colorScheme: 'dark' });
-  await page.getByRole('tab', { name: 'Chat' }).press('ArrowRight');
-  await page.context().setOffline(true);
-  await shows(page.locator('.step')).toContain('"action": "get_weather"');
-  await photograph(page, 'playground');
-
-  await page.getByLabel('until').selectOption('end');
-  await shows(page.locator('.step')).toContain('"is_final": true');
-  await shows(page.locator('.playground .notice code')).toBe('invented_observation|action_overruled');
-
-  await page.getByLabel('Model output').fill('答案：水獭');
-  await page.getByLabel('labels').fill('{"answer": ["答案"]}');
-  await page.getByLabel('Chunk size').fill('1');
-  await shows(page.locator('td:nth-child(2)')).toBe('answerDelta|answerDelta|finalAnswer|settled');
-
-  await page.getByLabel('Chunk size').fill('0');
-  await shows(page.getByRole('alert')).toContain('chunk size');
-  await page.setViewportSize({ width: 360, height: 740 });
-  expect(await overflows(page)).toBe(false);
+test('requests from other sites and from strangers are refused', async () => {
+  const url = (await open()).url();
+  const post = (headers) => fetch(`${url}api/chat/agent`, { method: 'POST', headers, body: '{}' });
+  const [form, stranger] = await Promise.all([
+    post({ origin: 'https://other.example', cookie: 'visitor=1' }),
+    post(),
+  ]);
+  const [renamed] = await once(get(url, { headers: { host: 'other.example' } }), 'response');
+  expect([form.status, stranger.status, renamed.resume().statusCode]).toEqual([415, 401, 403]);
 });

@@ -1,4 +1,5 @@
-import { writeFileSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
+import { closeSync, existsSync, openSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseStep } from 'stepstream';
 import { expect, test } from 'vitest';
@@ -79,4 +80,61 @@ test.each([
   const { code, stderr } = await stepstream(['parse', ...args], input);
   expect([code, stderr]).toEqual([1, expect.stringContaining(cause)]);
   expect(stderr).not.toContain('    at ');
+});
+
+test.each([':) Sure.\n', ': a note\n\n:(\n'])('a transcript that starts with %j is text', async (opening) => {
+  expect(JSON.parse((await stepstream(['parse', '--json'], opening + TEXT)).stdout).action).toBe('go');
+});
+
+test('a stream that opens with many comments is a stream', async () => {
+  const body = ': PROCESSING\n\n'.repeat(20) + bodyOf('openai-chat', { text: [answer('4')] });
+  expect(JSON.parse((await stepstream(['parse', '--json'], body)).stdout).final_answer).toBe('4');
+});
+
+test('colour codes are dropped, even when a piece ends inside one', async () => {
+  const { child, output, ended } = start(['parse']);
+  child.stdin.write('\x1b[32;1m\x1b[1;3mThought: hm\x1b[');
+  await expect.poll(() => output.stdout).toContain('hm');
+  child.stdin.end('0m\n\x1b[1mAction:\x1b[0m go(x)');
+  expect((await ended).stdout).toContain('{"thought":"hm","action":"go"');
+});
+
+test.each([
+  ['<tool_call>{"name": "go", "arguments": {}}</tool_call>', 'hermes'],
+  ['Sure.\n<tool_call>\n<function=go>\n</function>\n</tool_call>', 'qwenXml'],
+  ['[TOOL_CALLS]go[ARGS]{}', 'mistral'],
+])('%j gets a hint, and the flag that it names reads the call', async (text, name) => {
+  expect((await stepstream(['parse'], text)).stderr).toContain(`--dialect ${name}`);
+  expect(JSON.parse((await stepstream(['parse', '--json', '--dialect', name], text)).stdout).action).toBe(
+    'go',
+  );
+});
+
+test('prose gets no hint, and a call that is cut off does', async () => {
+  expect((await stepstream(['parse'], 'Just [prose] and <b>tags</b>.')).stderr).toBe('');
+  expect((await stepstream(['parse'], '<tool_call>{"name": "go", "arg')).stderr).toContain(
+    '--dialect hermes',
+  );
+});
+
+test('--max-actions lists the actions', async () => {
+  const { stdout } = await stepstream(
+    ['parse', '--json', '--max-actions', '2'],
+    'Action: a(1)\nAction: b(2)',
+  );
+  expect(JSON.parse(stdout).actions).toMatchObject([{ action: 'a' }, { action: 'b' }]);
+});
+
+test.runIf(existsSync('/dev/full'))('output to a full disk gets a message, not a stack', () => {
+  const stdio = ['pipe', openSync('/dev/full', 'w'), 'pipe'];
+  const { status, stderr } = spawnSync(process.execPath, ['dist/cli/main.js', 'parse'], {
+    input: TEXT,
+    stdio,
+    env: {},
+  });
+  closeSync(stdio[1]);
+  expect([status, String(stderr)]).toEqual([
+    1,
+    'error: Cannot write the output: ENOSPC: no space left on device\n',
+  ]);
 });

@@ -93,3 +93,43 @@ test.each([
     stderr: expect.stringContaining(cause),
   });
 });
+
+test('--mode agent plays several tools that overlap the stream', async () => {
+  const { code, stdout } = await stepstream(['run', '--mode', 'agent']);
+  expect(code).toBe(0);
+  expect(stdout).toMatch(
+    /(\[call_1_\d] web_search started[^]*){3}Settled.*\nHead start +the tools started \d+, \d+, \d+ ms/,
+  );
+});
+
+test.each([
+  [
+    ['--max-actions', '2'],
+    `${act('calculator', '1 + 1')}\n${act('calculator', '2 + 2')}`,
+    answer('Done'),
+    false,
+  ],
+  [
+    ['--mode', 'agent', '--dialect', 'pythonic'],
+    '[calculator(input="1 + 1"), calculator(input="2 + 2")]',
+    'Done',
+    true,
+  ],
+  [
+    ['--mode', 'agent', '--dialect', 'pythonic', '--no-native-tools'],
+    '[calculator(input="1 + 1"), calculator(input="2 + 2")]',
+    'Done',
+    false,
+  ],
+])('%j runs both calls', async (flags, calls, last, isNative) => {
+  const { url, requests } = await serveScript([calls, last]);
+  const { stdout } = await stepstream(['run', 'Hi', '--model', 'm', '--base-url', url, '--json', ...flags]);
+  expect(JSON.parse(stdout).state.toolHistory.map(({ observation }) => observation)).toEqual(['2', '4']);
+  expect(requests[0].tools !== undefined).toBe(isNative);
+});
+
+test('a run whose output is closed does not pass for a success', async () => {
+  const { child, ended } = start(['run']);
+  child.stdout.destroy();
+  expect((await ended).code).toBe(141);
+});

@@ -3,8 +3,9 @@ import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { chromium } from 'playwright-core';
+import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
 
-export function launchChromium() {
+function launchChromium() {
   const names = ['chromium', 'chromium-browser', 'google-chrome'];
   const onPath = process.env.PATH.split(delimiter).flatMap((folder) =>
     names.map((name) => join(folder, name)),
@@ -30,3 +31,52 @@ export async function startChat(env = {}) {
   const [line] = await once(child.stdout, 'data');
   return { url: /http:\S+/.exec(line)[0], stop: () => child.kill() };
 }
+
+/** Starts Chromium and the scripted chat for one file of tests, and gives a function that opens a page. */
+export function usePages() {
+  let browser;
+  let scripted;
+  beforeAll(async () => void ([browser, scripted] = await Promise.all([launchChromium(), startChat()])));
+  afterAll(async () => {
+    scripted?.stop();
+    await browser?.close();
+  });
+  return async ({ url = scripted.url, before, ...options } = {}) => {
+    const page = await browser.newPage({ viewport: { width: 1000, height: 760 }, ...options });
+    const errors = [];
+    page.on('pageerror', (error) => errors.push(error));
+    onTestFinished(async () => {
+      await page.close();
+      expect(errors).toEqual([]);
+    });
+    await before?.(page);
+    await page.goto(url);
+    return page;
+  };
+}
+
+export async function ask(page, message, agent) {
+  if (agent) await page.getByLabel('Agent').selectOption({ label: agent });
+  await page.getByLabel('Message').fill(message);
+  await page.keyboard.press('Enter');
+}
+
+export const button = (page, name) => page.getByRole('button', { name });
+export const finished = (page, turn = 0) => page.locator('article[aria-busy=false]').nth(turn).waitFor();
+export const shows = (locator) =>
+  expect.poll(() => locator.allTextContents().then((texts) => texts.join('|')));
+export const photograph = (page, name) => page.screenshot({ path: `test-results/${name}.png` });
+
+export const overflows = (page) =>
+  page.evaluate(() =>
+    [...document.querySelectorAll('html, header, .log, .playground')].some(
+      (box) => box.scrollWidth > box.clientWidth,
+    ),
+  );
+
+/** Whether all of an element is within the conversation's box. */
+export const isInView = (locator) =>
+  locator.evaluate((element) => {
+    const [inner, outer] = [element, element.closest('.log')].map((each) => each.getBoundingClientRect());
+    return inner.height > 0 && inner.top >= outer.top - 1 && inner.bottom <= outer.bottom + 1;
+  });

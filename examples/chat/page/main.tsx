@@ -1,18 +1,17 @@
-import { type KeyboardEvent, type ReactNode, useEffect, useState } from 'react';
+import type { KeyboardEvent, ReactNode } from 'react';
 import { createRoot } from 'react-dom/client';
-import { Chat } from './chat.js';
-import { Playground } from './playground.js';
+import { Chat } from './chat/chat.js';
+import { ChatSession } from './chat/session.js';
+import { Playground } from './playground/playground.js';
+import { useStored } from './storage.js';
+import { useModel } from './use-model.js';
 
+const session = new ChatSession();
 const TABS = ['Chat', 'Playground'] as const;
 
 function App(): ReactNode {
-  const [tab, setTab] = useState<(typeof TABS)[number]>('Chat');
-  const [model, setModel] = useState<{ label: string; isScripted: boolean }>();
-  useEffect(() => {
-    fetch('/api/model')
-      .then((response) => response.json())
-      .then(setModel, () => setModel({ label: 'server unreachable', isScripted: false }));
-  }, []);
+  const [tab, setTab] = useStored<(typeof TABS)[number]>('tab', 'Chat');
+  const { label, suggestions } = useModel();
 
   const switchByArrow = ({ key }: KeyboardEvent): void => {
     if (key !== 'ArrowLeft' && key !== 'ArrowRight') return;
@@ -39,12 +38,16 @@ function App(): ReactNode {
             </button>
           ))}
         </div>
-        {model && <span className="badge">{model.isScripted ? 'Scripted model' : model.label}</span>}
+        <span className="badge">{label}</span>
       </header>
       <main>
         {TABS.map((name) => (
           <section key={name} role="tabpanel" aria-labelledby={`tab-${name}`} hidden={tab !== name}>
-            {name === 'Chat' ? <Chat isScripted={model?.isScripted ?? false} /> : <Playground />}
+            {name === 'Chat' ? (
+              <Chat session={session} suggestions={suggestions} isShown={tab === name} />
+            ) : (
+              <Playground />
+            )}
           </section>
         ))}
       </main>

@@ -1,22 +1,26 @@
 import { Hono } from 'hono';
-import { bodyLimit } from 'hono/body-limit';
+import { getCookie, setCookie } from 'hono/cookie';
 import { secureHeaders } from 'hono/secure-headers';
-import { toSSEResponse } from 'stepstream';
-import { createPlanExecuteAgent, createReActAgent, createReflexionAgent } from 'stepstream/agents';
-import { z } from 'zod';
+import { parse } from 'hono/utils/cookie';
+import type { Model } from 'stepstream';
+import { chatHandler, memoryStore } from 'stepstream/server';
+import { SUGGESTIONS } from '#demo';
+import { createAgents } from './agents.js';
 import { buildAssets } from './assets.js';
-import type { Backend } from './backend.js';
 
-const MAX_BODY_BYTES = 256 * 1024;
-const AGENTS = { react: createReActAgent, plan: createPlanExecuteAgent, reflexion: createReflexionAgent };
+interface AppOptions {
+  /** Undefined for the scripted one. */
+  model: Model | undefined;
+  label: string;
+  isLoopback: boolean;
+}
 
-const ChatRequest = z.object({
-  agent: z.enum(['react', 'plan', 'reflexion']).default('react'),
-  message: z.string().trim().min(1).max(8000),
-  history: z.array(z.object({ role: z.enum(['user', 'assistant']), content: z.string() })).default([]),
-});
+/** Where an application would look up its user, this gives each browser a random name. */
+function visitorOf(request: Request): string | undefined {
+  return parse(request.headers.get('cookie') ?? '')['visitor'];
+}
 
-export async function createApp(backend: Backend, { isLoopback }: { isLoopback: boolean }): Promise<Hono> {
+export async function createApp({ model, label, isLoopback }: AppOptions): Promise<Hono> {
   const app = new Hono();
   app.use(secureHeaders({ contentSecurityPolicy: { defaultSrc: ["'self'"], imgSrc: ['data:'] } }));
   app.use(async (c, next) => {
@@ -26,24 +30,25 @@ export async function createApp(backend: Backend, { isLoopback }: { isLoopback: 
   });
 
   for (const [route, { type, body }] of Object.entries(await buildAssets())) {
-    app.get(route, (c) => c.body(body, 200, { 'content-type': `${type}; charset=utf-8` }));
+    app.get(route, (c) => {
+      if (!getCookie(c, 'visitor'))
+        setCookie(c, 'visitor', crypto.randomUUID(), { httpOnly: true, sameSite: 'Lax' });
+      return c.body(body, 200, { 'content-type': `${type}; charset=utf-8` });
+    });
   }
-  app.get('/api/model', (c) => c.json({ label: backend.label, isScripted: backend.isScripted }));
+  app.get('/api/model', (c) => c.json({ label, suggestions: model ? [] : SUGGESTIONS }));
 
-  const limit = bodyLimit({
-    maxSize: MAX_BODY_BYTES,
-    onError: (c) => c.json({ error: `The request is larger than ${MAX_BODY_BYTES} bytes` }, 413),
-  });
-  app.post('/api/chat', limit, async (c) => {
-    // A page on another site cannot send this type without asking first.
-    if (!c.req.header('content-type')?.startsWith('application/json'))
-      return c.json({ error: 'Send JSON' }, 415);
-    const { data, error } = ChatRequest.safeParse(await c.req.json().catch(() => undefined));
-    if (error) return c.json({ error: z.prettifyError(error) }, 400);
-
-    const model = backend.createModel(data.agent === 'reflexion');
-    const agent = AGENTS[data.agent]({ model, tools: backend.tools, deadline: 300_000 });
-    return toSSEResponse(agent.run(data.message, { history: data.history }), { signal: c.req.raw.signal });
-  });
+  const store = memoryStore();
+  for (const [name, agent] of createAgents(model)) {
+    const handle = chatHandler({
+      agent,
+      store,
+      owner: visitorOf,
+      protocol: 'stepstream',
+      limits: { maxBodyBytes: 256 * 1024 },
+      onError: (error) => console.error(String(error)),
+    });
+    app.all(`/api/chat/${name}/*`, (c) => handle(c.req.raw));
+  }
   return app;
 }

@@ -18,7 +18,7 @@ export const CLIENTS: Record<Provider, { create: (options: ClientOptions) => Mod
   };
 
 export interface ModelFlags {
-  provider?: Provider;
+  provider?: string;
   model?: string;
   baseUrl?: string;
 }
@@ -26,8 +26,11 @@ export interface ModelFlags {
 /** The client that the flags name, or undefined if they name none. */
 export function chooseModel({ provider, model, baseUrl }: ModelFlags): Model | undefined {
   if (!provider && !model && !baseUrl) return undefined;
+  const name = provider || 'openai-chat';
+  if (!Object.hasOwn(CLIENTS, name))
+    throw invalid(`The provider must be one of ${Object.keys(CLIENTS).join(', ')}`);
   if (!model) throw invalid('Name a model with --model or STEPSTREAM_MODEL');
-  const { create, keyVariable } = CLIENTS[provider ?? 'openai-chat'];
+  const { create, keyVariable } = CLIENTS[name as Provider];
   // A provider's own key goes only to that provider.
   const ownVariable = baseUrl ? undefined : keyVariable;
   const apiKey = process.env['STEPSTREAM_API_KEY'] || (ownVariable && process.env[ownVariable]);

@@ -1,0 +1,30 @@
+import type * as dialects from 'stepstream/dialects';
+
+export type Format = 'labels' | keyof typeof dialects;
+
+const CITY = '{"city": "Oslo"}';
+const HERMES = `<tool_call>\n{"name": "get_weather", "arguments": ${CITY}}\n</tool_call>`;
+const QWEN_XML =
+  '<tool_call>\n<function=get_time>\n<parameter=city>\nOslo\n</parameter>\n</function>\n</tool_call>';
+
+/** A reply in each format. */
+export const SAMPLES: Record<Format, string> = {
+  labels: `**Thought:** I need the forecast.
+**Action:** get_weather
+**Action Input:** ${CITY}
+Observation: Sunny (the model made this up)`,
+  hermes: `I will check.\n${HERMES}`,
+  qwenXml: `<think>A clock will tell.</think>\n${QWEN_XML}`,
+  glm: '<tool_call>get_weather\n<arg_key>city</arg_key>\n<arg_value>Oslo</arg_value>\n</tool_call>',
+  invoke:
+    '<minimax:tool_call>\n<invoke name="get_weather">\n<parameter name="city">Oslo</parameter>\n</invoke>\n</minimax:tool_call>',
+  harmony: `<|channel|>analysis<|message|>I need the forecast.<|end|><|start|>assistant<|channel|>commentary to=functions.get_weather <|constrain|>json<|message|>${CITY}<|call|>`,
+  deepseek: `<｜tool▁calls▁begin｜><｜tool▁call▁begin｜>get_weather<｜tool▁sep｜>${CITY}<｜tool▁call▁end｜><｜tool▁calls▁end｜>`,
+  kimi: `<|tool_calls_section_begin|><|tool_call_begin|>functions.get_weather:0<|tool_call_argument_begin|>${CITY}<|tool_call_end|><|tool_calls_section_end|>`,
+  mistral: `[TOOL_CALLS]get_weather[ARGS]${CITY}`,
+  llama: `<|python_tag|>{"name": "get_weather", "parameters": ${CITY}}`,
+  pythonic: '[get_weather(city="Oslo", days=3), get_time(city="Oslo")]',
+  gemma: '<|tool_call>call:get_weather{city:<|"|>Oslo<|"|>}<tool_call|>',
+  json: `{"name": "get_weather", "arguments": ${CITY}}`,
+  anyDialect: `Two calls, each in a dialect of its own.\n${HERMES}\n${QWEN_XML}`,
+};
