@@ -54,3 +54,12 @@ export function inFreshProcess(name, args = [], flags = []) {
     execFileSync(process.execPath, [...flags, workerPath(name), ...args.map(String)]).toString(),
   );
 }
+
+/** Milliseconds on a clock that all processes of a machine share. */
+export const clock = () => Number(process.hrtime.bigint() / 1000n) / 1000;
+
+/** It needs --expose-gc. */
+export function heapUsed() {
+  globalThis.gc();
+  return process.memoryUsage().heapUsed;
+}

@@ -11,7 +11,7 @@ const SENTENCES = [
   'Both options leave enough time to reach the airport before the evening flight.\n\n',
 ];
 
-function prose(length) {
+export function prose(length) {
   let text = '';
   for (let i = 0; text.length < length; i++) text += SENTENCES[i % SENTENCES.length].replace(/\.$/, '. ');
   return text.slice(0, length).trim();

@@ -3,15 +3,15 @@ import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { lastValueFrom, tap } from 'rxjs';
 import { fromResponse, parseReAct } from 'stepstream';
-import { chatFrames } from '../lib/chat-frames.js';
 import { inFreshProcess, quantile, workerPath } from '../lib/measure.js';
 import { figure, table } from '../lib/report.js';
 import { stepOf } from '../lib/steps.js';
+import { framesOf } from '../lib/wires.js';
 
 const STREAMS = 1000;
 const { tokens, value } = stepOf('action', 400);
 const server = fork(workerPath('load-server'));
-server.send({ frames: chatFrames(tokens), streams: STREAMS, pause: 100 });
+server.send({ frames: framesOf('OpenAI Chat', { text: tokens }), streams: STREAMS, pause: 100 });
 const [port] = await once(server, 'message');
 const delays = [];
 

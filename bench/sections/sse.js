@@ -2,25 +2,20 @@ import assert from 'node:assert/strict';
 import OpenAI from 'openai';
 import { lastValueFrom } from 'rxjs';
 import { fromResponse, parseReAct } from 'stepstream';
-import { chatFrames } from '../lib/chat-frames.js';
 import { compare } from '../lib/measure.js';
 import { ratio, table, timing } from '../lib/report.js';
 import { stepOf } from '../lib/steps.js';
+import { framesOf, responseOf } from '../lib/wires.js';
 
 const { text, tokens, value } = stepOf('answer', 4000);
-const frames = chatFrames(tokens);
+const frames = framesOf('OpenAI Chat', { text: tokens });
 const rows = [];
 
 for (const framesPerRead of [1, 8, 64]) {
   const reads = Array.from({ length: Math.ceil(frames.length / framesPerRead) }, (_, index) =>
     new TextEncoder().encode(frames.slice(index * framesPerRead, (index + 1) * framesPerRead).join('')),
   );
-  const respond = () => {
-    let next = 0;
-    const pull = (controller) =>
-      next < reads.length ? controller.enqueue(reads[next++]) : controller.close();
-    return new Response(new ReadableStream({ pull }), { headers: { 'content-type': 'text/event-stream' } });
-  };
+  const respond = () => responseOf(reads);
   const client = new OpenAI({ apiKey: 'none', baseURL: 'http://127.0.0.1:1', fetch: async () => respond() });
 
   const contenders = {

@@ -2,28 +2,13 @@ import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { from } from 'rxjs';
 import { createStepParser, parseReAct } from 'stepstream';
+import { beeAi } from '../bee-ai/parser.js';
 import { barChart } from '../lib/chart.js';
+import { floor, listener, seen } from '../lib/floor.js';
 import { compare } from '../lib/measure.js';
-import { beeAi, langChainEachToken } from '../lib/peers.js';
+import { langChainEachToken } from '../lib/lang-chain.js';
 import { ratio, table, timing } from '../lib/report.js';
 import { valueOf, WORKLOADS } from '../lib/steps.js';
-
-/** Keeping the event stops the compiler from leaving its allocation out. */
-const seen = { event: undefined, sum: 0 };
-const listener = (event) => void (seen.event = event);
-
-/** The least that any streaming parser does: read each character, append, emit one event. */
-function floor(tokens) {
-  let text = '';
-  let sum = 0;
-  for (const token of tokens) {
-    for (let i = 0; i < token.length; i++) sum |= token.charCodeAt(i);
-    text += token;
-    listener({ type: 'thoughtDelta', text: token });
-  }
-  seen.sum = sum;
-  return text;
-}
 
 function core(tokens) {
   const parser = createStepParser(listener);

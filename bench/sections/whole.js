@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { parseStep } from 'stepstream';
 import { compare } from '../lib/measure.js';
-import { langChain } from '../lib/peers.js';
+import { langChain } from '../lib/lang-chain.js';
 import { ratio, table, timing } from '../lib/report.js';
 import { valueOf, WORKLOADS } from '../lib/steps.js';
 

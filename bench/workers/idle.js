@@ -1,11 +1,7 @@
 // Prints the heap bytes of one open parser: node --expose-gc idle.js
 import assert from 'node:assert/strict';
 import { createStepParser } from 'stepstream/core';
-
-function heapUsed() {
-  globalThis.gc();
-  return process.memoryUsage().heapUsed;
-}
+import { heapUsed } from '../lib/measure.js';
 
 const before = heapUsed();
 const parsers = Array.from({ length: 10_000 }, () => {

@@ -17,7 +17,7 @@ const PHONE = { viewport: { width: 375, height: 667 } };
 const open = usePages();
 
 test('several tools run at once, each in a lane, and the answer is Markdown', async () => {
-  const page = await open({ viewport: { width: 1000, height: 1010 } });
+  const page = await open({ viewport: { width: 1000, height: 1020 } });
   await shows(page.locator('.badge')).toBe('Scripted model');
   await photograph(page, 'welcome');
   await button(page, 'Compare Mount Fuji').click();

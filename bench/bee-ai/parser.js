@@ -1,23 +1,9 @@
-import { ReActSingleInputOutputParser } from '@langchain/classic/agents/react/output_parser';
+import '../lib/offline.js';
 import { ZodParserField } from 'beeai-framework/parsers/field';
 import { LinePrefixParser } from 'beeai-framework/parsers/linePrefix';
 import { z } from 'zod';
 
-const langChainParser = new ReActSingleInputOutputParser({ toolNames: ['search'] });
 const anyText = z.string();
-
-export async function langChain(text) {
-  const result = await langChainParser.parse(text);
-  return result.returnValues?.output ?? result.toolInput;
-}
-
-/** LangChain cannot stream, so its users parse all the text again at each token. */
-export async function langChainEachToken(tokens) {
-  let text = '';
-  let value;
-  for (const token of tokens) value = await langChain((text += token)).catch(() => undefined);
-  return value;
-}
 
 export async function beeAi(tokens, listener) {
   const node = (prefix, next, role) => ({ prefix, next, field: new ZodParserField(anyText), ...role });
