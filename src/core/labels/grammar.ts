@@ -51,7 +51,9 @@ function tableOf(vocabulary: Vocabulary): StateTable<Mark> {
   const words = labels.flatMap(({ exact, lower, upper }) => [...exact, ...lower, ...upper]);
   return (vocabulary.table = new StateTable<Mark>({
     letters: `${String.fromCharCode(...words)}${[REASONING_TAGS, END_TOKENS, WIDE_STOPS, BULLETS].join()}：、\xa0\ufeff`,
-    match: (text, from, mode, place) => matchMark(labels, text, from, mode, place),
+    // A mark's `end` counts from its start, so that it fits wherever the same text stands.
+    match: (text, from, mode, place) => matchMark(labels, text.slice(from), 0, mode, place),
+    hasReusableMarks: true,
     placeAfter,
   }));
 }

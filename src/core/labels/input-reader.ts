@@ -133,7 +133,7 @@ export class InputReader implements Reader {
       const isApostrophe =
         code === Char.Apostrophe &&
         KEY_CHARACTER.test(String.fromCharCode(this.field.last)) &&
-        this.field.isFlowing;
+        this.field.isInWord;
       this.#quote = this.#quote === code ? 0 : this.#quote || (isApostrophe ? 0 : code);
       this.zone = this.#quote ? Zone.QuotedLine : Zone.InputLine;
     }

@@ -129,6 +129,7 @@ function isPause(text: string, from: number, mode: number, place: Place): boolea
     const endsBold = mode >> Mode.CloserShift === Closer.Bold && (fences !== 'none' || place === Place.Value);
     if (endsBold || pauses === Pauses.VisibleOrLineFeed) return true;
   }
+  if (place === Place.AfterBackslash && (mode & Mode.ZoneMask) === Zone.InString) return false;
   return typeof pauses === 'string' && !(mode & Mode.AtStart) ? pauses.includes(text[from]!) : !isSpace(code);
 }
 

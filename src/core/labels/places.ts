@@ -17,6 +17,8 @@ export const enum Place {
   AfterA,
   AfterAn,
   AfterArticle,
+  /** After a backslash that is not itself escaped. */
+  AfterBackslash,
 }
 
 /** Chinese has no space after its punctuation. */
@@ -33,6 +35,7 @@ export function placeAfter(place: Place, code: number): Place {
 }
 
 function placeAfterVisible(place: Place, character: string): Place {
+  if (character === '\\' && place !== Place.AfterBackslash) return Place.AfterBackslash;
   if (character === 'a' && place !== Place.SentenceEnd && place < Place.Word) return Place.AfterA;
   if (character === 'n' && place === Place.AfterA) return Place.AfterAn;
   if (WIDE_STOPS.includes(character)) return character === '，' ? Place.AfterSpace : Place.AfterSentence;

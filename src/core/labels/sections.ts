@@ -11,7 +11,7 @@ import { type Fence, FenceTracker } from './fences.js';
 import { type InputContext, InputReader } from './input-reader.js';
 import { Intent } from './intent.js';
 import { type LabelMatch, Style } from './labels.js';
-import { Leaper } from './leap.js';
+import { findLanding } from './leap.js';
 import type { Mark } from './marks.js';
 import { indentAt, Place, placeAfter } from './places.js';
 import type { Closure, Reader } from './reader.js';
@@ -31,7 +31,6 @@ export class Sections implements Consumer<Mark> {
   readonly #opening: Field;
   readonly #readsLabels: boolean;
   readonly #inputContext: InputContext;
-  #leaper: Leaper | undefined;
   #zone = Zone.Prose;
   #field: Field;
   #reader: Reader | undefined;
@@ -68,10 +67,11 @@ export class Sections implements Consumer<Mark> {
       : undefined;
   }
 
-  content(text: string, from: number, to: number, place: Place): void {
+  content(text: string, from: number, to: number, place: Place, mode = 0): void {
     if (place <= Place.Indented) this.#indent = indentAt(text, from, to, this.#indent);
     const reader = this.#reader;
     if (!reader) return this.#field.write(text.slice(from, to));
+    if ((mode & Mode.ZoneMask) === Zone.InString) return reader.field.write(text.slice(from, to));
     reader.read(text, from, to);
     const { zone } = reader;
     if (reader.isClosed) this.#endValue(reader.closing);
@@ -82,12 +82,13 @@ export class Sections implements Consumer<Mark> {
   }
 
   mark(mark: Mark, text: string, from: number, place: Place, offset: number): number {
+    const end = from + mark.end;
     this.place = Place.Value;
     if (mark.kind === Kind.Pause) {
       this.place = placeAfter(place, text.charCodeAt(from));
       if (this.place === Place.Line && this.#closer === Closer.Bold && this.#zone !== Zone.Reasoning)
         this.#closer = Closer.None;
-      this.content(text, from, mark.end, this.place);
+      this.content(text, from, end, this.place);
     } else if (mark.kind === Kind.Reasoning) {
       this.#enter(Zone.Reasoning, this.#sink.openReasoning());
       this.#closer = mark.tag;
@@ -103,18 +104,18 @@ export class Sections implements Consumer<Mark> {
     ) {
       return Look.No;
     } else if (mark.kind === Kind.Remnant || mark.kind === Kind.Strike) {
-      const source = text.slice(from, mark.end);
+      const source = text.slice(from, end);
       this.#sawStrike ||= mark.kind === Kind.Strike;
       this.place = Place.Word;
       if (this.#sawStrike && source.endsWith('s>') && source.length < 5)
-        this.content(text, from, mark.end, Place.Word);
+        this.content(text, from, end, Place.Word);
       else (this.#reader?.field ?? this.#field).hold(source);
     } else {
       this.#label(mark as LabelMatch, offset + from);
     }
     this.#isAtStart = false;
     this.#updateMode();
-    return mark.end;
+    return end;
   }
 
   flush(): void {
@@ -125,8 +126,7 @@ export class Sections implements Consumer<Mark> {
     const { clues } = ZONES[this.#zone];
     const awaitsBold = this.#closer === Closer.Bold && this.#zone !== Zone.Reasoning;
     if (!clues || place <= Place.Indented || this.#isAtStart || awaitsBold) return from;
-    const reach = clues.startsWith(':') ? this.#reach : 0;
-    return (this.#leaper ??= new Leaper()).leap(text, from, clues, reach);
+    return findLanding(text, from, clues, clues[0] === ':' ? this.#reach : 0);
   }
 
   /** Ends the zone as a label would, and drops the text up to the next one. */
@@ -223,7 +223,8 @@ export class Sections implements Consumer<Mark> {
     const zone = this.#zone;
     const field = this.#reader?.field ?? this.#field;
     const fences = this.#fences;
-    const source = text.slice(from, fence.end);
+    const end = from + fence.end;
+    const source = text.slice(from, end);
     if (zone >= Zone.Inside) {
       field.hold(source);
     } else if (ZONES[zone].fences === 'opensValue' && !fences.openSize) {
@@ -245,7 +246,7 @@ export class Sections implements Consumer<Mark> {
         return true;
       }
       if (mayUnwrap && (zone === Zone.WrappedAnswer || zone === Zone.Prose || zone === Zone.Aftermath)) {
-        const blankLine = matchLineEnd(text, matchLineEnd(text, fence.end) + 1);
+        const blankLine = matchLineEnd(text, matchLineEnd(text, end) + 1);
         if (blankLine === Look.More) return false;
         fences.wrapsStep = blankLine === Look.No;
         if (!fences.wrapsStep && zone === Zone.WrappedAnswer) this.#zone = Zone.Answer;

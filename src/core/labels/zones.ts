@@ -35,7 +35,7 @@ export const enum Zone {
   JsonAction,
   /** After a quote that may close a JSON action's input. */
   AfterQuote,
-  /** Inside, and in a double-quoted string, where only a quote or a backslash concerns the reader. */
+  /** Inside, and in a double-quoted string, where only a quote that is not escaped concerns the reader. */
   InString,
 }
 
@@ -112,8 +112,8 @@ export const ZONES: Record<Zone, Rules> = {
   [Zone.PlainInput]: rules(IN_ACTION, Kind.Remnant, 'blocks', '', '\n`<'),
   [Zone.AfterArray]: rules(IN_ACTION, ON_INPUT_LINE, 'blocks', Pauses.VisibleOrLineFeed),
   [Zone.AfterColon]: rules(IN_ACTION, Kind.Remnant, 'blocks', '', '\n`<'),
-  [Zone.Inside]: rules(IN_ACTION, 0, 'blocks', '})]', '\n})]'),
+  [Zone.Inside]: rules(IN_ACTION, 0, 'blocks', '})]', '\n})]\\'),
   [Zone.JsonAction]: rules(IN_ACTION, 0, 'blocks', `}]"',`),
   [Zone.AfterQuote]: rules(IN_ACTION, 0, 'blocks', Pauses.Visible),
-  [Zone.InString]: rules(IN_ACTION, 0, 'blocks', '"\\', '\n"\\'),
+  [Zone.InString]: rules(IN_ACTION, 0, 'blocks', '"', '"\n\\'),
 };

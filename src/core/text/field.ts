@@ -13,6 +13,11 @@ function holdsReturn(text: string): boolean {
   return false;
 }
 
+/** Whether a delta may end with this character. */
+function isWhole(code: number): boolean {
+  return code > Char.Space && (code < 0x80 || !(isSpace(code) || isHighSurrogate(code)));
+}
+
 /** Assembles one trimmed value, and emits deltas that join to exactly that value. */
 export class Field extends TextBuffer {
   /** The last visible character, or 0 before the first. */
@@ -38,9 +43,31 @@ export class Field extends TextBuffer {
     this.#id = id;
   }
 
-  /** Whether the value has begun and nothing is held, so that `pass` may be called. */
-  get isFlowing(): boolean {
+  /** A visible character was the last to be written. */
+  get isInWord(): boolean {
     return this.last !== 0 && this.#held.length === 0 && this.#highSurrogate.length === 0;
+  }
+
+  /** Whether the value has begun and at most a little white space is held, so that `stream` may be called. */
+  get isFlowing(): boolean {
+    const held = this.#held;
+    return (
+      this.last !== 0 &&
+      !this.isHolding &&
+      this.#highSurrogate.length === 0 &&
+      held.length < 8 &&
+      !holdsReturn(held)
+    );
+  }
+
+  /** Writes and emits a usual token, which has no carriage return, and ends with `last`. False for any other. */
+  stream(token: string, last: number): boolean {
+    if (!isWhole(last)) return last === Char.Space && this.#streamBeforeSpace(token);
+    const held = this.#held;
+    this.last = last;
+    if (held.length !== 0) this.#held = '';
+    this.pass(held.length === 0 ? token : held + token);
+    return true;
   }
 
   /** Adds text that needs no trimming, and emits it at once. */
@@ -96,6 +123,14 @@ export class Field extends TextBuffer {
     if (unpaired.length) this.#add(unpaired);
     this.flush();
     this.#held = this.isEmpty ? '' : '\n';
+  }
+
+  #streamBeforeSpace(token: string): boolean {
+    const last = token.length > 1 ? token.charCodeAt(token.length - 2) : 0;
+    if (token.length > 1 ? !isWhole(last) : this.#held.length !== 0) return false;
+    if (last) this.stream(token.slice(0, -1), last);
+    this.#held = ' ';
+    return true;
   }
 
   #writeVisible(text: string, last: number, decoded: boolean): void {

@@ -6,7 +6,7 @@ import type { Field } from './field.js';
 /** What may follow a string's closing quote: a brace, or a comma and then a key or a brace. */
 const AFTER_STRING = /^\s*(,\s*["'}]|})$/;
 const UNDECIDED = /^\s{0,64}(,\s{0,64})?$/;
-const PART_OF_ESCAPE = /^(u[\da-fA-F]{0,3})?$/;
+const HEX_DIGITS = '0123456789abcdefABCDEF';
 /** After these, an inner quote opens a quotation. */
 const BEFORE_QUOTATION = /[\s([{:=]/;
 
@@ -90,11 +90,12 @@ export class JsonString {
   /** False if the character is no part of the escape. */
   #continueEscape(character: string): boolean {
     const escape = this.#escape + character;
-    if (escape[0] === 'u' && PART_OF_ESCAPE.test(escape)) {
+    const isHex = escape.length > 1 && HEX_DIGITS.includes(character);
+    if (escape === 'u' || (isHex && escape.length < 5)) {
       this.#escape = escape;
       return true;
     }
-    const isWhole = escape.length === 1 ? escape !== '\r' : escape.length === 5 && /[\da-f]/i.test(character);
+    const isWhole = escape.length === 1 ? escape !== '\r' : isHex;
     const decoded = isWhole && escape !== 'b' && escape !== 'f' ? decodeEscape(escape) : undefined;
     this.#isDeferred ||= decoded === undefined;
     this.#add(`\\${isWhole ? escape : this.#escape}`, decoded);

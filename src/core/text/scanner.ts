@@ -1,4 +1,4 @@
-import { Char, isHighSurrogate, isSpace } from '../../common/chars.js';
+import { Char } from '../../common/chars.js';
 import type { Field } from './field.js';
 import { Look } from './look-ahead.js';
 import { Move, ROW_BITS, type StateTable } from './state-table.js';
@@ -12,8 +12,8 @@ export interface Consumer<Mark> {
   readonly isOver: boolean;
   /** The field that content goes to as it is, if there is one. */
   readonly field: Field | undefined;
-  /** Takes text that holds no mark, and ends at `place`. */
-  content(text: string, from: number, to: number, place: number): void;
+  /** Takes text that holds no mark, was read in `mode`, and ends at `place`. */
+  content(text: string, from: number, to: number, place: number, mode: number): void;
   /** Takes a mark at `from`, and gives the position after it, or a `Look` if it declines. `offset` is the text's own. */
   mark(mark: Mark, text: string, from: number, place: number, offset: number): number;
   /** The push is over, so what was written must go out. */
@@ -23,8 +23,8 @@ export interface Consumer<Mark> {
 }
 
 /** Text shorter than this is walked, which is cheaper than looking for somewhere to leap to. */
-const LONG_TEXT = 48;
-const WALK_AFTER_LEAP = 16;
+const LONG_TEXT = 24;
+const WALK_AFTER_LEAP = 20;
 
 /**
  * Cuts pushed text into content and marks.
@@ -39,7 +39,7 @@ export class Scanner<Mark> {
   #undecided = '';
   /** While `#state` is `Move.Ask`: the state from which the undecided text is to be walked again. */
   #retryState = 0;
-  /** The field that content can go straight to, since it has begun and nothing is held. */
+  /** The field that content can go straight to, since it is flowing and nothing is undecided. */
   #flow: Field | undefined;
 
   constructor(table: StateTable<Mark>, consumer: Consumer<Mark>) {
@@ -62,11 +62,8 @@ export class Scanner<Mark> {
       state = move;
     }
     const field = this.#flow;
-    const endsWhole = code > Char.Space && (code < 0x80 || !(isSpace(code) || isHighSurrogate(code)));
-    if (field !== undefined && endsWhole && !hasReturn && held[state] === 0) {
+    if (field !== undefined && !hasReturn && held[state] === 0 && field.stream(chunk, code)) {
       this.#state = state;
-      field.last = code;
-      field.pass(chunk);
     } else if (this.#state === Move.Ask) {
       this.#scan(chunk, offset);
     } else if (!this.#consumer.isOver) {
@@ -121,7 +118,7 @@ export class Scanner<Mark> {
       }
       if (i === text.length) return this.#rest(text, start, state);
       if (i === limit) continue;
-      if (move === Move.Unlearned && (move = table.learn(state, code)) !== Move.Ask) {
+      if (move === Move.Unlearned && (move = table.learn(state, code)) >= Move.FirstState) {
         state = move;
         i++;
         continue;
@@ -130,10 +127,10 @@ export class Scanner<Mark> {
       const from = i - table.held[state]!;
       const place = table.places[state]!;
       const mode = table.modes[state]!;
-      const mark = table.lexicon.match(text, from, mode, place);
+      const mark = move < 0 ? table.marks[~move]! : table.lexicon.match(text, from, mode, place);
       let end = mark as number;
       if (mark !== Look.No) {
-        if (from > start) consumer.content(text, start, from, place);
+        if (from > start) consumer.content(text, start, from, place, mode);
         start = from;
         if (mark !== Look.More) end = consumer.mark(mark, text, from, place, offset);
       }
@@ -146,6 +143,7 @@ export class Scanner<Mark> {
       if (end === Look.No) state = table.root(mode, table.lexicon.placeAfter(place, text.charCodeAt(from)));
       else state = table.root(consumer.mode, consumer.place);
       i = end === Look.No ? from + 1 : (start = end);
+      if (consumer.mode !== mode) leapFrom = i;
     }
   }
 
@@ -157,7 +155,7 @@ export class Scanner<Mark> {
     const end = text.length - held;
     this.#undecided = held === 0 ? '' : end === 0 ? text : text.slice(end);
     const place = table.places[state]!;
-    if (end > start) consumer.content(text, start, end, place);
+    if (end > start) consumer.content(text, start, end, place, table.modes[state]!);
     consumer.flush();
     this.#state =
       held === 0 && consumer.mode !== table.modes[state] ? table.root(consumer.mode, place) : state;

@@ -8,8 +8,11 @@ export interface Lexicon<Mark> {
   /** The mark that begins at `from`. A mode says which marks count, and a place what came before. */
   match(text: string, from: number, mode: number, place: number): Mark | Look;
   placeAfter(place: number, code: number): number;
+  /** Its marks are plain data, and hold nothing of their text or position, so a table may keep them. */
+  readonly hasReusableMarks?: boolean;
 }
 
+/** A negative move is the complement of a kept mark's index. */
 export const enum Move {
   Unlearned = 0,
   /** Something matches here, or the table has no room to say: ask the lexicon. */
@@ -39,13 +42,15 @@ const MAX_HELD = 24;
 export class StateTable<Mark> {
   readonly lexicon: Lexicon<Mark>;
   /** The `Move` from each state, by column. */
-  moves = new Uint16Array(32 << ROW_BITS);
+  moves = new Int16Array(32 << ROW_BITS);
   /** The column of each character past ASCII, or 0 until it has been met. */
   readonly columns = new Uint8Array(0x10000);
   /** For each state, the length of the text that it holds, the place where that text begins, and the mode. */
   readonly held = [0, 0];
   readonly places = [0, 0];
   readonly modes = [0, 0];
+  readonly marks: Mark[] = [];
+  readonly #markMoves = new Map<string, number>();
   readonly #texts = ['', ''];
   readonly #roots = new Map<number, number>();
   readonly #holding = new Map<string, number>();
@@ -95,10 +100,16 @@ export class StateTable<Mark> {
     for (let from = 0; from < text.length; from++) {
       const mark = lexicon.match(text, from, mode, place);
       if (mark === Look.More) return this.#hold(mode, place, text.slice(from));
-      if (mark !== Look.No) return Move.Ask;
+      if (mark !== Look.No) return from === 0 && lexicon.hasReusableMarks ? this.#keep(mark) : Move.Ask;
       place = lexicon.placeAfter(place, text.charCodeAt(from));
     }
     return this.root(mode, place);
+  }
+
+  #keep(mark: Mark): number {
+    const key = JSON.stringify(mark);
+    if (!this.#markMoves.has(key)) this.#markMoves.set(key, ~(this.marks.push(mark) - 1));
+    return this.#markMoves.get(key)!;
   }
 
   #hold(mode: number, place: number, text: string): number {
@@ -115,7 +126,7 @@ export class StateTable<Mark> {
     this.modes.push(mode);
     this.#texts.push(text);
     if (state << ROW_BITS === this.moves.length) {
-      const moves = new Uint16Array(this.moves.length * 2);
+      const moves = new Int16Array(this.moves.length * 2);
       moves.set(this.moves);
       this.moves = moves;
     }
