@@ -14,20 +14,19 @@ export class TextBuffer {
   }
 
   append(piece: string): void {
-    if (this.#tail.length === 0) {
-      this.#tail = piece;
-    } else if (this.#tail.length < BLOCK_LENGTH) {
-      this.#tail += piece;
-    } else {
-      // `join` copies into one flat string, so the nodes die young.
-      this.#blocks += [this.#tail, piece].join('');
-      this.#tail = '';
-    }
+    const tail = this.#tail;
+    this.#tail = tail.length < BLOCK_LENGTH ? tail + piece : this.#addBlock(piece);
   }
 
   take(): string {
     const text = this.text;
     this.#blocks = this.#tail = '';
     return text;
+  }
+
+  /** Gives the new tail. `join` copies into one flat string, so the nodes die young. */
+  #addBlock(piece: string): string {
+    this.#blocks += [this.#tail, piece].join('');
+    return '';
   }
 }

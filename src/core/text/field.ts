@@ -63,10 +63,8 @@ export class Field extends TextBuffer {
   /** Writes and emits a usual token, which has no carriage return, and ends with `last`. False for any other. */
   stream(token: string, last: number): boolean {
     if (!isWhole(last)) return last === Char.Space && this.#streamBeforeSpace(token);
-    const held = this.#held;
     this.last = last;
-    if (held.length !== 0) this.#held = '';
-    this.pass(held.length === 0 ? token : held + token);
+    this.pass(this.#held === '' ? token : this.#takeHeld() + token);
     return true;
   }
 

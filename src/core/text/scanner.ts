@@ -1,4 +1,3 @@
-import { Char } from '../../common/chars.js';
 import type { Field } from './field.js';
 import { Look } from './look-ahead.js';
 import { Move, ROW_BITS, type StateTable } from './state-table.js';
@@ -53,16 +52,14 @@ export class Scanner<Mark> {
     const { moves, columns, held } = this.#table;
     let state = this.#state;
     let code = 0;
-    let hasReturn = false;
     for (let i = 0; i < chunk.length; i++) {
       code = chunk.charCodeAt(i);
-      if (code === Char.Return) hasReturn = true;
       const move = moves[(state << ROW_BITS) | (code < 0x80 ? code : columns[code]!)]!;
       if (move < Move.FirstState) return this.#scan(chunk, offset, i, state);
       state = move;
     }
     const field = this.#flow;
-    if (field !== undefined && !hasReturn && held[state] === 0 && field.stream(chunk, code)) {
+    if (field !== undefined && held[state] === 0 && field.stream(chunk, code)) {
       this.#state = state;
     } else if (this.#state === Move.Ask) {
       this.#scan(chunk, offset);

@@ -26,6 +26,8 @@ export const ROW_BITS = 8;
 const enum Column {
   Ordinary = 0x80,
   Space,
+  /** A carriage return's own column stays unlearned, so that a token with one never takes the short way. */
+  Return,
   FirstLetter,
   /** For letters past the row's width. It is never learned. */
   Overflow = 0xff,
@@ -74,7 +76,8 @@ export class StateTable<Mark> {
 
   /** Works out a move that is `Unlearned`, or that was looked up before its character had a column. */
   learn(state: number, code: number): number {
-    const column = code < 0x80 ? code : (this.columns[code] ||= this.#classify(code));
+    const ascii = code === Char.Return ? Column.Return : code;
+    const column = code < 0x80 ? ascii : (this.columns[code] ||= this.#classify(code));
     const cell = (state << ROW_BITS) | column;
     // `moves` is read only afterwards, since a new state may replace it.
     const move = this.moves[cell] || (column === Column.Overflow ? Move.Ask : this.#follow(state, code));
