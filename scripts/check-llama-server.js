@@ -1,10 +1,12 @@
-// Checks two clients against a running llama-server: node scripts/check-llama-server.js http://127.0.0.1:PORT
+// Checks two clients and a dialect against a running llama-server: node scripts/check-llama-server.js http://127.0.0.1:PORT
 // A grammar forces each reply, so any model will do. This checks the wire, not a model's judgement.
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
 import { setTimeout } from 'node:timers/promises';
 import { firstValueFrom, skip } from 'rxjs';
-import { openaiChat, openaiResponses, parseReAct, runTools } from 'stepstream';
+import { calculator, openaiChat, openaiResponses, parseReAct, runTools } from 'stepstream';
+import { createAgent } from 'stepstream/agents';
+import { hermes } from 'stepstream/dialects';
 import { typesOf } from '../test/support/events.js';
 import { collect, summarise } from '../test/support/replies.js';
 
@@ -68,3 +70,25 @@ for (const [client, limit] of [
     });
   });
 }
+
+await test('an agent runs on a dialect alone, with the tools and their results in the prompt', async () => {
+  const callOf = (input) =>
+    `<tool_call>\n${JSON.stringify({ name: 'calculator', arguments: { input } })}\n</tool_call>`;
+  const replies = [`${callOf('6 * 7')}\n${callOf('2 + 3')}`, 'They are 42 and 5.'];
+  const requests = [];
+  const model = (request) => {
+    const body = { grammar: exactly(replies[requests.push(request) - 1]) };
+    return openaiChat({ model: 'any', baseUrl: `${address}/v1`, body })(request);
+  };
+  const agent = createAgent({ model, tools: [calculator()], dialect: hermes(), nativeTools: false });
+  const { events, error } = await collect(agent.run('Work them out.'));
+  assert.ifError(error);
+  const types = typesOf(events);
+  assert.ok(
+    types.indexOf('toolResult') < types.lastIndexOf('actionReady'),
+    'The first tool ends as the second is written',
+  );
+  assert.equal(events.at(-1).answer, replies[1]);
+  assert.equal(requests[1].tools, undefined);
+  assert.match(requests[1].messages.at(-1).content, /<tool_response>[^]*42[^]*<tool_response>[^]*5/);
+});

@@ -1,16 +1,28 @@
 const PROSE = 'Otters "hold" hands.\\ A <few> drift off.\n';
 const ESCAPED = JSON.stringify(PROSE).slice(1, -1);
-const NEAR_OPENERS = '<tool_cal <|chan [TOOL_CALL <｜tool▁ca <functio {"nam [g( ';
+const NEAR_OPENERS = '<tool_cal <|chan [TOOL_CALL <｜tool▁ca <functio {"nam [g.h ';
 
 /** For each dialect, what stands before and after one long string, and how that string is written. */
 const CALLS = {
   hermes: ['<tool_call>{"name": "go", "arguments": {"a": "', ESCAPED, '"}}</tool_call>'],
   qwenXml: ['<tool_call><function=go><parameter=a>\n', PROSE, '\n</parameter></function></tool_call>'],
   glm: ['<tool_call>go<arg_key>a</arg_key><arg_value>', PROSE, '</arg_value></tool_call>'],
-  invoke: ['<minimax:tool_call><invoke name="go"><parameter name="a">', PROSE, '</parameter></invoke></minimax:tool_call>'],
+  invoke: [
+    '<minimax:tool_call><invoke name="go"><parameter name="a">',
+    PROSE,
+    '</parameter></invoke></minimax:tool_call>',
+  ],
   harmony: ['<|channel|>commentary to=functions.go<|message|>{"a": "', ESCAPED, '"}<|call|>'],
-  deepseek: ['<｜tool▁calls▁begin｜><｜tool▁call▁begin｜>go<｜tool▁sep｜>{"a": "', ESCAPED, '"}<｜tool▁call▁end｜>'],
-  kimi: ['<|tool_call_begin|>functions.go:0<|tool_call_argument_begin|>{"a": "', ESCAPED, '"}<|tool_call_end|>'],
+  deepseek: [
+    '<｜tool▁calls▁begin｜><｜tool▁call▁begin｜>go<｜tool▁sep｜>{"a": "',
+    ESCAPED,
+    '"}<｜tool▁call▁end｜>',
+  ],
+  kimi: [
+    '<|tool_call_begin|>functions.go:0<|tool_call_argument_begin|>{"a": "',
+    ESCAPED,
+    '"}<|tool_call_end|>',
+  ],
   mistral: ['[TOOL_CALLS]go[ARGS]{"a": "', ESCAPED, '"}'],
   llama: ['<|python_tag|>{"name": "go", "parameters": {"a": "', ESCAPED, '"}}'],
   pythonic: ['[go(a="', ESCAPED, '")]'],
@@ -25,7 +37,8 @@ export const DIALECT_NAMES = Object.keys(CALLS);
 export function shapesOf(dialect) {
   const [start, unit, end] = CALLS[dialect];
   const isCall = (step) => step.action === 'go';
-  const isWhole = (step, body) => JSON.parse(step.action_input).a.trim() === PROSE.repeat(body.length / unit.length).trim();
+  const isWhole = (step, body) =>
+    JSON.parse(step.action_input).a.trim() === PROSE.repeat(body.length / unit.length).trim();
   return {
     'one long call': { start, unit, end, isRight: isWhole },
     'many calls': { unit: `${start}x${end}\n`, isRight: isCall },

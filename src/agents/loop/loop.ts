@@ -46,12 +46,17 @@ export class Loop {
   readonly #hooks: LoopHooks;
   readonly #relay: (event: AgentEvent) => void;
   readonly #scope = new Subscription();
+  /** Some message has signed reasoning. Knowing that none has saves a look at each, in each step. */
+  #holdsSigned: boolean;
   #current: { log: CallLog; round: () => Round } | undefined;
 
   constructor(run: Run, state: LoopState, hooks: LoopHooks = {}) {
     this.#run = run;
     this.state = state;
     this.#hooks = hooks;
+    this.#holdsSigned = [...state.input, ...state.messages].some(
+      ({ signedUnder }) => signedUnder !== undefined,
+    );
     this.#relay = hooks.relay ?? ((event): void => run.emit(event));
     run.scope.add(this.#scope);
     run.onStop = (): void => this.#abandonStep();
@@ -101,7 +106,7 @@ export class Loop {
     const { output, decisions } = this.#hooks;
     const step = new ModelStep(
       run,
-      buildRequest(run, this.state, output?.schema),
+      buildRequest(run, this.state, output?.schema, this.#holdsSigned),
       log,
       decisions !== undefined,
     );
@@ -161,6 +166,7 @@ export class Loop {
   }
 
   #append(round: Round): void {
+    this.#holdsSigned ||= round.reply.signedUnder !== undefined;
     const { messages, rounds } = this.state;
     rounds.push(messages.length);
     messages.push(...roundMessages(round, this.#run.options));

@@ -42,6 +42,7 @@ export function buildRequest(
   run: Run,
   loop: LoopState,
   output: Record<string, unknown> | undefined,
+  holdsSigned: boolean,
 ): StepRequest {
   const { options, offeredTools } = run;
   const { nativeTools, maxRounds = Infinity } = options;
@@ -58,7 +59,7 @@ export function buildRequest(
     loop.input,
     loop.messages.slice(start),
   );
-  for (let i = 0; i < messages.length; i++) {
+  for (let i = 0; holdsSigned && i < messages.length; i++) {
     const { signedUnder } = messages[i]!;
     if (signedUnder !== undefined && signedUnder !== basis()) messages[i] = withoutSigned(messages[i]!);
   }
