@@ -10,11 +10,16 @@ import { build } from 'esbuild';
 const PROGRAM = `
 import { calculator } from 'stepstream';
 import { createReActAgent } from 'stepstream/agents';
+import 'stepstream/adapters';
 import 'stepstream/core';
+import 'stepstream/dialects';
 import 'stepstream/node';
+import 'stepstream/server';
 import { scriptedModel } from 'stepstream/testing';
 const model = scriptedModel(({ messages }, index) => (index ? 'Final Answer: ' + messages.at(-1).content : 'Action: calculator(6 * 7)'));
 console.log(await createReActAgent({ model, tools: [calculator()] }).ask('Multiply'));`;
+
+const PORTABLE = ['', '/agents', '/dialects', '/adapters', '/server'];
 
 const root = resolve(import.meta.dirname, '..');
 const scratch = mkdtempSync(join(tmpdir(), 'stepstream-package-'));
@@ -38,7 +43,7 @@ async function checkInstall(name, source) {
 
   // esbuild refuses a Node module on this platform.
   const stdin = {
-    contents: "export * from 'stepstream'; export * from 'stepstream/agents'",
+    contents: PORTABLE.map((entry) => `export * from 'stepstream${entry}';`).join(''),
     resolveDir: folder,
   };
   const { outputFiles } = await build({
@@ -50,7 +55,16 @@ async function checkInstall(name, source) {
     write: false,
   });
   assert.doesNotMatch(outputFiles[0].text, /\b(process\.env|Buffer\.)/);
-  console.log(`Installed from ${name}: the library, the command and a browser bundle work`);
+
+  // The declarations, with Node's types and not the DOM's.
+  writeFileSync(
+    join(folder, 'types.ts'),
+    [...PORTABLE, '/core', '/node', '/testing'].map((entry) => `import 'stepstream${entry}';`).join(''),
+  );
+  const types = ['--types', 'node', '--typeRoots', join(root, 'node_modules/@types')];
+  const strictly = ['--noEmit', '--strict', '--module', 'nodenext', '--lib', 'es2023', ...types, 'types.ts'];
+  execFileSync(join(root, 'node_modules/.bin/tsc'), strictly, { cwd: folder, stdio: 'inherit' });
+  console.log(`Installed from ${name}: the library, its types, the command and a browser bundle work`);
 }
 
 try {

@@ -2,24 +2,18 @@ import { execFile } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { promisify } from 'node:util';
-import { answerText, readSSE } from 'stepstream';
-import { createReActAgent } from 'stepstream/agents';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { createApp } from '../examples/recipes/express.js';
 import { parse } from '../examples/recipes/from-langchain.js';
-import { chatHandler } from '../examples/recipes/route-handler.js';
-import { collect } from './support/replies.js';
 
 const node = async (...args) => (await promisify(execFile)(process.execPath, args)).stdout;
-const agent = createReActAgent({
-  model: ({ messages }) => [`Final Answer: You said ${messages[1].content}`],
-});
-const post = { method: 'POST', headers: { 'content-type': 'application/json' }, body: '{"message": "hi"}' };
-const answerOf = async (response) => (await collect(readSSE(response).pipe(answerText()))).events.join('');
 
-test("the README's example runs", async () => {
-  const [, code] = /```js\n([^]*?)```/.exec(readFileSync('README.md', 'utf8'));
-  expect(await node('--input-type=module', '-e', code)).toMatch(/toolResult[^]*'42'[^]*settled/);
+test("the README's examples run", async () => {
+  const [parser, agent] = [...readFileSync('README.md', 'utf8').matchAll(/```js\n([^]*?)```/g)].map(
+    ([, code]) => code,
+  );
+  expect(await node('--input-type=module', '-e', parser)).toMatch(/toolResult[^]*'42'[^]*settled/);
+  expect(await node('--input-type=module', '-e', agent)).toBe('They are 42 and 1024.\n');
 });
 
 test.each([
@@ -30,19 +24,21 @@ test.each([
   expect(await node('--import', 'tsx', `examples/${name}.ts`)).toMatch(output);
 });
 
-test('the Express recipe', async () => {
-  const server = createApp(agent).listen(0, '127.0.0.1');
+test('the chat recipe, through Express, remembers and saves', async () => {
+  const save = vi.fn();
+  const model = ({ messages }) => [`You said ${messages[1].content}`];
+  const server = createApp({ model, userOf: async () => 'ann', save }).listen(0, '127.0.0.1');
   onTestFinished(() => void server.close());
   await once(server, 'listening');
-  expect(await answerOf(fetch(`http://127.0.0.1:${server.address().port}/api/chat`, post))).toBe(
-    'You said hi',
+  const messages = ['user', 'assistant', 'user'].map((role, index) => ({
+    role,
+    parts: [{ type: 'text', text: `#${index}` }],
+  }));
+  const post = { method: 'POST', body: JSON.stringify({ id: 'c', messages }) };
+  expect(await (await fetch(`http://127.0.0.1:${server.address().port}/api/chat`, post)).text()).toContain(
+    'You said #0',
   );
-});
-
-test('the route handler recipe', async () => {
-  expect(await answerOf(chatHandler(agent)(new Request('http://localhost/api/chat', post)))).toBe(
-    'You said hi',
-  );
+  expect(save.mock.calls).toMatchObject([['ann', 'c', [{ content: '#2' }, { content: 'You said #0' }]]]);
 });
 
 test('the LangChain recipe', () => {

@@ -1,32 +1,21 @@
-import { gzipSync } from 'node:zlib';
-import { build } from 'esbuild';
+import { bundle } from '../../scripts/bundle.js';
 import { table } from '../lib/report.js';
 
 const IMPORTS = [
   "* from 'stepstream/core'",
   "{ parseStep } from 'stepstream'",
+  "{ hermes } from 'stepstream/dialects'",
   "{ fromResponse, parseReAct } from 'stepstream'",
   "{ readSSE, reduceConversation } from 'stepstream'",
 ];
 
 const rows = [];
 for (const names of IMPORTS) {
-  const stdin = { contents: `export ${names}`, resolveDir: import.meta.dirname };
-  const { outputFiles, metafile } = await build({
-    stdin,
-    bundle: true,
-    minify: true,
-    format: 'esm',
-    write: false,
-    metafile: true,
-  });
-  const inputs = Object.entries(Object.values(metafile.outputs)[0].inputs);
+  const { gzipped, files } = await bundle(names);
   rows.push({
     Import: `\`${names}\``,
-    'Minified and gzipped': `${gzipSync(outputFiles[0].contents, { level: 9 }).length.toLocaleString('en')} B`,
-    'Includes RxJS': inputs.some(([path, { bytesInOutput }]) => path.includes('rxjs') && bytesInOutput)
-      ? 'yes'
-      : 'no',
+    'Minified and gzipped': `${gzipped.toLocaleString('en')} B`,
+    'Includes RxJS': files.some((path) => path.includes('rxjs')) ? 'yes' : 'no',
   });
 }
 table('Size', rows);

@@ -1,10 +1,8 @@
 import express, { type Express } from 'express';
-import type { Agent } from 'stepstream/agents';
-import { writeSSE } from 'stepstream/node';
+import { toNodeHandler } from 'stepstream/node';
+import { type App, createHandler } from './chat.js';
 
-export function createApp(agent: Agent): Express {
-  return express().post('/api/chat', express.json({ limit: '64kb' }), (request, response) => {
-    const { message } = request.body as { message: string };
-    return writeSSE(agent.run(message), response, { onError: console.error });
-  });
+// The handler reads the body itself, within its own limit, so it goes before any body parser.
+export function createApp(app: App): Express {
+  return express().use('/api/chat', toNodeHandler(createHandler(app)));
 }

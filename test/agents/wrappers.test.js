@@ -1,3 +1,4 @@
+import { getEventListeners } from 'node:events';
 import { concat, throwError } from 'rxjs';
 import { cachedModel, createAgent, createReActAgent, logRun, runMany } from 'stepstream/agents';
 import { scriptedModel } from 'stepstream/testing';
@@ -114,4 +115,12 @@ test("the cache replays all of createAgent's calls and its answer", async () => 
   await ran(agent);
   const { answer: text, state } = (await ran(agent)).end;
   expect([text, state.toolHistory.length, state.usageIncomplete]).toEqual(['ok', 2, undefined]);
+});
+
+test('many runs on one signal add one listener to it', async () => {
+  const { signal } = new AbortController();
+  const counts = [];
+  const model = () => (counts.push(getEventListeners(signal, 'abort').length), Promise.resolve('Done'));
+  await collect(runMany(createAgent({ model }), Array(40).fill('A task'), { concurrency: 20, signal }));
+  expect(counts).toEqual(Array(40).fill(1));
 });

@@ -4,7 +4,7 @@ import { createReActAgent } from 'stepstream/agents';
 import { writeSSE } from 'stepstream/node';
 import { scriptedModel } from 'stepstream/testing';
 import { describe, expect, test, vi } from 'vitest';
-import { randomPieces, textOf } from '../support/events.js';
+import { joinDeltas, randomPieces, textOf } from '../support/events.js';
 import { collect, responseOf } from '../support/replies.js';
 import { failedRun, RUNS } from '../support/runs.js';
 import { serve } from '../support/server.js';
@@ -175,4 +175,20 @@ describe('writeSSE', () => {
     expect(source.observed).toBe(false);
     expect((await collect(readSSE(response))).error.code).toBe('slow_consumer');
   });
+});
+
+test('a backlog joins no deltas of different types or calls', async () => {
+  const kinds = [
+    { type: 'thoughtDelta' },
+    { type: 'answerDelta' },
+    { type: 'actionInputDelta', id: 'a' },
+    { type: 'actionInputDelta', id: 'b' },
+  ];
+  const sent = Array.from({ length: 4000 }, (_, index) => ({
+    ...kinds[(index >> 1) % 4],
+    text: `${index},`,
+  }));
+  const { events } = await collect(readSSE(toSSEResponse(from(sent))));
+  expect(events.length).toBeLessThan(sent.length);
+  expect(joinDeltas(events)).toEqual(joinDeltas(sent));
 });
