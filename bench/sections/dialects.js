@@ -13,9 +13,21 @@ import { prose, valueOf } from '../lib/steps.js';
 const parameters = { type: 'object', properties: { content: { type: 'string' } } };
 const tools = [{ type: 'function', function: { name: 'write', description: 'Writes.', parameters } }];
 const CASES = [
-  ['Hermes', hermes, hermesToolMiddleware, (content) => `<tool_call>\n${JSON.stringify({ name: 'write', arguments: { content } })}\n</tool_call>`],
-  ['Qwen XML', qwenXml, qwen3CoderToolMiddleware, (content) => `<tool_call>\n<function=write>\n<parameter=content>\n${content}\n</parameter>\n</function>\n</tool_call>`],
-  ['`anyDialect` on prose', anyDialect, undefined, (content) => content],
+  {
+    name: 'Hermes',
+    create: hermes,
+    peer: hermesToolMiddleware,
+    write: (content) =>
+      `<tool_call>\n${JSON.stringify({ name: 'write', arguments: { content } })}\n</tool_call>`,
+  },
+  {
+    name: 'Qwen XML',
+    create: qwenXml,
+    peer: qwen3CoderToolMiddleware,
+    write: (content) =>
+      `<tool_call>\n<function=write>\n<parameter=content>\n${content}\n</parameter>\n</function>\n</tool_call>`,
+  },
+  { name: '`anyDialect` on prose', create: anyDialect, write: (content) => content },
 ];
 
 function core(dialect, chunks) {
@@ -44,15 +56,21 @@ async function throughMiddleware(middleware, chunks) {
 }
 
 const rows = [];
-for (const [name, create, peer, write] of CASES) {
+for (const { name, create, peer, write } of CASES) {
   for (const size of [4000, 40_000]) {
     const content = prose(size);
     const text = write(content);
     const chunks = text.match(/[^]{1,4}/g);
     const dialect = create({ tools });
     const check = (result, contender) =>
-      contender === 'floor' ? assert.equal(result, text) : assert.equal(peer ? JSON.parse(result).content : result, content);
-    const alone = await compare({ floor: () => floor(chunks), core: () => core(dialect, chunks) }, check, chunks.length);
+      contender === 'floor'
+        ? assert.equal(result, text)
+        : assert.equal(peer ? JSON.parse(result).content : result, content);
+    const alone = await compare(
+      { floor: () => floor(chunks), core: () => core(dialect, chunks) },
+      check,
+      chunks.length,
+    );
     const middlewares = {
       ours: () => throughMiddleware(toolCallMiddleware(create()), chunks),
       theirs: () => throughMiddleware(peer, chunks),

@@ -16,13 +16,17 @@ const MESSAGES = [{ role: 'user', parts: [{ type: 'text', text: 'Go' }] }];
 
 /** Gives each frame to `take` until that returns true, and then hangs up. */
 async function readFrames(port, { body, ...options }, take) {
-  const [response] = await once(request({ host: '127.0.0.1', port, agent: false, ...options }).end(body), 'response');
+  const [response] = await once(
+    request({ host: '127.0.0.1', port, agent: false, ...options }).end(body),
+    'response',
+  );
   assert.equal(response.statusCode, 200);
   let text = '';
   response.setEncoding('utf8').on('data', (piece) => {
     text += piece;
     const end = text.lastIndexOf('\n\n') + 1;
-    for (const [, id, data] of text.matchAll(FRAME)) if (response.destroyed || take(id, data)) return void response.destroy();
+    for (const [, id, data] of text.matchAll(FRAME))
+      if (response.destroyed || take(id, data)) return void response.destroy();
     text = text.slice(end && end + 1);
   });
   await new Promise((closed) => response.on('close', closed).on('error', () => {}));
@@ -41,14 +45,24 @@ async function chat(index, ports, tokens, delays) {
     return count === dropAt;
   };
   await sleep((index * RAMP_MS) / RUNS);
-  await readFrames(ports[index % 2], { method: 'POST', body: JSON.stringify({ id: `c${index}`, messages: MESSAGES }) }, take);
-  await readFrames(ports[1 - (index % 2)], { path: `/c${index}/stream`, headers: { 'last-event-id': lastId } }, take);
+  await readFrames(
+    ports[index % 2],
+    { method: 'POST', body: JSON.stringify({ id: `c${index}`, messages: MESSAGES }) },
+    take,
+  );
+  await readFrames(
+    ports[1 - (index % 2)],
+    { path: `/c${index}/stream`, headers: { 'last-event-id': lastId } },
+    take,
+  );
   assert.equal(count, tokens);
 }
 
 async function measure(redis, tokensPerSecond) {
   const tokens = (RUN_MS / 1000) * tokensPerSecond;
-  const servers = [0, 1].map(() => fork(workerPath('chat-server'), [redis.url, tokens, 1000 / tokensPerSecond]));
+  const servers = [0, 1].map(() =>
+    fork(workerPath('chat-server'), [redis.url, tokens, 1000 / tokensPerSecond]),
+  );
   const client = await connectTo(redis.url);
   try {
     const ports = await Promise.all(servers.map(async (server) => (await once(server, 'message'))[0]));
@@ -67,11 +81,18 @@ async function measure(redis, tokensPerSecond) {
     };
   } finally {
     client.destroy();
-    await Promise.all(servers.map((server) => server.kill() && once(server, 'exit')));
+    await Promise.all(
+      servers.map((server) => {
+        server.kill();
+        return once(server, 'exit');
+      }),
+    );
   }
 }
 
-const redis = await startRedis().catch((error) => console.log(`\nThe servers section needs redis-server: ${error.message}`));
+const redis = await startRedis().catch((error) =>
+  console.log(`\nThe servers section needs redis-server: ${error.message}`),
+);
 if (redis) {
   try {
     const rows = [];
