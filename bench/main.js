@@ -4,7 +4,21 @@ import { cpus } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 
-const SECTIONS = ['race', 'relay', 'tokens', 'whole', 'dialects', 'sse', 'budget', 'growth', 'load', 'servers', 'size', 'head-start', 'plan'];
+const SECTIONS = [
+  'race',
+  'relay',
+  'tokens',
+  'whole',
+  'dialects',
+  'sse',
+  'budget',
+  'growth',
+  'load',
+  'servers',
+  'size',
+  'head-start',
+  'plan',
+];
 const options = { corpus: { type: 'string' }, chart: { type: 'boolean' } };
 const { values, positionals } = parseArgs({ options, allowPositionals: true });
 if (positionals.some((name) => !SECTIONS.includes(name)))

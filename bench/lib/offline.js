@@ -11,5 +11,7 @@ globalThis.AI_SDK_LOG_WARNINGS = false;
 const { fetch } = globalThis;
 globalThis.fetch = (input, init) => {
   const { hostname } = new URL(input.url ?? input);
-  return hostname === '127.0.0.1' ? fetch(input, init) : Promise.reject(new Error(`Refused a request to ${hostname}`));
+  return hostname === '127.0.0.1'
+    ? fetch(input, init)
+    : Promise.reject(new Error(`Refused a request to ${hostname}`));
 };

@@ -12,7 +12,10 @@ export function parseShape(name, length, pushSize, dialect) {
 
   let last;
   const begun = performance.now();
-  const parser = createStepParser((event) => (last = event), dialect && { dialect: { ...dialects }[dialect]() });
+  const parser = createStepParser(
+    (event) => (last = event),
+    dialect && { dialect: { ...dialects }[dialect]() },
+  );
   for (let i = 0; i < text.length; i += pushSize) parser.push(text.slice(i, i + pushSize));
   const step = parser.end();
   // Reading a character makes V8 flatten the string, which a user would pay for.

@@ -16,12 +16,18 @@ import { createAgent } from 'stepstream/agents';
 
 openAiAgents.setTracingDisabled(true);
 
-const SCHEMA = { type: 'object', properties: { query: { type: 'string' } }, required: ['query'], additionalProperties: false };
+const SCHEMA = {
+  type: 'object',
+  properties: { query: { type: 'string' } },
+  required: ['query'],
+  additionalProperties: false,
+};
 const description = 'Looks something up.';
 const [model, apiKey, prompt] = ['bench-model', 'none', 'Go'];
 
 const toolList = (tools, define) => Object.entries(tools).map(([name, execute]) => define(name, execute));
-const toolMap = (tools, define) => Object.fromEntries(toolList(tools, (name, execute) => [name, define(name, execute)]));
+const toolMap = (tools, define) =>
+  Object.fromEntries(toolList(tools, (name, execute) => [name, define(name, execute)]));
 
 function aiSdkModel(wire, url) {
   const options = { baseURL: `${url}/v1`, apiKey };
@@ -38,18 +44,35 @@ export const RACERS = {
   stepstream(wire, url, tools) {
     return createAgent({
       model: (wire === 'Anthropic' ? anthropic : openaiChat)({ model, apiKey, baseUrl: `${url}/v1` }),
-      tools: toolList(tools, (name, execute) => defineTool({ name, description, schema: fromJSONSchema(SCHEMA), execute })),
+      tools: toolList(tools, (name, execute) =>
+        defineTool({ name, description, schema: fromJSONSchema(SCHEMA), execute }),
+      ),
     }).ask(prompt);
   },
 
   'AI SDK'(wire, url, tools) {
-    const defined = toolMap(tools, (_name, execute) => ({ description, inputSchema: jsonSchema(SCHEMA), execute }));
-    return join(streamText({ model: aiSdkModel(wire, url), prompt, tools: defined, stopWhen: stepCountIs(5) }).textStream);
+    const defined = toolMap(tools, (_name, execute) => ({
+      description,
+      inputSchema: jsonSchema(SCHEMA),
+      execute,
+    }));
+    return join(
+      streamText({ model: aiSdkModel(wire, url), prompt, tools: defined, stopWhen: stepCountIs(5) })
+        .textStream,
+    );
   },
 
   async Mastra(wire, url, tools) {
-    const defined = toolMap(tools, (id, execute) => createTool({ id, description, inputSchema: SCHEMA, execute }));
-    const agent = new MastraAgent({ id: 'racer', name: 'racer', instructions: 'Help.', model: aiSdkModel(wire, url), tools: defined });
+    const defined = toolMap(tools, (id, execute) =>
+      createTool({ id, description, inputSchema: SCHEMA, execute }),
+    );
+    const agent = new MastraAgent({
+      id: 'racer',
+      name: 'racer',
+      instructions: 'Help.',
+      model: aiSdkModel(wire, url),
+      tools: defined,
+    });
     return join((await agent.stream(prompt)).textStream);
   },
 
@@ -59,7 +82,9 @@ export const RACERS = {
         wire === 'Anthropic'
           ? new ChatAnthropic({ model, apiKey, anthropicApiUrl: url })
           : new ChatOpenAI({ model, apiKey, configuration: { baseURL: `${url}/v1` } }),
-      tools: toolList(tools, (name, execute) => langChain.tool(execute, { name, description, schema: SCHEMA })),
+      tools: toolList(tools, (name, execute) =>
+        langChain.tool(execute, { name, description, schema: SCHEMA }),
+      ),
     });
     let text = '';
     for await (const [message] of await agent.stream({ messages: prompt }, { streamMode: 'messages' })) {
@@ -72,7 +97,9 @@ export const RACERS = {
     const agent = new openAiAgents.Agent({
       name: 'racer',
       model: new openAiAgents.OpenAIChatCompletionsModel(new OpenAI({ apiKey, baseURL: `${url}/v1` }), model),
-      tools: toolList(tools, (name, execute) => openAiAgents.tool({ name, description, parameters: SCHEMA, execute })),
+      tools: toolList(tools, (name, execute) =>
+        openAiAgents.tool({ name, description, parameters: SCHEMA, execute }),
+      ),
     });
     return join((await openAiAgents.run(agent, prompt, { stream: true })).toTextStream());
   },

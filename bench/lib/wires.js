@@ -5,7 +5,10 @@ const data = (payload) => `data: ${JSON.stringify(payload)}\n\n`;
 const event = (payload) => `event: ${payload.type}\n${data(payload)}`;
 
 /** OpenAI pads each event with a random string, so that its size gives nothing away. */
-const padding = () => Math.random().toString(36).slice(2, 3 + Math.random() * 10);
+const padding = () =>
+  Math.random()
+    .toString(36)
+    .slice(2, 3 + Math.random() * 10);
 
 function chatFrame(delta, finish_reason = null) {
   return data({
@@ -47,12 +50,23 @@ function anthropic({ text, calls = [] }) {
     return block(index, { type: 'tool_use', id: `toolu_${index}`, name, input: {} }, deltas);
   };
   const usage = { input_tokens: 1, output_tokens: 1 };
-  const message = { id: `msg_${padding()}`, type: 'message', role: 'assistant', model: 'm', content: [], usage };
+  const message = {
+    id: `msg_${padding()}`,
+    type: 'message',
+    role: 'assistant',
+    model: 'm',
+    content: [],
+    usage,
+  };
   const ending = { stop_reason: text ? 'end_turn' : 'tool_use', stop_sequence: null };
   return {
     open: event({ type: 'message_start', message }),
     tokens: text
-      ? block(0, { type: 'text', text: '' }, text.map((token) => ({ type: 'text_delta', text: token })))
+      ? block(
+          0,
+          { type: 'text', text: '' },
+          text.map((token) => ({ type: 'text_delta', text: token })),
+        )
       : calls.flatMap(callBlock),
     close: event({ type: 'message_delta', delta: ending, usage }) + event({ type: 'message_stop' }),
   };
@@ -62,14 +76,24 @@ function responses({ text }) {
   let sequence = 0;
   const next = (type, fields) => event({ type: `response.${type}`, sequence_number: sequence++, ...fields });
   const response = { id: 'resp_0123456789abcdef', created_at: 1_790_000_000, model: 'm' };
-  const item = { id: 'msg_0123456789abcdef0123456789abcdef0123456789abcdef', type: 'message', role: 'assistant' };
+  const item = {
+    id: 'msg_0123456789abcdef0123456789abcdef0123456789abcdef',
+    type: 'message',
+    role: 'assistant',
+  };
   const place = { item_id: item.id, output_index: 0, content_index: 0 };
   const whole = { ...item, content: [{ type: 'output_text', text: text.join(''), annotations: [] }] };
   const usage = { input_tokens: 1, output_tokens: 1 };
   return {
-    open: next('created', { response }) + next('output_item.added', { output_index: 0, item: { ...item, content: [] } }),
-    tokens: text.map((delta) => next('output_text.delta', { ...place, delta, logprobs: [], obfuscation: padding() })),
-    close: next('output_item.done', { output_index: 0, item: whole }) + next('completed', { response: { ...response, usage } }),
+    open:
+      next('created', { response }) +
+      next('output_item.added', { output_index: 0, item: { ...item, content: [] } }),
+    tokens: text.map((delta) =>
+      next('output_text.delta', { ...place, delta, logprobs: [], obfuscation: padding() }),
+    ),
+    close:
+      next('output_item.done', { output_index: 0, item: whole }) +
+      next('completed', { response: { ...response, usage } }),
   };
 }
 

@@ -17,7 +17,11 @@ function cost(runs) {
 table(
   'A step of 10 million characters in a fresh process, and growth',
   Object.keys(SHAPES).map((shape) => {
-    const rounds = Array.from({ length: ROUNDS }, () => [cold('a long answer', 4), cold(shape, 4), cold(shape, Infinity)]);
+    const rounds = Array.from({ length: ROUNDS }, () => [
+      cold('a long answer', 4),
+      cold(shape, 4),
+      cold(shape, Infinity),
+    ]);
     const [answer, pushed, whole] = [0, 1, 2].map((index) => rounds.map((round) => round[index]));
     const perCharacter = inFreshProcess('growth', [shape]);
     return {
@@ -33,7 +37,9 @@ table(
 table(
   'The same for each dialect',
   DIALECT_NAMES.map((dialect) => {
-    const runs = Object.keys(shapesOf(dialect)).flatMap((shape) => [4, Infinity].map((size) => ({ shape, ...cold(shape, size, dialect) })));
+    const runs = Object.keys(shapesOf(dialect)).flatMap((shape) =>
+      [4, Infinity].map((size) => ({ shape, ...cold(shape, size, dialect) })),
+    );
     const [slowest] = runs.toSorted((one, other) => other.ms - one.ms);
     return {
       Dialect: `\`${dialect}\``,

@@ -33,8 +33,13 @@ function barePipe({ body }) {
 }
 
 function answerIn(pieces) {
-  const payloads = Buffer.concat(pieces).toString().match(/(?<=^data: )\{.*/gm);
-  return payloads.map((json) => JSON.parse(json)).flatMap(({ type, delta }) => (type === 'text-delta' ? delta : [])).join('');
+  const payloads = Buffer.concat(pieces)
+    .toString()
+    .match(/(?<=^data: )\{.*/gm);
+  return payloads
+    .map((json) => JSON.parse(json))
+    .flatMap(({ type, delta }) => (type === 'text-delta' ? delta : []))
+    .join('');
 }
 
 const rows = [];
@@ -51,7 +56,9 @@ for (const [wire, [ourClient, theirClient]] of Object.entries(CLIENTS)) {
     sdk: () => drain(streamText({ model, prompt: 'Go' }).toUIMessageStreamResponse()),
   };
   const check = (pieces, name) =>
-    name === 'pipe' ? assert.equal(Buffer.concat(pieces).toString(), frames.join('')) : assert.equal(answerIn(pieces), ANSWER);
+    name === 'pipe'
+      ? assert.equal(Buffer.concat(pieces).toString(), frames.join(''))
+      : assert.equal(answerIn(pieces), ANSWER);
   const { pipe, ours, sdk } = await compare(contenders, check, tokens.length);
   rows.push({
     Wire: wire,

@@ -8,7 +8,7 @@ import type { LoopState, Round } from './loop/state.js';
 const FORMAT = 'stepstream-snapshot';
 const VERSION = 1;
 
-/** Stored data: docs/chat.md has the format. Change it only with a new version and a migration. */
+/** Stored data: docs/agents.md has the format. Change it only with a new version and a migration. */
 export interface StoredRun extends Snapshot {
   format: typeof FORMAT;
   task: string;
