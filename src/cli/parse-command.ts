@@ -35,7 +35,8 @@ async function parse(file: string | undefined, flags: Flags, command: Command): 
   const isPipe = file === undefined || file === '-';
   const input = isPipe ? process.stdin : createReadStream(file);
   try {
-    const reply = await readInput(input, flags.format);
+    // The label grammar reads CRLF as LF itself, but a dialect keeps a raw value exactly.
+    const reply = await readInput(input, flags.format, flags.dialect !== undefined);
     let unlabelled = '';
     const events = reply.pipe(
       parseReAct({ ...flags, labels: flags.label }),

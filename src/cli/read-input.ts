@@ -18,7 +18,8 @@ const ENOUGH_CHARACTERS = 64;
 const MOST_BYTES = 65_536;
 // oxlint-disable no-control-regex
 const COLOUR_CODE = /\x1b\[[\d;:]{0,64}m/g;
-const PART_OF_COLOUR_CODE = /\x1b(\[[\d;:]{0,64})?$/;
+/** What the next piece may turn into a colour code, or into a CRLF. */
+const UNDECIDED_END = /(\x1b(\[[\d;:]{0,64})?|\r)$/;
 
 function isBody(start: string): boolean {
   return [SSE_START, JSON_BODY, HTML_PAGE].some((pattern) => pattern.test(start));
@@ -43,25 +44,30 @@ async function peek(pieces: AsyncIterator<Buffer>): Promise<{ head: Buffer; star
 }
 
 /** A transcript that was pasted from a terminal loses its colours. */
-async function* decode(bytes: AsyncIterable<Buffer>): AsyncGenerator<string> {
+async function* decode(bytes: AsyncIterable<Buffer>, dropsReturns: boolean): AsyncGenerator<string> {
   const utf8 = new TextDecoder('utf-8', { fatal: true });
   let held = '';
   for await (const piece of bytes) {
     const text = held + utf8.decode(piece, { stream: true });
-    held = PART_OF_COLOUR_CODE.exec(text)?.[0] ?? '';
-    yield text.slice(0, text.length - held.length).replace(COLOUR_CODE, '');
+    held = UNDECIDED_END.exec(text)?.[0] ?? '';
+    const plain = text.slice(0, text.length - held.length).replace(COLOUR_CODE, '');
+    yield dropsReturns ? plain.replaceAll('\r\n', '\n') : plain;
   }
   yield held + utf8.decode();
 }
 
 /** A transcript or a captured response body, as what `parseReAct` reads. */
-export async function readInput(input: Readable, format: Format): Promise<Observable<string | ModelChunk>> {
+export async function readInput(
+  input: Readable,
+  format: Format,
+  dropsReturns: boolean,
+): Promise<Observable<string | ModelChunk>> {
   const pieces = input[Symbol.asyncIterator]() as AsyncIterableIterator<Buffer>;
   const { head, start } = await peek(pieces);
   async function* bytes(): AsyncGenerator<Buffer> {
     yield head;
     yield* pieces;
   }
-  if (format === 'text' || (format === 'auto' && !isBody(start))) return from(decode(bytes()));
+  if (format === 'text' || (format === 'auto' && !isBody(start))) return from(decode(bytes(), dropsReturns));
   return fromStream(bytes(), { provider: format === 'auto' ? undefined : format });
 }

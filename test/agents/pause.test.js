@@ -131,6 +131,7 @@ describe('nothing runs on', () => {
     ['no snapshot', () => ({ version: 1 }), BOTH, 'not a snapshot'],
     ['JSON text', JSON.stringify, BOTH, 'not a snapshot'],
     ['a newer one', (snapshot) => ({ ...snapshot, version: 2 }), BOTH, 'version 2'],
+    ['one with no task', (snapshot) => ({ ...snapshot, task: 7 }), BOTH, 'damaged'],
     ['a damaged one', (snapshot) => ({ ...snapshot, loop: null }), BOTH, 'damaged'],
     [
       'an altered input',

@@ -1,4 +1,4 @@
-import { Subject } from 'rxjs';
+import { concat, NEVER, of, Subject } from 'rxjs';
 import { createPlanExecuteAgent } from 'stepstream/agents';
 import { scriptedModel } from 'stepstream/testing';
 import { expect, test } from 'vitest';
@@ -137,4 +137,16 @@ test.each([
     messages.length > 2 ? answer('paid') : act('pay', messages[1].content.split(': ').at(-1));
   await runPlan({ plans, steps, tools: { pay } });
   expect(paid).toEqual(expected);
+});
+
+test('the replanner hears why a step failed', async () => {
+  const tools = { go: () => Promise.reject(new Error('The road is closed')) };
+  const { replanner } = await runPlan({ steps: () => act('go', 'x'), tools, maxSteps: 1 });
+  expect(lastMessage(replanner.requests[0])).toContain('The road is closed');
+});
+
+test('a first step that fails ends the run while the planner still writes', async () => {
+  const planner = { model: () => concat(of('["a", '), NEVER) };
+  const agent = createPlanExecuteAgent({ model: () => Promise.reject(new Error('No model')), planner });
+  await expect(agent.ask('A task')).rejects.toThrow('No model');
 });

@@ -138,3 +138,9 @@ test.runIf(existsSync('/dev/full'))('output to a full disk gets a message, not a
     'error: Cannot write the output: ENOSPC: no space left on device\n',
   ]);
 });
+
+test('a transcript in a dialect reads the same with CRLF', async () => {
+  const text = '<function=go>\n<parameter=a>\none\ntwo\n</parameter>\n</function>'.replaceAll('\n', '\r\n');
+  const { stdout } = await stepstream(['parse', '--json', '--dialect', 'qwenXml'], text);
+  expect(JSON.parse(stdout).action_input).toBe('{"a":"one\\ntwo"}');
+});

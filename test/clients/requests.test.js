@@ -1,7 +1,7 @@
 import { inspect } from 'node:util';
 import { defineTool, toOpenAITools } from 'stepstream';
 import { createAgent, createReflexionAgent, modelValidator } from 'stepstream/agents';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { z } from 'zod';
 import { mockClient } from '../support/providers.js';
 import { collect, summarise } from '../support/replies.js';
@@ -302,4 +302,46 @@ describe('usage', () => {
     ).end;
     expect(state).toMatchObject({ usage: { inputTokens: 22, outputTokens: 8 }, usageIncomplete: true });
   });
+});
+
+test('a wrapped schema keeps its reference to itself', () => {
+  const parameters = { type: 'array', items: { $ref: '#' } };
+  const [tool] = toOpenAITools([defineTool({ name: 'go', description: '', parameters, execute() {} })]);
+  expect(tool.function.parameters.properties.input.items).toEqual({ $ref: '#/properties/input' });
+});
+
+test("Gemini gets a result's web image beside the result, and not in it", async () => {
+  const toolCall = { id: 'a', name: 'go', arguments: '{}' };
+  const parts = [{ type: 'image', url: 'https://images.test/a.png' }];
+  const messages = [
+    user,
+    { role: 'assistant', content: '', toolCall },
+    { role: 'tool', content: 'ok', toolCall, parts },
+  ];
+  const [result, image] = (await sent('gemini', { messages })).body.contents.at(-1).parts;
+  expect([result.functionResponse.parts, image.fileData.fileUri]).toEqual([undefined, parts[0].url]);
+});
+
+test('a refusal that used all its tokens is still a refusal', async () => {
+  const response = {
+    incomplete_details: { reason: 'content_filter' },
+    usage: { input_tokens: 1, output_tokens: 9 },
+  };
+  const replies = [new Response(named({ type: 'response.incomplete', response }))];
+  expect(
+    (await sent('openai-responses', {}, { body: { max_output_tokens: 9 } }, replies)).finish.reason,
+  ).toBe('filtered');
+});
+
+test('a reply may outlast idleTimeout while it keeps coming', async () => {
+  vi.useFakeTimers();
+  onTestFinished(() => vi.useRealTimers());
+  const frames = bodyOf('openai-chat', { text: Array(9).fill('a') }).split(/(?<=\n\n)/);
+  async function* slowly() {
+    for (const frame of frames)
+      yield await new Promise((resolve) => setTimeout(resolve, 600, Buffer.from(frame)));
+  }
+  const reply = sent('openai-chat', {}, { idleTimeout: 1000 }, [new Response(ReadableStream.from(slowly()))]);
+  await vi.advanceTimersByTimeAsync(20_000);
+  expect(await reply).toMatchObject({ text: 'aaaaaaaaa', error: undefined });
 });

@@ -1,10 +1,11 @@
 import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 import express from 'express';
 import { throwError } from 'rxjs';
 import { defineTool, readSSE, StepstreamError } from 'stepstream';
 import { createAgent } from 'stepstream/agents';
 import { toNodeHandler } from 'stepstream/node';
-import { chatHandler } from 'stepstream/server';
+import { chatHandler, memoryStore } from 'stepstream/server';
 import { scriptedModel } from 'stepstream/testing';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { calling } from '../support/calls.js';
@@ -39,6 +40,7 @@ describe('a request that is refused starts nothing', () => {
     ],
     [400, () => request({ headers: { 'last-event-id': '*' } }, '/c/stream')],
     [400, () => request({}, '/%E0/stream')],
+    [400, () => post('{"chatId": "c", "traceId": "t", "decisions": null}')],
     [404, () => request({}, '/c')],
     [405, () => request({ method: 'PUT' })],
     [415, () => post('{}', { origin: 'https://elsewhere.test' })],
@@ -75,6 +77,7 @@ test.each([
   [{ protocol: 'sse' }, 'protocol'],
   [{ limits: { lease: 0 } }, 'lease'],
   [{ store: {} }, 'store'],
+  [{ context: {} }, 'context'],
 ])('the options %j are refused at once', (options, cause) => {
   expect(() =>
     chatHandler({ agent: createAgent({ model: hello() }), owner: () => 'ann', ...options }),
@@ -182,4 +185,14 @@ describe('toNodeHandler', () => {
     const body = new ReadableStream({ start: (sink) => sink.enqueue(new Uint8Array(1000)) });
     expect((await fetch(url, { method: 'POST', body, duplex: 'half' })).status).toBe(413);
   });
+});
+
+test('DELETE answers only once the chat is free', async () => {
+  const store = memoryStore();
+  const slowStore = { ...store, append: (...values) => sleep(50).then(() => store.append(...values)) };
+  const server = backend({ model: handFedModel(), store: slowStore });
+  for (let i = 0; i < 2; i++) {
+    expect((await server.ask('c')).status).toBe(200);
+    await server.cancel('c');
+  }
 });

@@ -71,3 +71,10 @@ test.each([
   const { events } = await collect(failedRun());
   expect(reduce([...events, last])).toMatchObject([{ ...turn, parts: [thought, { status: 'cancelled' }] }]);
 });
+
+test('stopping a run leaves nothing of it open', () => {
+  const events = [{ type: 'runStart', task: 'Go' }, { type: 'actionStart', action: 'go' }, { type: 'abort' }];
+  expect(reduce(events)).toMatchObject([
+    { status: 'done', outcome: 'aborted', parts: [{ status: 'cancelled' }] },
+  ]);
+});

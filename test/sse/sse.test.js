@@ -192,3 +192,7 @@ test('a backlog joins no deltas of different types or calls', async () => {
   expect(events.length).toBeLessThan(sent.length);
   expect(joinDeltas(events)).toEqual(joinDeltas(sent));
 });
+
+test.each([[['tool']], ['tools']])('withhold: %j is refused, and not taken for nothing', (withhold) => {
+  expect(() => toSSEResponse(EMPTY, { withhold })).toThrow('withhold must list');
+});

@@ -78,3 +78,22 @@ test('a step that ends early cancels the body', async () => {
   expect((await drain(eventsOf(body, { until: 'action' }))).events.at(-1).type).toBe('settled');
   await expect.poll(() => source.cancel).toHaveBeenCalled();
 });
+
+test('a delta is not joined to one that has been taken, and a closed loop stays closed', async () => {
+  const source = new Subject();
+  const events = toAsyncIterable(source)[Symbol.asyncIterator]();
+  const first = events.next();
+  const say = (count, id) =>
+    Array.from({ length: count }, () => source.next({ type: 'actionInputDelta', id, text: 'x' }));
+  say(1025, 'early');
+  for (let id = 0; id < 2000; id++) say(1, id);
+  await first;
+  for (let taken = 0; taken < 1025; taken++) await events.next();
+  say(1, 0);
+  source.complete();
+  let last;
+  for (let left = 2000; left > 0; left--) last = (await events.next()).value;
+  expect(last).toMatchObject({ id: 0, text: 'x' });
+  await events.return();
+  expect((await events.next()).done).toBe(true);
+});

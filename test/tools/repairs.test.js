@@ -29,6 +29,9 @@ describe('a repair changes spelling, and is reported', () => {
     ['{"note": 2.50}', NOTE, { note: '2.50' }],
     ['{“note”: “hello”}', NOTE, { note: 'hello' }],
     ['`{"note": "hello"}`', NOTE, { note: 'hello' }],
+    [raw`{'note': 'a\\b\nc.d'}`, NOTE, { note: 'a\\b\nc.d' }],
+    [raw`{'note': 'C:\\a\tb'}`, NOTE, { note: 'C:\\a\tb' }],
+    ['{"input": {"tag": "red"}}', FILTER, { tag: 'red' }],
     ['buy oats', NOTE, { note: 'buy oats' }],
     ['"{\\"city\\": \\"Cork\\"}"', TRIP, { city: 'Cork' }],
     ['[{"city": "Cork"}]', TRIP, { city: 'Cork' }],
@@ -118,4 +121,14 @@ describe('tool names', () => {
   test('executeStep stays exact', async () => {
     await expect(executeStep(act('FIND', 'x'), { find: () => 'found' })).rejects.toThrow(/not found/);
   });
+});
+
+test('a number field says why it refuses a large integer', async () => {
+  expect((await give('{"limit": 90071992547409931}', FILTER)).complaint).toContain(
+    'too large to be taken exactly',
+  );
+});
+
+test.each(['', 'two\nlines', ' go', undefined])('a tool cannot be named %j', (name) => {
+  expect(() => defineTool({ name, description: '', execute() {} })).toThrow('needs a name');
 });

@@ -1,4 +1,5 @@
-import { defineTool } from 'stepstream';
+import { concat, NEVER, of } from 'rxjs';
+import { defineTool, parseReAct, runTools } from 'stepstream';
 import { describe, expect, test, vi } from 'vitest';
 import { call, finish, gatedTools, liveStep, settleDown } from '../support/calls.js';
 import { ofType } from '../support/steps.js';
@@ -115,4 +116,41 @@ test('thousands of calls that end at once do not overflow the stack', async () =
   );
   await step.send('Action: go(x)\n'.repeat(20_000), finish());
   expect(ofType(step.events, 'toolResult')).toHaveLength(20_000);
+});
+
+test("a later step's side effects wait for its own end", async () => {
+  const { tools, started, end } = gatedTools('a', 'write');
+  const steps = [of('Action: a(1)'), concat(of('Action: write(1)'), NEVER)].map((reply) =>
+    reply.pipe(parseReAct()),
+  );
+  const subscription = concat(...steps)
+    .pipe(runTools(tools))
+    .subscribe();
+  await settleDown();
+  await end('a');
+  expect(started).toEqual(['a']);
+  subscription.unsubscribe();
+});
+
+test('a near miss of a name warms its tool', async () => {
+  const prepare = vi.fn();
+  await liveStep([defineTool({ name: 'look', description: '', prepare, execute() {} })]).send(
+    call(0, 'LOOK', '{"a'),
+  );
+  expect(prepare).toHaveBeenCalledOnce();
+});
+
+test('nobody is asked to confirm a call that has been cancelled', async () => {
+  let pass;
+  const confirm = vi.fn();
+  const step = liveStep(gatedTools('pay').tools, {
+    validate: () => new Promise((resolve) => (pass = resolve)),
+    confirm,
+  });
+  await step.send(call(0, 'pay'), finish('toolCall'));
+  step.reply.complete();
+  await settleDown();
+  step.subscription.unsubscribe();
+  await settleDown(pass(true));
+  expect(confirm).not.toHaveBeenCalled();
 });
