@@ -42,6 +42,7 @@ describe('where an input ends', () => {
   test.each([
     ['["a", "b]"]\nThat is what I pass.', '["a", "b]"]'],
     ['["Heron"] and other poems', '["Heron"] and other poems'],
+    ['{"a": "say \\"}\\" now", "b": "\\\\"} and wait', '{"a": "say \\"}\\" now", "b": "\\\\"}'],
     ['{id: 7}\nI will wait.', '{id: 7}'],
     ['[urgent] call the vet', '[urgent] call the vet'],
     [`${F}\ntodo\nAction: feed the cat\n${F}`, 'todo\nAction: feed the cat'],

@@ -140,17 +140,15 @@ test('a near miss of a name warms its tool', async () => {
   expect(prepare).toHaveBeenCalledOnce();
 });
 
-test('nobody is asked to confirm a call that has been cancelled', async () => {
+test('no guard is asked about a call that has been cancelled', async () => {
   let pass;
-  const confirm = vi.fn();
-  const step = liveStep(gatedTools('pay').tools, {
-    validate: () => new Promise((resolve) => (pass = resolve)),
-    confirm,
+  const validate = vi.fn();
+  const step = liveStep(gatedTools('a').tools, {
+    filter: () => new Promise((resolve) => (pass = resolve)),
+    validate,
   });
-  await step.send(call(0, 'pay'), finish('toolCall'));
-  step.reply.complete();
-  await settleDown();
+  await step.send(call(0, 'a'));
   step.subscription.unsubscribe();
   await settleDown(pass(true));
-  expect(confirm).not.toHaveBeenCalled();
+  expect(validate).not.toHaveBeenCalled();
 });
