@@ -3,7 +3,7 @@ import { Look, matchEndToken, matchLineEnd, matchWord, skipBlanks } from '../tex
 import { REASONING_TAGS } from '../text/tokens.js';
 import { type Fence, matchFence } from './fences.js';
 import { type LabelMatch, matchInlineLabel, matchLineLabel, Style } from './labels.js';
-import { inlineKindsAt, Place } from './places.js';
+import { inlineKindsAt, Place, placeAfter } from './places.js';
 import { Kind, type Label } from './vocabulary.js';
 import { Closer, Mode, Pauses, Zone, ZONES } from './zones.js';
 
@@ -13,6 +13,7 @@ export type Mark =
   | {
       kind: Kind.Pause | Kind.Closer | Kind.Reasoning | Kind.Remnant | Kind.Strike;
       end: number;
+      /** Which reasoning tag it is, or for a pause the place after it. */
       tag: number;
     };
 
@@ -143,6 +144,6 @@ export function matchMark(
 ): Mark | Look {
   const mark = isSpace(text.charCodeAt(from)) ? Look.No : matchVisible(labels, text, from, mode, place);
   return mark === Look.No && isPause(text, from, mode, place)
-    ? { kind: Kind.Pause, end: from + 1, tag: 0 }
+    ? { kind: Kind.Pause, end: from + 1, tag: placeAfter(place, text.charCodeAt(from)) }
     : mark;
 }

@@ -13,7 +13,7 @@ import { Intent } from './intent.js';
 import { type LabelMatch, Style } from './labels.js';
 import { findLanding } from './leap.js';
 import type { Mark } from './marks.js';
-import { indentAt, Place, placeAfter } from './places.js';
+import { indentAt, Place } from './places.js';
 import type { Closure, Reader } from './reader.js';
 import { Kind } from './vocabulary.js';
 import { Closer, Mode, Zone, ZONES } from './zones.js';
@@ -85,7 +85,7 @@ export class Sections implements Consumer<Mark> {
     const end = from + mark.end;
     this.place = Place.Value;
     if (mark.kind === Kind.Pause) {
-      this.place = placeAfter(place, text.charCodeAt(from));
+      this.place = mark.tag;
       if (this.place === Place.Line && this.#closer === Closer.Bold && this.#zone !== Zone.Reasoning)
         this.#closer = Closer.None;
       this.content(text, from, end, this.place);

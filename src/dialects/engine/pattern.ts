@@ -14,10 +14,8 @@ export class Pattern {
   readonly #whole: RegExp;
   /** Each character of it may be the end of the text instead. */
   readonly #start: RegExp;
-  readonly #search: RegExp;
-
-  /** By ASCII character: 1 if a match can begin with it, 2 if not, and 0 until that is asked. */
-  readonly #firsts = new Uint8Array(0x80);
+  /** By character: 1 if a match can begin with it, 2 if not, and 0 until that is asked. */
+  readonly #firsts = new Uint8Array(0x10000);
 
   constructor(source: string) {
     this.source = source;
@@ -26,34 +24,31 @@ export class Pattern {
         if (character) return atom(character);
         return piece === '*' || piece === '+' ? `{${Number(piece === '+')},${MAX_REPEAT}}` : piece;
       });
-    const start = rewrite((character) => `(?:${character}|$)`);
     this.#whole = new RegExp(
       rewrite((character) => character),
       'y',
     );
-    this.#start = new RegExp(start, 'y');
-    this.#search = new RegExp(start, 'g');
-  }
-
-  mayStart(code: number): boolean {
-    return (
-      code >= 0x80 ||
-      (this.#firsts[code] ||= this.match(String.fromCharCode(code), 0) === Look.No ? 2 : 1) === 1
+    this.#start = new RegExp(
+      rewrite((character) => `(?:${character}|$)`),
+      'y',
     );
   }
 
+  mayStart(code: number): boolean {
+    return (this.#firsts[code] ||= this.#attempt(String.fromCharCode(code), 0) === Look.No ? 2 : 1) === 1;
+  }
+
   match(text: string, from: number): RegExpExecArray | Look {
+    if (from === text.length) return Look.More;
+    return this.mayStart(text.charCodeAt(from)) ? this.#attempt(text, from) : Look.No;
+  }
+
+  #attempt(text: string, from: number): RegExpExecArray | Look {
     this.#start.lastIndex = this.#whole.lastIndex = from;
     if (!this.#start.test(text)) return Look.No;
     const match = this.#whole.exec(text);
     // If they end apart, an earlier alternative has run out of text, and may yet match.
     return match && this.#whole.lastIndex === this.#start.lastIndex ? match : Look.More;
-  }
-
-  /** The first position from which it matches or still could, which is at the latest the text's end. */
-  search(text: string, from: number): number {
-    this.#search.lastIndex = from;
-    return this.#search.exec(text)!.index;
   }
 }
 

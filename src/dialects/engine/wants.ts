@@ -47,9 +47,11 @@ class Marker implements Want {
   read(text: string, from: number, isEnd: boolean): number {
     let at = from;
     if (this.#skipsBlanks) while (at < text.length && isSpace(text.charCodeAt(at))) at++;
-    if (this.#writer) at = this.#pattern.search(text, from);
-    if (this.#writer && at > from) this.#writer.write(text.slice(from, at));
-    const match = at < text.length ? this.#pattern.match(text, at) : Look.More;
+    let match = this.#pattern.match(text, at);
+    if (this.#writer) {
+      while (match === Look.No) match = this.#pattern.match(text, ++at);
+      if (at > from) this.#writer.write(text.slice(from, at));
+    }
     this.isDone = match !== Look.More || isEnd;
     if (typeof match !== 'number') return at + (this.match = match)[0].length;
     if (!isEnd || !this.#writer) return at;
