@@ -25,6 +25,8 @@ export interface UIPart {
   approval?: { id?: string; approved?: boolean; reason?: string };
 }
 
+export const NO_RESULT = 'The call has no result.';
+
 export function isToolPart({ type }: UIPart): boolean {
   return type === 'dynamic-tool' || type.startsWith('tool-');
 }
@@ -63,9 +65,7 @@ function resultOfPart({
   if (state === 'output-error') return { content: `Error: ${toObservation(errorText)}`, isError: true };
   const isRefused = approval?.approved === false;
   return {
-    content: isRefused
-      ? `The action was refused. ${toObservation(approval.reason)}`.trim()
-      : 'The call has no result.',
+    content: isRefused ? `The action was refused. ${toObservation(approval.reason)}`.trim() : NO_RESULT,
     isError: true,
   };
 }
@@ -82,14 +82,13 @@ function readStep(parts: UIPart[]): Message[] {
     };
     return { role: 'tool', ...resultOfPart(part), toolCall };
   });
-  if (!content && !results.length) return [];
-  return [
-    withCalls(
-      { role: 'assistant', content },
-      results.map(({ toolCall }) => toolCall),
-    ),
-    ...results,
-  ];
+  return stepMessages(content, results);
+}
+
+/** The assistant's message, with the calls that these results answer, and then the results. */
+export function stepMessages(content: string, results: Message[]): Message[] {
+  const calls = results.map(({ toolCall }) => toolCall!);
+  return content || calls.length ? [withCalls({ role: 'assistant', content }, calls), ...results] : [];
 }
 
 /** OpenAI takes ids of up to 40 characters, and those of a page are longer. */

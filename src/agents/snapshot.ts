@@ -1,5 +1,6 @@
 import { invalid } from '../common/errors.js';
 import { isRecord } from '../common/json.js';
+import { isDecisionOn } from '../protocol/decisions.js';
 import type { Decisions, PendingAction, RunState, Snapshot } from '../protocol/run.js';
 import type { Tools } from '../protocol/tool.js';
 import { findTool } from '../tools/lookup.js';
@@ -80,16 +81,10 @@ export function checkDecisions(decisions: Decisions, pending: PendingAction[]): 
     throw invalid('decisions must be an object, with true, false or a reason under each id');
   const stray = Object.keys(decisions).find((id) => !pending.some((call) => call.id === id));
   if (stray !== undefined) throw invalid(`No call with the id '${stray}' awaits a decision`);
-  for (const { id, runsOnClient } of pending) {
-    const decision = decisions[id];
-    if (
-      decision === false ||
-      typeof decision === 'string' ||
-      (runsOnClient ? isRecord(decision) : decision === true)
-    )
-      continue;
-    throw invalid(
-      `The call '${id}' needs a decision: ${runsOnClient ? '{ result }' : 'true'}, false or a reason`,
-    );
-  }
+  const undecided = pending.find((call) => !isDecisionOn(call, decisions[call.id]));
+  if (!undecided) return;
+  const { id, runsOnClient } = undecided;
+  throw invalid(
+    `The call '${id}' needs a decision: ${runsOnClient ? '{ result }' : 'true'}, false or a reason`,
+  );
 }

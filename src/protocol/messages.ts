@@ -16,7 +16,7 @@ export function withCalls(message: Message, calls: NativeCall[]): Message {
   };
 }
 
-export function textOfParts(parts: readonly MessagePart[]): string {
+function textOfParts(parts: readonly MessagePart[]): string {
   return parts.map((part) => (part.type === 'text' ? part.text : '')).join('');
 }
 

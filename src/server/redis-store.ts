@@ -38,6 +38,11 @@ function decode(stored: string): Batch {
   };
 }
 
+/** The client would queue a command, and run it long after its request had been refused. */
+function checkReady(client: RedisClient): void {
+  if (!client.isReady) throw new Error('The Redis client is not connected');
+}
+
 /** Keeps runs in Redis, so that any server can follow, cancel or resume any run. It opens one more connection. */
 export function redisStore(
   client: RedisClient,
@@ -52,8 +57,7 @@ export function redisStore(
   };
 
   const send = async <Reply>(command: string[]): Promise<Reply> => {
-    // The client would queue the command, and run it long after its request had been refused.
-    if (!client.isReady) throw new Error('The Redis client is not connected');
+    checkReady(client);
     return (await client.sendCommand(command)) as Reply;
   };
   const evaluate = <Reply>(script: string, key: RunKey, ...values: (string | number)[]): Promise<Reply> =>
@@ -68,7 +72,7 @@ export function redisStore(
     return { subscriber, ready: subscriber.connect() };
   };
   const listen = async (channel: string, listener: Listener): Promise<() => void> => {
-    if (!client.isReady) throw new Error('The Redis client is not connected');
+    checkReady(client);
     if (!connection?.subscriber.isOpen) connection = connect();
     const { subscriber, ready } = connection;
     await ready;

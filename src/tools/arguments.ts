@@ -14,6 +14,10 @@ const IN_BACKTICKS = /^(`+)(?:json\b)?\s*([{[][^]*[}\]])\s*\1$/;
 /** One pair of quotes with none of its kind inside, apostrophes within a word aside. */
 const QUOTED = [/^"[^"]*"$/, /^`[^`]*`$/, /^“[^”]*”$/, /^'(?!.*(\B'|'\B).).*'$/s];
 
+function isUnclosedObject(text: string): boolean {
+  return text.startsWith('{') && new Nesting(Char.OpenBrace).find(text, 1, text.length) < 0;
+}
+
 function repaired(json: string | undefined): Arguments | undefined {
   return json === undefined ? undefined : { value: parseExact(json), repaired: json };
 }
@@ -27,12 +31,7 @@ export function readJson(input: string): Arguments | undefined {
   if (!STRUCTURED.test(bare)) return undefined;
   const json = repairJson(bare);
   // An object that is cut off is half an instruction, even to a tool that takes text.
-  if (
-    json === undefined &&
-    bare.startsWith('{') &&
-    new Nesting(Char.OpenBrace).find(bare, 1, bare.length) < 0
-  )
-    throw unclosedInput();
+  if (json === undefined && isUnclosedObject(bare)) throw unclosedInput();
   return repaired(json);
 }
 
@@ -69,8 +68,7 @@ export function readText(input: string, isCall: boolean, readsJson: boolean): Ar
   if (input.startsWith('{') && STRUCTURED.test(input)) {
     if (isForUs && !json)
       throw invalidInput('The input is not valid JSON, and cannot be read without guessing');
-    if (json?.value === undefined && new Nesting(Char.OpenBrace).find(input, 1, input.length) < 0)
-      throw unclosedInput();
+    if (json?.value === undefined && isUnclosedObject(input)) throw unclosedInput();
   }
   if (typeof json?.value === 'string') return { value: json.value };
   const inner = soleValue(isForUs ? json?.value : undefined, 'input');

@@ -25,7 +25,7 @@ const MAX_HELD = 4096;
 const STRICT = { isStrict: true };
 
 /** An object as the open call's input. It must be JSON, unless it is single-quoted, as some small models write it. */
-export function* readArguments(writer: Writer): Reading {
+function* readArguments(writer: Writer): Reading {
   const [, first] = yield* required(/(?=\{\s*([^\s])|\{\s{64}|")/);
   if (first !== undefined || !(yield* directly(/(?=")/)))
     return yield* value(writer, first === "'" ? {} : STRICT);

@@ -135,10 +135,7 @@ export class DialectLexicon implements Lexicon<Hit> {
 
   match(text: string, from: number, phase: number, spot: number): Hit | Look {
     for (const rule of this.#phases[phase]!) {
-      const match =
-        rule.pattern.mayStart(text.charCodeAt(from)) && counts(rule, spot, phase)
-          ? rule.pattern.match(text, from)
-          : Look.No;
+      const match = counts(rule, spot, phase) ? rule.pattern.match(text, from) : Look.No;
       if (match !== Look.No) return typeof match === 'number' ? match : { rule, match };
     }
     return Look.No;

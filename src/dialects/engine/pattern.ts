@@ -34,13 +34,13 @@ export class Pattern {
     );
   }
 
-  mayStart(code: number): boolean {
+  #mayStart(code: number): boolean {
     return (this.#firsts[code] ||= this.#attempt(String.fromCharCode(code), 0) === Look.No ? 2 : 1) === 1;
   }
 
   match(text: string, from: number): RegExpExecArray | Look {
     if (from === text.length) return Look.More;
-    return this.mayStart(text.charCodeAt(from)) ? this.#attempt(text, from) : Look.No;
+    return this.#mayStart(text.charCodeAt(from)) ? this.#attempt(text, from) : Look.No;
   }
 
   #attempt(text: string, from: number): RegExpExecArray | Look {

@@ -1,7 +1,6 @@
-import { shortId, userMessage } from '../../adapters/ui-messages.js';
+import { NO_RESULT, shortId, stepMessages, userMessage } from '../../adapters/ui-messages.js';
 import { invalid } from '../../common/errors.js';
 import { isRecord } from '../../common/json.js';
-import { withCalls } from '../../protocol/messages.js';
 import type { Message } from '../../protocol/model.js';
 import { callPartId } from '../../sse/part-encoder.js';
 import { type ResultPart, toObservation } from '../../tools/results.js';
@@ -38,11 +37,9 @@ function readAssistant({ content, toolCalls = [] }: Posted, results: Map<unknown
     const result = results.get(id);
     return result
       ? { role: 'tool', content: toObservation(result['content']), toolCall }
-      : { role: 'tool', content: 'The call has no result.', isError: true, toolCall };
+      : { role: 'tool', content: NO_RESULT, isError: true, toolCall };
   });
-  const text = typeof content === 'string' ? content : '';
-  const calls = answers.map(({ toolCall }) => toolCall!);
-  return text || calls.length ? [withCalls({ role: 'assistant', content: text }, calls), ...answers] : [];
+  return stepMessages(typeof content === 'string' ? content : '', answers);
 }
 
 /** AG-UI posts the whole thread, with decisions in `resume` and the results of the client's tools as messages. */

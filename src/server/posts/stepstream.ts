@@ -1,8 +1,8 @@
 import { userMessage } from '../../adapters/ui-messages.js';
 import { invalid } from '../../common/errors.js';
 import { isRecord } from '../../common/json.js';
+import { isDecisionOn } from '../../protocol/decisions.js';
 import type { Message } from '../../protocol/model.js';
-import type { Decisions } from '../../protocol/run.js';
 import { checkInput, idIn, type Post, recordsIn } from './post.js';
 
 function readMessage({ role, content, images = [] }: Record<string, unknown>): Message[] {
@@ -27,13 +27,9 @@ export function readStepstreamPost(body: Record<string, unknown>): Post {
 
   if (!isRecord(decisions)) throw invalid('decisions must be an object');
   const traceId = idIn(body, 'traceId');
-  const decide: Post['decide'] = ({ id, runsOnClient }, pause) => {
-    const decision = pause.traceId === traceId ? decisions[id] : undefined;
-    const fits =
-      decision === false ||
-      typeof decision === 'string' ||
-      (runsOnClient ? isRecord(decision) : decision === true);
-    return fits ? (decision as Decisions[string]) : undefined;
+  const decide: Post['decide'] = (call, pause) => {
+    const decision = pause.traceId === traceId ? decisions[call.id] : undefined;
+    return isDecisionOn(call, decision) ? decision : undefined;
   };
   return { chatId, decide };
 }
