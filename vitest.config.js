@@ -7,7 +7,7 @@ export default defineConfig({
   resolve: {
     alias: [
       { find: /^stepstream$/, replacement: `${source}/index.ts` },
-      { find: /^stepstream\/(\w+)$/, replacement: `${source}/$1/index.ts` },
+      { find: /^stepstream\/(\w+)$/, replacement: `${source}/$1.ts` },
     ],
   },
   test: {

@@ -1,4 +1,4 @@
-export * from './core/index.js';
+export * from './core.js';
 export type { Message, MessagePart, Model, ModelChunk, ModelRequest, Usage } from './protocol/model.js';
 
 export type { AgentEvent, RunEvent, ToolEvent } from './protocol/run.js';
@@ -22,20 +22,20 @@ export { stepEventStream } from './operators/step-event-stream.js';
 export { snapshots } from './operators/snapshots.js';
 export { thoughtText } from './operators/thought-text.js';
 
-export type { StreamOptions } from './stream/body-decoder.js';
-export { anthropic } from './clients/anthropic.js';
-export { gemini } from './clients/gemini.js';
-export type { ClientOptions } from './clients/api.js';
-export { ollama } from './clients/ollama.js';
-export { openaiChat } from './clients/openai-chat.js';
-export { openaiResponses } from './clients/openai-responses.js';
-export { HttpError } from './stream/errors.js';
-export { fromResponse } from './stream/from-response.js';
-export { fromStream } from './stream/from-stream.js';
-export { modelChunkStream } from './stream/model-chunk-stream.js';
+export type { StreamOptions } from './providers/body-decoder.js';
+export { anthropic } from './providers/anthropic/client.js';
+export { gemini } from './providers/gemini/client.js';
+export type { ClientOptions } from './providers/client/api.js';
+export { ollama } from './providers/ollama/client.js';
+export { openaiChat } from './providers/openai-chat/client.js';
+export { openaiResponses } from './providers/openai-responses/client.js';
+export { HttpError } from './providers/errors.js';
+export { fromResponse } from './providers/from-response.js';
+export { fromStream } from './providers/from-stream.js';
+export { modelChunkStream } from './providers/model-chunk-stream.js';
 
-export type { Conversation, Part, Turn } from './sse/conversation.js';
-export { readSSE } from './sse/read-sse.js';
-export { reduceConversation } from './sse/reduce-conversation.js';
-export { toAsyncIterable } from './sse/to-async-iterable.js';
-export { type SSEOptions, toSSEResponse } from './sse/to-sse-response.js';
+export type { Conversation, Part, Turn } from './ui/conversation.js';
+export { readSSE } from './ui/read-sse.js';
+export { reduceConversation } from './ui/reduce-conversation.js';
+export { toAsyncIterable } from './operators/to-async-iterable.js';
+export { type SSEOptions, toSSEResponse } from './wire/to-sse-response.js';

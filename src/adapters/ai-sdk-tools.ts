@@ -1,6 +1,6 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec';
 import { invalid } from '../common/errors.js';
-import { isRecord } from '../common/json.js';
+import { isRecord } from '../json/values.js';
 import type { ToolCall } from '../protocol/tool.js';
 import { type DefinedTool, defineTool } from '../tools/define-tool.js';
 import { type ResultPart, toObservation } from '../tools/results.js';

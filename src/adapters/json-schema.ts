@@ -1,8 +1,8 @@
 import { type OutputUnit, Validator } from '@cfworker/json-schema';
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from '@standard-schema/spec';
 import { invalid } from '../common/errors.js';
-import { type JsonSchema, toDraft2020 } from '../common/json-schema.js';
-import { isRecord } from '../common/json.js';
+import { type JsonSchema, toDraft2020 } from '../json/schema.js';
+import { isRecord } from '../json/values.js';
 
 /** Errors under these keywords only say that something further in is wrong. */
 const SUMMARIES = new Set(['properties', 'items', 'prefixItems', '$ref', 'allOf', 'false']);

@@ -1,6 +1,6 @@
 import { invalid } from '../common/errors.js';
-import { parseJson } from '../common/json.js';
-import { malformed } from '../stream/errors.js';
+import { parseJson } from '../json/values.js';
+import { malformed } from '../providers/errors.js';
 import { type DefinedTool, defineTool } from '../tools/define-tool.js';
 import { describeParts, type ResultPart } from '../tools/results.js';
 import { fromJSONSchema } from './json-schema.js';

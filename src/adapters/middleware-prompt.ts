@@ -1,8 +1,8 @@
-import type { JsonSchema } from '../common/json-schema.js';
+import type { JsonSchema } from '../json/schema.js';
 import type { DialectGrammar } from '../core/sink.js';
 import { withCalls } from '../protocol/messages.js';
 import type { FunctionTool, Message } from '../protocol/model.js';
-import { argumentsText } from '../stream/streamed-call.js';
+import { argumentsText } from '../providers/reply/streamed-call.js';
 import { toObservation } from '../tools/results.js';
 import { readSdkOutput, type SdkOutput } from './ai-sdk-tools.js';
 

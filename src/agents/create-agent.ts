@@ -14,7 +14,7 @@ import { type LoopState, newLoopState } from './loop/state.js';
 import { type AgentOptions, checkAgentOptions, type RunOptions } from './options.js';
 import { OutputReader } from './output.js';
 import { narrow, type Run } from './run.js';
-import { checkDecisions, readSnapshot, type StoredRun, writeSnapshot } from './snapshot.js';
+import { checkDecisions, readSnapshot, type StoredRun, writeSnapshot } from './stored/snapshot.js';
 
 type ContextTool<Context> = (input: string | null, call: ToolCallWith<Context>) => unknown;
 

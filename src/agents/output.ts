@@ -1,6 +1,6 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec';
 import { warn } from '../common/callbacks.js';
-import { parseJson } from '../common/json.js';
+import { parseJson } from '../json/values.js';
 import { checkSchema, describeIssues, jsonSchemaOf } from '../tools/schemas.js';
 
 const FENCED = /^```\w*\s([^]*)```$/;

@@ -1,6 +1,6 @@
 import { defer, type Observable, type Subscriber, type Subscription, tap } from 'rxjs';
 import { annotate, StepstreamError } from '../common/errors.js';
-import { toJson } from '../common/json.js';
+import { toJson } from '../json/values.js';
 import { subscribeWithin } from '../operators/subscribe-within.js';
 import { checkMessages } from '../protocol/messages.js';
 import type { Message, Model, ModelChunk, ModelRequest } from '../protocol/model.js';

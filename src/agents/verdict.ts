@@ -1,5 +1,5 @@
 import { defer, fromEvent, lastValueFrom, reduce, takeUntil } from 'rxjs';
-import { toJson } from '../common/json.js';
+import { toJson } from '../json/values.js';
 import type { Model, ModelRequest } from '../protocol/model.js';
 import type { ActionRequest, Guard, Guards } from '../tools/guards.js';
 import { replyText } from './reply-text.js';

@@ -1,5 +1,5 @@
 import { InvalidArgumentError, Option } from 'commander';
-import * as dialects from '../dialects/index.js';
+import * as dialects from '../dialects.js';
 import { createStepParser } from '../core/parse-step.js';
 import type { Dialect } from '../protocol/step.js';
 

@@ -1,8 +1,8 @@
 import type { Readable } from 'node:stream';
 import { from, type Observable } from 'rxjs';
 import type { ModelChunk } from '../protocol/model.js';
-import { fromStream } from '../stream/from-stream.js';
-import type { Provider } from '../stream/payload-decoder.js';
+import { fromStream } from '../providers/from-stream.js';
+import type { Provider } from '../providers/payload-decoder.js';
 
 export type Format = 'auto' | 'text' | Provider;
 

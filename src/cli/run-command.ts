@@ -5,7 +5,7 @@ import type { AgentOptions } from '../agents/options.js';
 import { createPlanExecuteAgent } from '../agents/plan/plan-execute-agent.js';
 import { createReActAgent } from '../agents/react-agent.js';
 import { createReflexionAgent } from '../agents/reflexion/reflexion-agent.js';
-import { openaiChat } from '../clients/openai-chat.js';
+import { openaiChat } from '../providers/openai-chat/client.js';
 import { chooseModel, CLIENTS, type ModelFlags } from '../demo/choose-model.js';
 import { DEMONSTRATIONS } from '../demo/demonstrations.js';
 import { demoScript } from '../demo/script.js';

@@ -1,12 +1,12 @@
-import { anthropic } from '../clients/anthropic.js';
-import type { ClientOptions } from '../clients/api.js';
-import { gemini } from '../clients/gemini.js';
-import { ollama } from '../clients/ollama.js';
-import { openaiChat } from '../clients/openai-chat.js';
-import { openaiResponses } from '../clients/openai-responses.js';
+import { anthropic } from '../providers/anthropic/client.js';
+import type { ClientOptions } from '../providers/client/api.js';
+import { gemini } from '../providers/gemini/client.js';
+import { ollama } from '../providers/ollama/client.js';
+import { openaiChat } from '../providers/openai-chat/client.js';
+import { openaiResponses } from '../providers/openai-responses/client.js';
 import { invalid } from '../common/errors.js';
 import type { Model } from '../protocol/model.js';
-import type { Provider } from '../stream/payload-decoder.js';
+import type { Provider } from '../providers/payload-decoder.js';
 
 export const CLIENTS: Record<Provider, { create: (options: ClientOptions) => Model; keyVariable?: string }> =
   {

@@ -1,6 +1,6 @@
-import { stringifyExact, WrittenNumber } from '../common/exact-json.js';
-import type { Spelling } from '../common/json-translator.js';
-import { isRecord } from '../common/json.js';
+import { stringifyExact, WrittenNumber } from '../json/exact.js';
+import type { Spelling } from '../json/translator.js';
+import { isRecord } from '../json/values.js';
 import type { Dialect } from '../protocol/step.js';
 import type { Calls } from './engine/calls.js';
 import { dialectOf, type DialectOptions } from './engine/define.js';

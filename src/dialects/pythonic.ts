@@ -1,5 +1,5 @@
-import { stringifyExact, WrittenNumber } from '../common/exact-json.js';
-import { isRecord } from '../common/json.js';
+import { stringifyExact, WrittenNumber } from '../json/exact.js';
+import { isRecord } from '../json/values.js';
 import type { Dialect } from '../protocol/step.js';
 import type { Calls } from './engine/calls.js';
 import { dialectOf, type DialectOptions } from './engine/define.js';

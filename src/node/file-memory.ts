@@ -2,7 +2,7 @@ import { type FileHandle, mkdir, open } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import type { Memory, Reflection } from '../agents/reflexion/memory.js';
 import { invalid } from '../common/errors.js';
-import { parseJson } from '../common/json.js';
+import { parseJson } from '../json/values.js';
 import { LINE_FEED, visitLinesFromEnd } from './lines-from-end.js';
 
 const MAX_RECORD_BYTES = 16 * 2 ** 20;

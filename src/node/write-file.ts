@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { lstat, mkdir, rename, rm, writeFile } from 'node:fs/promises';
 import { join, resolve, win32 } from 'node:path';
 import { invalidInput } from '../common/errors.js';
-import { parseJson } from '../common/json.js';
+import { parseJson } from '../json/values.js';
 import { type DefinedTool, defineJsonTextTool } from '../tools/define-tool.js';
 
 function readRequest(input: string): { name: string; content: string } {

@@ -1,6 +1,6 @@
 import { defer, filter, map, type OperatorFunction } from 'rxjs';
 import type { StepEvent } from '../protocol/step.js';
-import { PartialJson } from './partial-json.js';
+import { PartialJson } from '../tools/arguments/partial-json.js';
 
 type DeepPartial<Value> = Value extends object ? { [Key in keyof Value]?: DeepPartial<Value[Key]> } : Value;
 

@@ -1,6 +1,6 @@
 import { defer, filter, map, type OperatorFunction } from 'rxjs';
 import { CallTracker, idOf, isCallEvent } from '../protocol/calls.js';
-import { PartialJson } from './partial-json.js';
+import { PartialJson } from '../tools/arguments/partial-json.js';
 
 export interface PartialArguments {
   id?: string;

@@ -1,16 +1,16 @@
 import { hasCode } from '../common/errors.js';
 import { toHex } from '../common/hash.js';
 import type { Decisions } from '../protocol/run.js';
-import type { AgUiIds } from '../sse/ag-ui.js';
-import type { Protocol } from '../sse/frames.js';
+import type { AgUiIds } from '../wire/ag-ui/encoder.js';
+import type { Protocol } from '../wire/frames.js';
 import { newRunId } from './event-id.js';
 import type { Admitted } from './host-run.js';
 import { readJsonBody, Refusal } from './http.js';
 import type { Chat, Settings } from './options.js';
-import { readAgUiPost } from './posts/ag-ui.js';
-import { readAiSdkPost } from './posts/ai-sdk.js';
-import type { Pause, Post } from './posts/post.js';
-import { readStepstreamPost } from './posts/stepstream.js';
+import { readAgUiPost } from '../wire/ag-ui/post.js';
+import { readAiSdkPost } from '../wire/ai-sdk/post.js';
+import type { Pause, Post } from '../wire/post.js';
+import { readStepstreamPost } from '../wire/stepstream/post.js';
 
 const READERS: Record<Protocol, (body: Record<string, unknown>) => Post> = {
   'ai-sdk': readAiSdkPost,

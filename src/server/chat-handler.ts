@@ -1,6 +1,6 @@
 import { invalid } from '../common/errors.js';
-import { eventStreamResponse } from '../sse/event-stream.js';
-import { errorFrames, reportError } from '../sse/frames.js';
+import { eventStreamResponse } from '../wire/event-stream.js';
+import { errorFrames, reportError } from '../wire/frames.js';
 import { admit, chatKey, Mismatch } from './admit.js';
 import { readEventId } from './event-id.js';
 import { Follower } from './follower.js';

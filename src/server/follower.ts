@@ -1,5 +1,5 @@
 import { StepstreamError } from '../common/errors.js';
-import type { FrameSource } from '../sse/event-stream.js';
+import type { FrameSource } from '../wire/event-stream.js';
 import { idLine } from './event-id.js';
 import { type Batch, type ChatStore, PAGE_SIZE, type RunKey } from './store.js';
 

@@ -4,9 +4,9 @@ import type { StepstreamError } from '../common/errors.js';
 import type { Message, Usage } from '../protocol/model.js';
 import type { AgentRunEnd, Decisions } from '../protocol/run.js';
 import { addUsage, ZERO_USAGE } from '../protocol/usage.js';
-import { frameOf, FrameWriter, reportError } from '../sse/frames.js';
+import { frameOf, FrameWriter, reportError } from '../wire/frames.js';
 import type { Chat, FinishedRun, Settings } from './options.js';
-import type { Pause, Post } from './posts/post.js';
+import type { Pause, Post } from '../wire/post.js';
 import { RunLog } from './run-log.js';
 import type { RunKey } from './store.js';
 

@@ -1,4 +1,4 @@
-import { isRecord } from '../common/json.js';
+import { isRecord } from '../json/values.js';
 
 /** A request that is answered with a status and a message, and does nothing. */
 export class Refusal extends Error {

@@ -1,6 +1,6 @@
 import { Parser } from 'expr-eval-fork';
 import { invalidInput, toError } from '../common/errors.js';
-import { textUnder } from '../tools/arguments.js';
+import { textUnder } from '../tools/arguments/read.js';
 import { type DefinedTool, defineJsonTextTool } from '../tools/define-tool.js';
 
 const MAX_LENGTH = 1000;

@@ -1,5 +1,5 @@
 import { invalidInput } from '../common/errors.js';
-import { textUnder } from '../tools/arguments.js';
+import { textUnder } from '../tools/arguments/read.js';
 import { type DefinedTool, defineJsonTextTool } from '../tools/define-tool.js';
 
 export interface SearchResult {

@@ -2,9 +2,9 @@ import type { StandardSchemaV1 } from '@standard-schema/spec';
 import { warn } from '../common/callbacks.js';
 import { invalid } from '../common/errors.js';
 import type { Tool, ToolCall } from '../protocol/tool.js';
-import { readText } from './arguments.js';
+import { readText } from './arguments/read.js';
 import { type Execute, withRetries, withTimeout } from './resilience.js';
-import { SchemaArguments } from './schema-arguments.js';
+import { SchemaArguments } from './arguments/schema-arguments.js';
 import { checkSchema, jsonSchemaOf } from './schemas.js';
 import { GATES, type Stages, withStages } from './stages.js';
 

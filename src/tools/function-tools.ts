@@ -1,4 +1,4 @@
-import { type JsonSchema, mapSchema, toDraft2020 } from '../common/json-schema.js';
+import { type JsonSchema, mapSchema, toDraft2020 } from '../json/schema.js';
 import type { FunctionTool } from '../protocol/model.js';
 import type { Tools } from '../protocol/tool.js';
 import type { DefinedTool } from './define-tool.js';

@@ -1,5 +1,5 @@
 import { invalid, StepstreamError } from '../common/errors.js';
-import { isRecord } from '../common/json.js';
+import { isRecord } from '../json/values.js';
 import type { Tool, Tools } from '../protocol/tool.js';
 
 export function findTool(tools: Tools, name: string): Tool | undefined {

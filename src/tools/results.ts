@@ -1,4 +1,4 @@
-import { isRecord, toJson } from '../common/json.js';
+import { isRecord, toJson } from '../json/values.js';
 import type { ImagePart } from '../protocol/model.js';
 
 export type ResultPart = { type: 'text'; text: string } | ImagePart;

@@ -1,6 +1,6 @@
 import { Char } from '../../common/chars.js';
-import { Nesting } from '../../core/text/nesting.js';
-import { PartialJson } from '../../operators/partial-json.js';
+import { Nesting } from '../../json/nesting.js';
+import { PartialJson } from '../../tools/arguments/partial-json.js';
 
 const MAX_STEPS = 100;
 /** After these, or at a line's start, an array is being presented and not just mentioned. */

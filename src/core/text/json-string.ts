@@ -1,4 +1,4 @@
-import { decodeEscape, decodeLoosely, decodeString, hasLooseBackslash } from '../../common/backslashes.js';
+import { decodeEscape, decodeLoosely, decodeString, hasLooseBackslash } from '../../json/backslashes.js';
 import { Char } from '../../common/chars.js';
 import { TextBuffer } from '../../common/text-buffer.js';
 import type { Field } from './field.js';

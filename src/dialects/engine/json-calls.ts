@@ -1,6 +1,6 @@
-import { parseExact, stringifyExact } from '../../common/exact-json.js';
-import { translateJson } from '../../common/json-translator.js';
-import { isRecord, parseJson } from '../../common/json.js';
+import { parseExact, stringifyExact } from '../../json/exact.js';
+import { translateJson } from '../../json/translator.js';
+import { isRecord, parseJson } from '../../json/values.js';
 import type { Calls } from './calls.js';
 import type { Opener, PastCall } from './family.js';
 import { regex } from './pattern.js';

@@ -1,5 +1,5 @@
-import { parseExact, stringifyExact } from '../../common/exact-json.js';
-import { isRecord } from '../../common/json.js';
+import { parseExact, stringifyExact } from '../../json/exact.js';
+import { isRecord } from '../../json/values.js';
 import { callsOf, imagesOf } from '../../protocol/messages.js';
 import type { FunctionTool, Message, ModelRequest, NativeCall } from '../../protocol/model.js';
 import type { Family, PastCall } from './family.js';

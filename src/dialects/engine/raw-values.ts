@@ -1,5 +1,5 @@
-import { propertiesOf, typesOf, variantsOf } from '../../common/json-schema.js';
-import { escapeJson, JSON_NUMBER, translateJson } from '../../common/json-translator.js';
+import { propertiesOf, typesOf, variantsOf } from '../../json/schema.js';
+import { escapeJson, JSON_NUMBER, translateJson } from '../../json/translator.js';
 import { TextBuffer } from '../../common/text-buffer.js';
 import type { Calls } from './calls.js';
 import { MALFORMED, type Reading, textUntil, type Writer } from './wants.js';

@@ -1,5 +1,5 @@
 import { isSpace } from '../../common/chars.js';
-import { JsonTranslator, type Spelling } from '../../common/json-translator.js';
+import { JsonTranslator, type Spelling } from '../../json/translator.js';
 import { TextBuffer } from '../../common/text-buffer.js';
 import { Look } from '../../core/text/look-ahead.js';
 import { type Pattern, patternOf } from './pattern.js';

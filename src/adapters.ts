@@ -1,0 +1,8 @@
+export { fromAISDKTools } from './adapters/ai-sdk-tools.js';
+export { clientTool } from './adapters/client-tool.js';
+export { fromJSONSchema } from './adapters/json-schema.js';
+export { fromLangChainTools } from './adapters/langchain-tools.js';
+export { mcpTools } from './adapters/mcp.js';
+export { toolCallMiddleware } from './adapters/middleware.js';
+export type { ToolSettings } from './adapters/settings.js';
+export { fromUIMessages } from './wire/ai-sdk/ui-messages.js';

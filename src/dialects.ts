@@ -1,0 +1,13 @@
+export { anyDialect } from './dialects/any-dialect.js';
+export { deepseek } from './dialects/deepseek.js';
+export { gemma } from './dialects/gemma.js';
+export { glm } from './dialects/glm.js';
+export { harmony } from './dialects/harmony.js';
+export { hermes } from './dialects/hermes.js';
+export { invoke } from './dialects/invoke.js';
+export { json } from './dialects/json.js';
+export { kimi } from './dialects/kimi.js';
+export { llama } from './dialects/llama.js';
+export { mistral } from './dialects/mistral.js';
+export { pythonic } from './dialects/pythonic.js';
+export { qwenXml } from './dialects/qwen-xml.js';

@@ -1,0 +1,37 @@
+import { defer, type MonoTypeOperatorFunction, retry, tap, throwError, timer } from 'rxjs';
+import { StepstreamError } from '../../common/errors.js';
+import { HttpError } from '../errors.js';
+
+const MAX_BACKOFF = 8000;
+/** A longer `Retry-After` is for the caller to decide on. */
+const MAX_RETRY_AFTER = 60_000;
+
+function isTransient(error: unknown): boolean {
+  if (error instanceof HttpError) {
+    const isBusy = [408, 409, 429].includes(error.status) || error.status >= 500;
+    return (error.shouldRetry ?? isBusy) && (error.retryAfter ?? 0) <= MAX_RETRY_AFTER;
+  }
+  return (
+    error instanceof StepstreamError &&
+    ['connection_failed', 'incomplete_stream', 'timeout'].includes(error.code)
+  );
+}
+
+/** Retries a transient failure, but never after a chunk has gone out: the reply would start twice. */
+export function retryUntilFirstChunk<T>(maxRetries: number, firstDelay: number): MonoTypeOperatorFunction<T> {
+  return (source) =>
+    defer(() => {
+      let hasEmitted = false;
+      return source.pipe(
+        tap(() => (hasEmitted = true)),
+        retry({
+          count: maxRetries,
+          delay(error: unknown, attempt) {
+            if (hasEmitted || !isTransient(error)) return throwError(() => error);
+            const backoff = Math.min(firstDelay * 2 ** (attempt - 1), MAX_BACKOFF) * (1 - Math.random() / 4);
+            return timer((error instanceof HttpError ? error.retryAfter : undefined) ?? backoff);
+          },
+        }),
+      );
+    });
+}

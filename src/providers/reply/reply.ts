@@ -1,0 +1,131 @@
+import { annotate } from '../../common/errors.js';
+import { stringifyExact } from '../../json/exact.js';
+import type { FinishChunk, ModelChunk, OpaquePart, ToolCallChunk, Usage } from '../../protocol/model.js';
+import { type Meter, ZERO_USAGE } from '../../protocol/usage.js';
+import { malformed, streamError } from '../errors.js';
+import { argumentsText, StreamedCall } from './streamed-call.js';
+
+/** `error` is for a provider's reason that means it failed, and `malformedCall` for a call that it could not parse. */
+export type Reason = FinishChunk['reason'] | 'error' | 'malformedCall';
+
+type Counts = { [Name in keyof Usage]?: number | null };
+
+/** What the decoders write to. It drops empty pieces, numbers the tool calls and gathers the finish chunk. */
+export class Reply {
+  /** The finish chunk has been emitted. */
+  isEnded = false;
+  readonly calls: StreamedCall[] = [];
+  meter: Meter | undefined;
+  /** A decoder's last chance to keep something. */
+  beforeEnd: (() => void) | undefined;
+  readonly #emit: (chunk: ModelChunk) => void;
+  #finish: Omit<FinishChunk, 'type'> | undefined;
+  #refusal = '';
+  #usage: Usage | undefined;
+  #announced = 0;
+  #textLength = 0;
+  #opaque: Required<FinishChunk>['opaque'] = [];
+
+  constructor(emit: (chunk: ModelChunk) => void) {
+    this.#emit = emit;
+  }
+
+  get hasReason(): boolean {
+    return this.#finish !== undefined;
+  }
+
+  text(text: string | null | undefined, isCommentary = false): void {
+    if (!text) return;
+    this.#textLength += text.length;
+    this.#emit(isCommentary ? { type: 'text', text, commentary: true } : { type: 'text', text });
+  }
+
+  reasoning(text: string | null | undefined): void {
+    if (text) this.#emit({ type: 'reasoning', text });
+  }
+
+  refusal(text: string | null | undefined): void {
+    if (text) this.#refusal += text;
+  }
+
+  /** Keeps a copy of something that the provider wants back. It leaves with the next call, or with the finish. */
+  keep(provider: string, data: unknown, isSigned = true): void {
+    const part: OpaquePart = { type: 'opaque', provider, data: JSON.parse(stringifyExact(data)) };
+    this.#opaque.push({ part: isSigned ? part : { ...part, unsigned: true }, textOffset: this.#textLength });
+  }
+
+  openCall({ id, name, signature }: { id?: string; name?: string; signature?: string } = {}): StreamedCall {
+    const previous = this.calls.at(-1);
+    previous?.announce();
+    if (previous?.mayRelease) previous.release();
+    let index: number | undefined;
+    const call = new StreamedCall((chunk) => {
+      this.#emit(this.#withOpaque({ type: 'toolCall', index: (index ??= this.#announced++), ...chunk }));
+    });
+    this.calls.push(Object.assign(call, { id, name: name ?? '', signature }));
+    return call;
+  }
+
+  /** A call that comes in one piece. */
+  wholeCall(about: { id?: string; name?: string; signature?: string }, input: unknown): void {
+    this.openCall(about).announce(argumentsText(input ?? {}));
+  }
+
+  /** Counts that are missing stay as they were. */
+  usage(counts: Counts): void {
+    if (typeof (counts.inputTokens ?? counts.outputTokens) !== 'number') return;
+    const usage: Usage = { ...ZERO_USAGE, ...this.#usage };
+    for (const [name, count] of Object.entries(counts) as [keyof Usage, unknown][]) {
+      if (count === 0 && !(name in ZERO_USAGE)) delete usage[name];
+      else if (typeof count === 'number') usage[name] = count;
+    }
+    this.#usage = usage;
+    this.meter?.(usage);
+  }
+
+  withUsage(error: unknown): unknown {
+    return this.#usage ? annotate(error, 'usage', this.#usage) : error;
+  }
+
+  reason(reason: Reason, providerReason: string | undefined): void {
+    if (reason === 'error') {
+      const error = streamError('provider_error', `The provider stopped the reply: ${providerReason}`);
+      throw Object.assign(error, { providerCode: providerReason });
+    }
+    // Some servers follow a cut with a plain `stop`.
+    if (this.#isCut) return;
+    this.#finish = reason === 'malformedCall' ? { reason: 'stop', malformedCall: true } : { reason };
+    if (providerReason) this.#finish.providerReason = providerReason;
+  }
+
+  /** More content has come, so the reason given earlier was not the last word. */
+  resume(): void {
+    if (!this.#isCut && !this.#finish?.malformedCall) this.#finish = undefined;
+  }
+
+  end(): void {
+    if (this.isEnded) return;
+    for (const call of this.calls) {
+      call.announce();
+      if (this.#isCut) continue;
+      if (!call.isAnnounced && !call.isBlank) throw malformed('A tool call has arguments and no name');
+      call.release();
+    }
+    this.beforeEnd?.();
+    this.isEnded = true;
+    const chunk: FinishChunk = { type: 'finish', reason: 'stop', ...this.#finish };
+    if (this.#refusal) Object.assign(chunk, { reason: 'filtered', refusal: this.#refusal });
+    if (chunk.reason === 'stop' && this.#announced) chunk.reason = 'toolCall';
+    if (this.#usage) chunk.usage = this.#usage;
+    this.#emit(this.#withOpaque(chunk));
+  }
+
+  get #isCut(): boolean {
+    return this.#finish?.reason === 'length' || this.#finish?.reason === 'filtered';
+  }
+
+  #withOpaque(chunk: ToolCallChunk | FinishChunk): ModelChunk {
+    if (this.#opaque.length) chunk.opaque = this.#opaque.splice(0);
+    return chunk;
+  }
+}

@@ -1,8 +1,0 @@
-export {
-  type Script,
-  scriptedModel,
-  type ScriptedModel,
-  type ScriptedReply,
-  type ScriptOptions,
-} from './scripted-model.js';
-export { scriptedServer, type ScriptedServer } from './scripted-server.js';
