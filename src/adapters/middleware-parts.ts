@@ -1,5 +1,6 @@
 import { createStepParser } from '../core/parse-step.js';
 import type { ParseOptions, StepEvent, StepParser } from '../protocol/step.js';
+import { UNREAD_CALL } from '../protocol/step.js';
 
 /** A part of the AI SDK's model stream, or of a whole result. */
 export interface ModelPart {
@@ -53,8 +54,9 @@ export class PartTranslator {
       return this.#send({ type: 'tool-input-delta', id: this.#prefix + event.id, delta: event.text });
     if (event.type === 'answerDelta') return this.#write('text', event.text);
     if (event.type === 'reasoningDelta') return this.#write('reasoning', event.text);
+    if (event.type === 'answerCancelled') return;
     this.#close();
-    if (event.type === 'settled' && event.problems.some(({ code }) => code === 'unclosed_input')) {
+    if (event.type === 'settled' && event.problems.some(({ code }) => UNREAD_CALL.includes(code))) {
       this.#call(`${this.#prefix}malformed`, this.#lostName, MALFORMED_INPUT);
     }
     if (!('action' in event)) return;

@@ -3,6 +3,7 @@ import { checkCounts } from '../common/checks.js';
 import { ReplyParser } from '../core/reply-parser.js';
 import type { Model, ModelChunk } from '../protocol/model.js';
 import type { ParseOptions, StepEvent } from '../protocol/step.js';
+import { UNREAD_CALL } from '../protocol/step.js';
 import { meterOf, ZERO_USAGE } from '../protocol/usage.js';
 
 /** The parse options tell where a step is complete, so give the agent's. `until` defaults to `'observation'`. */
@@ -17,7 +18,7 @@ type Chunk = string | ModelChunk;
 
 function isComplete(event: StepEvent): boolean {
   if (event.type !== 'settled') return false;
-  const isDamaged = event.problems.some(({ code }) => code === 'unclosed_input' || code === 'cut_short');
+  const isDamaged = event.problems.some(({ code }) => UNREAD_CALL.includes(code) || code === 'cut_short');
   return !isDamaged && (event.step.is_final || event.step.action !== null);
 }
 

@@ -2,7 +2,7 @@ import type { MonoTypeOperatorFunction } from 'rxjs';
 import { checkCounts } from '../common/checks.js';
 import { invalid } from '../common/errors.js';
 import { readsLabels } from '../core/options.js';
-import { parseStep } from '../core/parse-step.js';
+import { Parser } from '../core/parser.js';
 import type { Message, Model } from '../protocol/model.js';
 import type { AgentEvent, RunState } from '../protocol/run.js';
 import type { ParseOptions } from '../protocol/step.js';
@@ -77,7 +77,7 @@ export function checkAgentOptions(options: AgentOptions): void {
     throw invalid('deadline must be a positive number of milliseconds');
   checkCounts({ concurrency: options.concurrency, maxSteps, maxRepeats, maxObservationLength, maxRounds }, 1);
   checkCounts({ maxRecoveries: options.maxRecoveries, maxToolFailures: options.maxToolFailures }, 0);
-  parseStep('', options);
+  new Parser(undefined, options).end();
   checkTools(options.tools ?? {});
   if (
     !readsLabels(options) &&

@@ -26,7 +26,7 @@ export function guessDialect(text: string): string | undefined {
     let opens = false;
     const parser = createStepParser(
       (event) =>
-        (opens ||= event.type === 'settled' && event.problems.some(({ code }) => code === 'unclosed_input')),
+        (opens ||= event.type === 'settled' && event.problems.some(({ code }) => code === 'malformed_call')),
       { dialect: create() },
     );
     parser.push(text);

@@ -36,10 +36,11 @@ async function parse(file: string | undefined, flags: Flags, command: Command): 
   const input = isPipe ? process.stdin : createReadStream(file);
   try {
     // The label grammar reads CRLF as LF itself, but a dialect keeps a raw value exactly.
+    const { until, start, dialect, maxActions, maxLength } = flags;
     const reply = await readInput(input, flags.format, flags.dialect !== undefined);
     let unlabelled = '';
     const events = reply.pipe(
-      parseReAct({ ...flags, labels: flags.label }),
+      parseReAct({ until, start, dialect, maxActions, maxLength, labels: flags.label }),
       tap((event) => {
         if (event.type === 'textDelta' && unlabelled.length < MAX_HINT_LENGTH) unlabelled += event.text;
       }),
@@ -52,8 +53,8 @@ async function parse(file: string | undefined, flags: Flags, command: Command): 
       printJson(flags.maxActions ? { ...step, actions } : step, 2);
       for (const { code, offset, message } of problems) tell(`problem: ${code} at ${offset}: ${message}`);
     }
-    const dialect = problems.some(({ code }) => code === 'no_label') && guessDialect(unlabelled);
-    if (dialect) tell(`hint: this looks like an open model's tool call. Try --dialect ${dialect}`);
+    const likely = problems.some(({ code }) => code === 'no_label') && guessDialect(unlabelled);
+    if (likely) tell(`hint: this looks like an open model's tool call. Try --dialect ${likely}`);
   } catch (error) {
     throw explain(error as Error, isPipe ? 'The input' : file);
   } finally {

@@ -6,7 +6,9 @@ export type ErrorCode =
   | 'tool_not_found'
   | 'invalid_input'
   | 'action_rejected'
+  | 'action_held'
   | 'token_limit'
+  | 'context_full'
   | 'filtered'
   | 'http_error'
   | 'provider_error'
@@ -18,6 +20,8 @@ export type ErrorCode =
   | 'timeout'
   | 'no_answer'
   | 'slow_consumer'
+  | 'store_unavailable'
+  | 'run_lost'
   | 'internal';
 
 /** Every error that the library raises. Branch on `code`; messages may be reworded. */

@@ -1,4 +1,4 @@
-import { checkCounts } from '../common/checks.js';
+import { checkCounts, checkKeys } from '../common/checks.js';
 import { invalid } from '../common/errors.js';
 import type { ParseOptions } from '../protocol/step.js';
 import type { DialectGrammar } from './sink.js';
@@ -6,25 +6,32 @@ import type { DialectGrammar } from './sink.js';
 export const UNTIL = ['end', 'observation', 'action'];
 export const START = ['text', 'thought', 'reasoning'];
 export const SEVERAL_ACTIONS = 16;
+export const PARSE_OPTIONS = ['until', 'start', 'labels', 'dialect', 'maxActions', 'maxLength'] as const;
 
 /** What an agent's loop adds to the options. */
 export interface StepOptions extends ParseOptions {
   /** Keeps ids apart from those of the run's other steps. */
   idPrefix?: string;
-  /** Even a step of one action has ids, since approvals go by them. */
-  needsIds?: boolean;
   /** There is a tool named `finish`, so that name is no way to answer. */
   hasFinishTool?: boolean;
-  /** Tools were offered natively, so an `Action:` line counts only if the reply makes no real call. */
+  /** Tools were offered natively, so a real call may still follow the end of the text. */
   prefersNative?: boolean;
+  /** Text under no label is the answer, unless a label or a call follows it. */
+  acceptUnlabelled?: boolean;
 }
 
-export function maxActionsOf({ maxActions, dialect }: ParseOptions): number {
-  return maxActions ?? (dialect ? SEVERAL_ACTIONS : 1);
+export function maxActionsOf(options: ParseOptions): number {
+  return options.maxActions ?? (readsLabels(options) ? 1 : SEVERAL_ACTIONS);
 }
 
 export function readsLabels({ labels, dialect }: ParseOptions): boolean {
   return labels !== false && !dialect;
+}
+
+/** For options that come from a user, who cannot give an agent's. */
+export function ownOptions(options: ParseOptions | undefined): ParseOptions | undefined {
+  if (options) checkKeys(options, PARSE_OPTIONS, 'The parser');
+  return options;
 }
 
 /** Refuses bad options, and gives the length limit. */

@@ -8,6 +8,9 @@ const MESSAGES: Record<ProblemCode, string> = {
   missing_action_name: 'ACTION names no tool.',
   input_without_action: 'INPUT must follow its own ACTION.',
   unclosed_input: 'The input has an unclosed brace, bracket or quote.',
+  ambiguous_input:
+    'An input was ambiguous, and did not run. Write it as valid JSON, with inner quotes and backslashes escaped.',
+  malformed_call: 'A tool call was malformed or unfinished, and did not run. Write it again.',
   unclosed_reasoning: 'The reply ends before </think>.',
   invented_observation: 'Do not write the observation. Stop after INPUT.',
   extra_action: 'Further actions were ignored. Write one at a time.',
@@ -15,19 +18,11 @@ const MESSAGES: Record<ProblemCode, string> = {
   cut_short: 'The reply was cut short.',
 };
 
-/** Faults that need other words than their code's. The codes themselves are a closed set. */
+/** Faults that need other words than their code's. */
 const VARIANTS = {
   empty_reply: ['no_action', 'The reply is empty. Call a tool, or answer.'],
   nameless_call: ['missing_action_name', 'A tool call names no tool.'],
   surplus_action: ['extra_action', 'Further actions were ignored. Ask for them again if they are needed.'],
-  malformed_call: [
-    'unclosed_input',
-    'A tool call was malformed or unfinished, and did not run. Write it again.',
-  ],
-  ambiguous_input: [
-    'unclosed_input',
-    'An input was ambiguous, and did not run. Write it as valid JSON, with inner quotes and backslashes escaped.',
-  ],
 } as const;
 
 export type Fault = ProblemCode | keyof typeof VARIANTS;

@@ -21,7 +21,7 @@ function cutShort({ reason, refusal, providerReason }: FinishChunk): StepstreamE
 /** Reads everything that a model's reply can hold into one step. */
 export class ReplyParser extends Parser {
   /** By `index`. A call that the step had no room for has no input. */
-  readonly #calls = new Map<number, { id: string | undefined; input: NativeInput } | undefined>();
+  readonly #calls = new Map<number, { id: string; input: NativeInput } | undefined>();
   readonly #holdsText: boolean;
   /** A model that is asked to write labels may write them in its commentary. */
   readonly #setsCommentaryApart: boolean;
@@ -42,7 +42,7 @@ export class ReplyParser extends Parser {
   }
 
   /** The action that the native call at `index` became, if it did. */
-  actionOf(index: number): { id: string | undefined } | undefined {
+  actionOf(index: number): { id: string } | undefined {
     return this.#calls.get(index);
   }
 

@@ -12,6 +12,8 @@ export interface OpenAction {
   markUnclosed(): void;
   /** The input stood in a call's parentheses, where `a=1` is a keyword argument and not text. */
   markCall(): void;
+  /** The call may be an example or a draft. It can be marked at any time before the step settles. */
+  markDoubtful(): void;
   ready(): void;
   /** Cancels it, ready or not, because the text has shown that it was not read as meant. */
   withdraw(fault: Fault): void;

@@ -1,13 +1,14 @@
-import { annotate } from '../common/errors.js';
-import type { Listener, StepEvent } from '../protocol/step.js';
+import type { Action, Listener, StepEvent } from '../protocol/step.js';
 import type { Fault } from './problems.js';
-import type { OpenAction, Sink } from './sink.js';
+import type { OpenAction } from './sink.js';
 import { Field } from './text/field.js';
 
 /** What an action asks of the step that holds it. */
-export interface ActionOwner extends Pick<Sink, 'report'> {
+export interface ActionOwner {
   readonly listener: Listener | undefined;
   noteReady(): void;
+  /** Reports the fault for which an action will not run. */
+  lose(action: StepAction, fault: Fault): void;
   remove(action: StepAction): void;
   replace(action: StepAction): StepAction;
 }
@@ -15,22 +16,32 @@ export interface ActionOwner extends Pick<Sink, 'report'> {
 /** One action from its name to its end, and the events that tell of it. */
 export class StepAction implements OpenAction {
   readonly name: string;
-  readonly id: string | undefined;
+  readonly id: string;
+  /** Its place among the step's actions, from 0. */
+  readonly order: number;
   state: 'open' | 'ready' | 'cancelled' = 'open';
   readonly #owner: ActionOwner;
   #input: Field | undefined;
   #isUnclosed = false;
   #isCall = false;
+  #isDoubtful = false;
 
-  constructor(owner: ActionOwner, name: string, id: string | undefined) {
+  constructor(owner: ActionOwner, name: string, id: string, order: number) {
     this.#owner = owner;
     this.name = name;
     this.id = id;
-    this.#emit({ type: 'actionStart', action: name });
+    this.order = order;
+    owner.listener?.({ type: 'actionStart', id, action: name });
   }
 
   get input(): string | null {
     return this.#input?.text ?? null;
+  }
+
+  get settled(): Action {
+    const action: Action = { id: this.id, action: this.name, input: this.input };
+    if (this.#isDoubtful) action.doubtful = true;
+    return action;
   }
 
   openInput(): Field {
@@ -46,19 +57,24 @@ export class StepAction implements OpenAction {
     this.#isCall = true;
   }
 
+  markDoubtful(): void {
+    this.#isDoubtful = true;
+  }
+
   ready(): void {
     if (this.state !== 'open') return;
     this.state = 'ready';
     this.#input?.close();
-    const event: StepEvent = { type: 'actionReady', action: this.name, input: this.input };
+    const event: StepEvent = { type: 'actionReady', id: this.id, action: this.name, input: this.input };
     if (this.#isUnclosed) event.unclosed = true;
-    this.#emit(this.#isCall ? annotate(event, 'isCall', true) : event);
+    if (this.#isCall) event.isCall = true;
+    this.#owner.listener?.(event);
     this.#owner.noteReady();
   }
 
   withdraw(fault: Fault): void {
     if (this.state === 'cancelled') return;
-    this.#owner.report(fault);
+    this.#owner.lose(this, fault);
     this.cancel();
   }
 
@@ -71,11 +87,6 @@ export class StepAction implements OpenAction {
     this.#input?.close();
     this.#input?.mute();
     this.#owner.remove(this);
-    this.#emit({ type: 'actionCancelled', action: this.name });
-  }
-
-  #emit(event: Extract<StepEvent, { action: string }>): void {
-    if (this.id !== undefined) event.id = this.id;
-    this.#owner.listener?.(event);
+    this.#owner.listener?.({ type: 'actionCancelled', id: this.id, action: this.name });
   }
 }

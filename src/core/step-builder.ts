@@ -1,10 +1,13 @@
-import type { Listener, Problem, Step, StepEvent } from '../protocol/step.js';
+import type { Listener, Problem, Settled, Step } from '../protocol/step.js';
 import type { LabelNames } from './labels/vocabulary.js';
-import { maxActionsOf, readsLabels, type StepOptions } from './options.js';
+import { maxActionsOf, readsLabels, SEVERAL_ACTIONS, type StepOptions } from './options.js';
 import { describeProblem, type Fault } from './problems.js';
 import type { Sink } from './sink.js';
 import { type ActionOwner, StepAction } from './step-action.js';
 import { Field } from './text/field.js';
+
+/** Faults that mean that the model asked for something which is not among the actions. */
+const LOSSES: Fault[] = ['malformed_call', 'nameless_call', 'missing_action_name', 'input_without_action'];
 
 /** Holds the step so far, and decides which actions and which answer count. */
 export class StepBuilder implements Sink, ActionOwner {
@@ -14,20 +17,24 @@ export class StepBuilder implements Sink, ActionOwner {
   listener: Listener | undefined;
   readonly #options: StepOptions;
   readonly #names: LabelNames;
-  readonly #maxActions: number;
   readonly #problems: Problem[] = [];
+  #maxActions: number;
   #reported: Set<Fault> | undefined;
   #actions: StepAction[] = [];
   /** How many more actions may start. */
   #room: number;
   #started = 0;
+  /** How many actions had started when the first call was lost. */
+  #lostAt = Infinity;
   #hasNativeCall = false;
   /** A call was attempted, whatever became of it. */
   #hasCalled = false;
   #thought: Field | undefined;
   #answer: Field | undefined;
-  /** With no labels: the answer, unless the reply makes a call. */
+  /** Text under no label that streams as the answer, and is that unless the reply turns out otherwise. */
   #prose: Field | undefined;
+  /** How much of the prose has been taken back. */
+  #retracted = 0;
 
   constructor(listener: Listener | undefined, options: StepOptions, names: LabelNames) {
     this.listener = listener;
@@ -42,10 +49,6 @@ export class StepBuilder implements Sink, ActionOwner {
 
   get hasAnswer(): boolean {
     return this.#answer !== undefined;
-  }
-
-  get #hasIds(): boolean {
-    return this.#maxActions > 1 || this.#options.needsIds === true;
   }
 
   get step(): Step {
@@ -63,6 +66,7 @@ export class StepBuilder implements Sink, ActionOwner {
   /** Keeps the first problem of each code, which bounds the list. */
   report(fault: Fault): void {
     this.#hasCalled ||= fault === 'malformed_call' || fault === 'nameless_call';
+    if (LOSSES.includes(fault)) this.#lostAt = Math.min(this.#lostAt, this.#started);
     if (!this.listener || this.#reported?.has(fault)) return;
     (this.#reported ??= new Set()).add(fault);
     const problem = describeProblem(fault, this.offset, this.#names);
@@ -74,16 +78,18 @@ export class StepBuilder implements Sink, ActionOwner {
   }
 
   openText(): Field {
-    if (readsLabels(this.#options)) return new Field(false, this.listener, 'textDelta');
+    if (readsLabels(this.#options) && !this.#options.acceptUnlabelled)
+      return new Field(false, this.listener, 'textDelta');
     return (this.#prose ??= new Field(true, this.listener, 'answerDelta'));
   }
 
   openThought(): Field {
+    this.#dropProse();
     return (this.#thought ??= new Field(true, this.listener, 'thoughtDelta'));
   }
 
   openAction(name: string, isNative = false): StepAction | undefined {
-    if (this.settled || (this.#hasNativeCall && !isNative && this.#options.prefersNative)) return undefined;
+    if (this.settled || (this.#hasNativeCall && !isNative)) return undefined;
     if (this.#answer) this.report('action_overruled');
     else if (!name) this.report('nameless_call');
     else if (this.#room === 0) this.report(this.#maxActions > 1 ? 'surplus_action' : 'extra_action');
@@ -94,18 +100,23 @@ export class StepBuilder implements Sink, ActionOwner {
     return undefined;
   }
 
-  /** A native call is about to start. */
+  /** A native call is about to start. It wins over actions that were written in labels. */
   expectNativeCall(): void {
-    if (this.#hasNativeCall || !this.#options.prefersNative || this.#answer) return;
+    if (this.#hasNativeCall || !readsLabels(this.#options) || this.#answer) return;
     this.#hasNativeCall = true;
     this.#cancel(() => true);
-    this.#room = this.#maxActions;
+    this.#room = this.#maxActions = this.#options.maxActions ?? SEVERAL_ACTIONS;
     this.isOver = false;
   }
 
   noteReady(): void {
     if (this.#options.until !== 'action' || this.#actions.length < this.#maxActions) return;
     if (this.#actions.every(({ state }) => state === 'ready')) this.#endEarly();
+  }
+
+  lose(action: StepAction, fault: Fault): void {
+    this.report(fault);
+    this.#lostAt = Math.min(this.#lostAt, action.order);
   }
 
   remove(action: StepAction): void {
@@ -131,6 +142,7 @@ export class StepBuilder implements Sink, ActionOwner {
     if (this.isOver) return new Field();
     if (this.hasAction) this.report('action_overruled');
     this.#cancel(() => true);
+    this.#dropProse();
     return (this.#answer = new Field(true, this.listener, 'answerDelta'));
   }
 
@@ -144,6 +156,7 @@ export class StepBuilder implements Sink, ActionOwner {
   /** Settles at the text's end. `fault` is the problem of a step that has nothing to act on. */
   end(fault: Fault): Step {
     if (this.settled) return this.settled;
+    if (fault !== 'no_label' && !this.#hasCalled && readsLabels(this.#options)) this.#dropProse();
     if (this.#prose && this.step.is_final) {
       this.#answer = this.#prose;
       this.closeAnswer();
@@ -170,10 +183,27 @@ export class StepBuilder implements Sink, ActionOwner {
 
   #start(name: string): StepAction {
     this.#hasCalled = true;
-    const id = this.#hasIds ? `${this.#options.idPrefix ?? 'call_'}${++this.#started}` : undefined;
-    const action = new StepAction(this, name, id);
+    this.#retractProse();
+    const order = this.#started++;
+    const action = new StepAction(this, name, `${this.#options.idPrefix ?? 'call_'}${order + 1}`, order);
     this.#actions.push(action);
     return action;
+  }
+
+  #retractProse(): void {
+    const length = this.#prose?.text.length ?? 0;
+    if (length === this.#retracted) return;
+    this.#prose?.flush();
+    this.#retracted = length;
+    this.listener?.({ type: 'answerCancelled' });
+  }
+
+  /** A label has come, so the text before it was only a preamble. */
+  #dropProse(): void {
+    if (!this.#prose) return;
+    this.#retractProse();
+    this.#prose = undefined;
+    this.#retracted = 0;
   }
 
   #cancel(isCancelled: (action: StepAction) => boolean): void {
@@ -189,13 +219,16 @@ export class StepBuilder implements Sink, ActionOwner {
   #settle(): Step {
     if (this.settled) return this.settled;
     this.isOver = true;
+    if (!this.#answer) this.#retractProse();
     const { listener } = this;
     this.listener = undefined;
     const step = (this.settled = this.step);
-    const event: StepEvent = { type: 'settled', step, problems: this.#problems };
-    if (this.#hasIds)
-      event.actions = this.#actions.map(({ id, name, input }) => ({ id: id!, action: name, input }));
-    listener?.(event);
+    if (!listener) return step;
+    const actions = this.#actions.map(({ settled }) => settled);
+    const event: Settled = { type: 'settled', step, problems: this.#problems, actions };
+    const afterLoss = this.#actions.find(({ order }) => order >= this.#lostAt);
+    if (afterLoss) event.lostBefore = afterLoss.id;
+    listener(event);
     return step;
   }
 }

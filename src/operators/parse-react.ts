@@ -1,4 +1,5 @@
 import { Observable, type OperatorFunction } from 'rxjs';
+import { ownOptions } from '../core/options.js';
 import { ReplyParser } from '../core/reply-parser.js';
 import type { ModelChunk } from '../protocol/model.js';
 import type { Listener, ParseOptions, StepEvent } from '../protocol/step.js';
@@ -9,7 +10,7 @@ import { subscribeWithin } from './subscribe-within.js';
  * An error is passed on with the partial step as its `step`.
  */
 export function parseReAct(options?: ParseOptions): OperatorFunction<string | ModelChunk, StepEvent> {
-  return parseWith((listener) => new ReplyParser(listener, options));
+  return parseWith((listener) => new ReplyParser(listener, ownOptions(options)));
 }
 
 export function parseWith(

@@ -1,3 +1,4 @@
+import { ownOptions } from '../core/options.js';
 import { ReplyParser } from '../core/reply-parser.js';
 import type { ModelChunk } from '../protocol/model.js';
 import type { ParseOptions, StepEvent } from '../protocol/step.js';
@@ -11,7 +12,7 @@ export function stepEventStream(options?: ParseOptions): TransformStream<string 
       parser = new ReplyParser((event) => {
         controller.enqueue(event);
         isSettled ||= event.type === 'settled';
-      }, options);
+      }, ownOptions(options));
     },
     transform(chunk, controller) {
       try {

@@ -32,17 +32,19 @@ export interface ParseOptions {
   labels?: Labels | false;
   /** Reads tool calls written in a model's own markup. It implies `labels: false`. */
   dialect?: Dialect;
-  /** The most actions in a step. Default 1, or 16 with a dialect. Above 1, their events have an `id`. */
+  /** The most actions in a step. Default 1 for labelled ones, and 16 for all others. */
   maxActions?: number;
   /** The most characters to accept. Default 16 Mi. */
   maxLength?: number;
 }
 
-/** One of a step's several actions. */
+/** A request for a tool, as the model wrote it. */
 export interface Action {
   id: string;
   action: string;
   input: string | null;
+  /** It may be an example or a draft, so no tool with side effects runs on it. */
+  doubtful?: true;
 }
 
 export type DeltaType = 'reasoningDelta' | 'textDelta' | 'thoughtDelta' | 'actionInputDelta' | 'answerDelta';
@@ -51,13 +53,23 @@ export type StepEvent =
   | { type: 'reasoningDelta'; text: string }
   | { type: 'textDelta'; text: string }
   | { type: 'thoughtDelta'; text: string }
-  | { type: 'actionStart'; id?: string; action: string }
-  | { type: 'actionInputDelta'; id?: string; text: string }
-  | { type: 'actionReady'; id?: string; action: string; input: string | null; unclosed?: true; isCall?: true }
-  | { type: 'actionCancelled'; id?: string; action: string }
+  | { type: 'actionStart'; id: string; action: string }
+  | { type: 'actionInputDelta'; id: string; text: string }
+  | { type: 'actionReady'; id: string; action: string; input: string | null; unclosed?: true; isCall?: true }
+  | { type: 'actionCancelled'; id: string; action: string }
   | { type: 'answerDelta'; text: string }
+  | { type: 'answerCancelled' }
   | { type: 'finalAnswer'; text: string }
-  | { type: 'settled'; step: Step; problems: Problem[]; actions?: Action[] };
+  | Settled;
+
+export interface Settled {
+  type: 'settled';
+  step: Step;
+  problems: Problem[];
+  actions: Action[];
+  /** The id of the first action that follows a call which could not be read. */
+  lostBefore?: string;
+}
 
 export type Listener = (event: StepEvent) => void;
 
@@ -74,11 +86,16 @@ export type ProblemCode =
   | 'missing_action_name'
   | 'input_without_action'
   | 'unclosed_input'
+  | 'ambiguous_input'
+  | 'malformed_call'
   | 'unclosed_reasoning'
   | 'invented_observation'
   | 'extra_action'
   | 'action_overruled'
   | 'cut_short';
+
+/** The problems of a call that was begun and could not be read. */
+export const UNREAD_CALL: readonly ProblemCode[] = ['unclosed_input', 'ambiguous_input', 'malformed_call'];
 
 /** A fault in the model's text that the parser read past. */
 export interface Problem {

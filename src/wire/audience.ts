@@ -16,6 +16,7 @@ const EVENTS: { [Type in AnyEvent['type']]: Listing<Type> } = {
   runStart: ['answer', 'agent', 'task', 'traceId', 'resumed'],
   stepStart: ['answer', 'iteration'],
   answerDelta: ['answer', 'text'],
+  answerCancelled: ['answer'],
   finalAnswer: ['answer', 'text'],
   settled: ['answer', 'step', 'problems', 'actions'],
   trialStart: ['answer', 'trial'],

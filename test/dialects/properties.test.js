@@ -87,7 +87,7 @@ describe.each(CASES)('%s, read by %s', (family, reader) => {
       expect([events.at(-1).actions, step.final_answer, problems.map(({ code }) => code)]).toEqual([
         [],
         null,
-        ['unclosed_input'],
+        ['malformed_call'],
       ]);
     });
     fc.assert(property, SETTINGS);

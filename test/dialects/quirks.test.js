@@ -78,7 +78,7 @@ test.each([
   expect([events.at(-1).actions.map(({ action }) => action), step.thought, problems[0].code]).toEqual([
     ['get_time'],
     'Now',
-    'unclosed_input',
+    'malformed_call',
   ]);
 });
 

@@ -2,7 +2,7 @@ import { isHighSurrogate } from '../../common/chars.js';
 import { StepstreamError } from '../../common/errors.js';
 import { redactKeys } from '../../common/redact.js';
 import { readsLabels } from '../../core/options.js';
-import type { Problem, ProblemCode } from '../../protocol/step.js';
+import { type Problem, type ProblemCode, UNREAD_CALL } from '../../protocol/step.js';
 import { describeParts, type ResultPart } from '../../tools/results.js';
 import type { AgentOptions } from '../options.js';
 import type { Run } from '../run.js';
@@ -10,7 +10,7 @@ import { labelNames, LOOP_WORDING, type LoopWording } from './prompts.js';
 import type { CallResult, Round, RoundCall } from './state.js';
 
 /** Of the problems, those whose messages name no label. */
-const WITHOUT_LABELS: ProblemCode[] = ['unclosed_input', 'unclosed_reasoning', 'cut_short'];
+const WITHOUT_LABELS: ProblemCode[] = [...UNREAD_CALL, 'unclosed_reasoning', 'cut_short'];
 
 export function wordingOf({ language = 'en' }: AgentOptions): LoopWording {
   return LOOP_WORDING[language];
@@ -68,9 +68,9 @@ export function describeMalformed(problems: Problem[], options: AgentOptions): s
 export function describeLosses(problems: Problem[], calls: RoundCall[]): Pick<Round, 'note' | 'isMistake'> {
   // An unclosed call that stands has a result of its own.
   const isMistake =
-    problems.some(({ code }) => code === 'unclosed_input') && !calls.some(({ unclosed }) => unclosed);
+    problems.some(({ code }) => UNREAD_CALL.includes(code)) && !calls.some(({ unclosed }) => unclosed);
   const codes: ProblemCode[] = ['cut_short'];
-  if (isMistake) codes.push('unclosed_input');
+  if (isMistake) codes.push(...UNREAD_CALL);
   if (!calls.some(({ native }) => native)) codes.push('extra_action');
   const note = messagesOf(problems, codes).join(' ');
   return note ? { note, isMistake } : {};

@@ -103,13 +103,8 @@ export class Loop {
     const run = this.#run;
     if (this.#scope.closed) return silence();
     const log = new CallLog(run);
-    const { output, decisions } = this.#hooks;
-    const step = new ModelStep(
-      run,
-      buildRequest(run, this.state, output?.schema, this.#holdsSigned),
-      log,
-      decisions !== undefined,
-    );
+    const { output } = this.#hooks;
+    const step = new ModelStep(run, buildRequest(run, this.state, output?.schema, this.#holdsSigned), log);
     this.#current = { log, round: () => step.round() };
     this.#relay({ type: 'stepStart', iteration: ++run.state.iteration });
     await this.#follow(step.events(), log, {}, (event) => {
@@ -131,9 +126,9 @@ export class Loop {
     const replayed: StepEvent[] = [
       ...open.map(
         ({ id, action, input, unclosed, isCall }) =>
-          ({ type: 'actionReady', id, action, input, unclosed, isCall }) as const,
+          ({ type: 'actionReady', id: id!, action, input, unclosed, isCall }) as const,
       ),
-      { type: 'settled', step: this.#run.state.step!, problems: [] },
+      { type: 'settled', step: this.#run.state.step!, problems: [], actions: [] },
     ];
     await this.#follow(from(replayed), log, this.#hooks.decisions, (event) => {
       if (event.type !== 'actionReady' && event.type !== 'settled') this.#relay(event);

@@ -24,14 +24,12 @@ export class ModelStep {
   readonly #run: Run;
   readonly #request: StepRequest;
   readonly #log: CallLog;
-  readonly #needsIds: boolean;
   readonly #record = new ReplyRecord();
   /** Text before any label. */
   readonly #text = new TextBuffer();
   #parser: ReplyParser | undefined;
 
-  constructor(run: Run, request: StepRequest, log: CallLog, needsIds: boolean) {
-    this.#needsIds = needsIds;
+  constructor(run: Run, request: StepRequest, log: CallLog) {
     this.#run = run;
     this.#request = request;
     this.#log = log;
@@ -51,7 +49,6 @@ export class ModelStep {
       until,
       dialect,
       idPrefix: `call_${state.iteration}_`,
-      needsIds: this.#needsIds,
       hasFinishTool: listTools(options.tools ?? {}).some(([name]) => name?.toLowerCase() === 'finish'),
       prefersNative: nativeTools && hasLabels,
     };

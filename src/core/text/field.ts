@@ -156,7 +156,7 @@ export class Field extends TextBuffer {
     const type = this.#type;
     const id = this.#id;
     const listener = this.#listener;
-    listener?.(id === undefined ? { type, text } : ({ type, text, id } as StepEvent));
+    listener?.((id === undefined ? { type, text } : { type, text, id }) as StepEvent);
   }
 
   #hold(text: string): void {
