@@ -28,8 +28,8 @@ function expectedReason({ finish, refusal, blockReason, toolCalls }) {
 
 async function read(pieces, options) {
   const { events, error } = await collect(fromResponse(responseOf(pieces), options));
-  const ids = events.filter(({ name }) => name).map(({ id }) => id);
-  const kept = JSON.stringify(events.map(({ opaque, signature }) => [opaque, signature]));
+  const ids = events.filter(({ type, name }) => type === 'toolCall' && name).map(({ id }) => id);
+  const kept = JSON.stringify(events.map(({ data, signature }) => [data, signature]));
   return { ...(await summarise(from(events))), error, ids, kept };
 }
 

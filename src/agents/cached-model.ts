@@ -4,7 +4,7 @@ import { ReplyParser } from '../core/reply-parser.js';
 import type { Model, ModelChunk } from '../protocol/model.js';
 import type { ParseOptions, StepEvent } from '../protocol/step.js';
 import { UNREAD_CALL } from '../protocol/step.js';
-import { meterOf, ZERO_USAGE } from '../protocol/usage.js';
+import { ZERO_USAGE } from '../protocol/usage.js';
 
 /** The parse options tell where a step is complete, so give the agent's. `until` defaults to `'observation'`. */
 export interface CacheOptions extends ParseOptions {
@@ -49,8 +49,10 @@ export function cachedModel(model: Model, options: CacheOptions = {}): Model {
       const stored = entries.get(key);
       if (stored !== undefined) {
         store(key, stored);
-        meterOf(request)?.(ZERO_USAGE, true);
-        return JSON.parse(stored) as Chunk[];
+        return [
+          { type: 'usage', usage: ZERO_USAGE, final: true } as const,
+          ...(JSON.parse(stored) as Chunk[]),
+        ];
       }
 
       const chunks: Chunk[] = [];
@@ -64,7 +66,7 @@ export function cachedModel(model: Model, options: CacheOptions = {}): Model {
         request.tools ? { labels: false, maxActions: Infinity, ...options, until } : { ...options, until },
       );
       const record = (chunk: Chunk): void => {
-        if (!isRecording) return;
+        if (!isRecording || (typeof chunk !== 'string' && chunk.type === 'usage')) return;
         // A replay uses no tokens.
         chunks.push(
           typeof chunk !== 'string' && chunk.type === 'finish' ? { ...chunk, usage: undefined } : chunk,

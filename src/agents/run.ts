@@ -2,11 +2,10 @@ import { defer, type Observable, type Subscriber, type Subscription, tap } from 
 import { annotate, StepstreamError } from '../common/errors.js';
 import { toJson } from '../json/values.js';
 import { subscribeWithin } from '../operators/subscribe-within.js';
-import { checkMessages } from '../protocol/messages.js';
+import { checkMessages, upgradeMessage } from '../protocol/messages.js';
 import type { Message, Model, ModelChunk, ModelRequest } from '../protocol/model.js';
 import type { AgentRunEnd, AnyEvent, ErrorKind, Outcome, RunState } from '../protocol/run.js';
 import type { Tool } from '../protocol/tool.js';
-import { withMeter } from '../protocol/usage.js';
 import type { Guards } from '../tools/guards.js';
 import { listTools } from '../tools/lookup.js';
 import type { AgentOptions, RunOptions } from './options.js';
@@ -59,7 +58,7 @@ export class Run {
   ) {
     checkMessages(history, 'history');
     this.options = options;
-    this.history = history;
+    this.history = history.map(upgradeMessage);
     this.context = context;
     this.scope = this.#subscriber = subscriber;
     this.guards = {
@@ -126,8 +125,8 @@ export class Run {
   /** A model's reply, with its usage counted. */
   request(model: Model, request: ModelRequest): Observable<string | ModelChunk> {
     return defer(() => {
-      const { meter, observer } = this.#usage.open();
-      return defer(() => model(withMeter(request, meter))).pipe(tap(observer));
+      const observer = this.#usage.open();
+      return defer(() => model(request)).pipe(tap(observer));
     });
   }
 

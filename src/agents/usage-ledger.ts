@@ -1,7 +1,7 @@
 import type { TapObserver } from 'rxjs';
 import type { ModelChunk, Usage } from '../protocol/model.js';
 import type { RunState } from '../protocol/run.js';
-import { addUsage, type Meter, ZERO_USAGE } from '../protocol/usage.js';
+import { addUsage, ZERO_USAGE } from '../protocol/usage.js';
 
 /** Adds each request's usage to a run's state as soon as any of it is known. */
 export class UsageLedger {
@@ -13,20 +13,21 @@ export class UsageLedger {
     this.#state = state;
   }
 
-  open(): { meter: Meter; observer: Partial<TapObserver<string | ModelChunk>> } {
+  open(): Partial<TapObserver<string | ModelChunk>> {
     let counted: Usage | undefined;
     let isKnown = false;
     /** A model that gives bare strings never reports usage, so nothing is missing. */
     let givesStrings = false;
     const isOwed = (): boolean => !isKnown && (counted !== undefined || !givesStrings);
 
-    const meter: Meter = (usage, isFinal = false) => {
+    const meter = (usage: Usage, isFinal = false): void => {
       if (counted) addUsage(this.#state.usage, counted, -1);
       addUsage(this.#state.usage, (counted = usage));
       isKnown = isFinal;
     };
     const next = (chunk: string | ModelChunk): void => {
       if (typeof chunk === 'string') givesStrings = true;
+      else if (chunk?.type === 'usage') meter(chunk.usage, chunk.final);
       else if (chunk?.type === 'finish' && chunk.usage) meter({ ...ZERO_USAGE, ...chunk.usage }, true);
     };
     const finalize = (): void => {
@@ -34,7 +35,7 @@ export class UsageLedger {
       if (isOwed()) this.#state.usageIncomplete = true;
     };
     this.#open.add(isOwed);
-    return { meter, observer: { next, finalize } };
+    return { next, finalize };
   }
 
   /** The run is ending, with whatever requests are still open. */

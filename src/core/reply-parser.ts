@@ -64,6 +64,13 @@ export class ReplyParser extends Parser {
         return this.#readCall(chunk);
       case 'finish':
         return this.#finish(chunk);
+      case 'source':
+        this.count(chunk.url.length + (chunk.title?.length ?? 0));
+        return this.builder.listener?.({ ...chunk });
+      case 'usage':
+      case 'opaque':
+      case 'providerCall':
+        return;
       default:
         throw invalid(
           'parseReAct reads strings and ModelChunks. Pass bytes through fromResponse or fromStream.',
@@ -126,7 +133,7 @@ export class ReplyParser extends Parser {
   #finish(chunk: FinishChunk): void {
     if (this.builder.settled) return;
     this.builder.offset = this.length;
-    if (chunk.malformedCall) this.builder.dropOpenCalls();
+    if (chunk.reason === 'malformedCall') this.builder.dropOpenCalls();
     if (chunk.reason !== 'length' && chunk.reason !== 'filtered') return void this.end();
     // The text is not ended: that could promote the fragment of a later action or answer.
     if (!this.builder.cut()) throw cutShort(chunk);

@@ -1,19 +1,29 @@
 import { invalid } from '../common/errors.js';
 import type { ImagePart, Message, MessagePart, NativeCall } from './model.js';
 
-export function callsOf({ role, toolCall, toolCalls }: Message): NativeCall[] {
-  if (role === 'tool') return [];
-  if (!toolCall) return [...(toolCalls ?? [])];
-  // A wrapper that knows only `toolCall` may have changed it.
-  return [toolCall, ...(toolCalls ?? []).slice(1)];
+/** How 0.1.0 wrote the ids that it made up. */
+const LOCAL_ID = /^call_\d+_(extra_)?\d+$/;
+
+function upgradeCall(call: NativeCall): NativeCall {
+  return !call.localId && LOCAL_ID.test(call.id) ? { ...call, localId: true } : call;
 }
 
-export function withCalls(message: Message, calls: NativeCall[]): Message {
-  return {
-    ...message,
-    ...(calls.length > 0 && { toolCall: calls[0] }),
-    ...(calls.length > 1 && { toolCalls: calls }),
-  };
+/** A message as 0.1.0 stored it, in today's shape. It is the same object if nothing had to change. */
+export function upgradeMessage(message: Message): Message {
+  if (!message.toolCall) return message;
+  const { toolCall, ...rest } = message;
+  if (message.role !== 'tool')
+    return { ...rest, toolCalls: [toolCall, ...callsOf(message).slice(1)].map(upgradeCall) };
+  const answered = upgradeCall(toolCall);
+  return answered === toolCall ? message : { ...rest, toolCall: answered };
+}
+
+export function callsOf({ toolCalls = [] }: Message): readonly NativeCall[] {
+  return toolCalls;
+}
+
+export function withCalls(message: Message, toolCalls: NativeCall[]): Message {
+  return toolCalls.length ? { ...message, toolCalls } : message;
 }
 
 function textOfParts(parts: readonly MessagePart[]): string {

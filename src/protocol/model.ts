@@ -20,9 +20,6 @@ export interface OpaquePart {
   unsigned?: true;
 }
 
-/** The opaque pieces that a reply has completed since its last such list, each with the length of the text before it. */
-type OpaquePieces = { part: OpaquePart; textOffset: number }[];
-
 export interface TextChunk {
   type: 'text' | 'reasoning';
   text: string;
@@ -41,29 +38,57 @@ export interface ToolCallChunk {
   arguments: string;
   /** An opaque value that Gemini wants back with the call. */
   signature?: string;
-  opaque?: OpaquePieces;
+}
+
+/** It is no output: a reply that has given nothing else can still be retried. */
+export interface UsageChunk {
+  type: 'usage';
+  /** The running total of this reply, failed attempts of a fallback included. */
+  usage: Usage;
+  /** The model that used what the total has grown by. */
+  model?: string;
+  /** The total is known to be whole, even if the reply is not read to its end. */
+  final?: true;
+}
+
+/** A page that the reply cites. */
+export interface SourceChunk {
+  type: 'source';
+  url: string;
+  title?: string;
+}
+
+/** One finished call of a tool that the provider runs itself, such as its web search. */
+export interface ProviderCallChunk {
+  type: 'providerCall';
+  id: string;
+  name: string;
+  /** The arguments' JSON. */
+  input: string;
+  result: unknown;
 }
 
 export interface FinishChunk {
   type: 'finish';
-  reason: 'stop' | 'length' | 'toolCall' | 'filtered';
+  /** `malformedCall`: the provider dropped a tool call that it could not parse. */
+  reason: 'stop' | 'length' | 'toolCall' | 'filtered' | 'malformedCall';
   /** The provider's own word for it. */
   providerReason?: string;
   /** What the model or provider said when it declined. */
   refusal?: string;
   usage?: Usage;
-  opaque?: OpaquePieces;
-  /** The provider dropped a tool call that it could not parse. */
-  malformedCall?: true;
 }
 
-export type ModelChunk = TextChunk | ToolCallChunk | FinishChunk;
+export type ModelChunk =
+  TextChunk | ToolCallChunk | OpaquePart | UsageChunk | SourceChunk | ProviderCallChunk | FinishChunk;
 
 export interface NativeCall {
   id: string;
   name: string;
   arguments: string;
   signature?: string;
+  /** The provider gave no id, so this one was made up. */
+  localId?: true;
 }
 
 export interface ImagePart {
@@ -73,23 +98,33 @@ export interface ImagePart {
   mediaType?: string;
 }
 
+export interface FilePart {
+  type: 'file';
+  /** A web or `data:` URL. */
+  url: string;
+  mediaType: string;
+  name?: string;
+}
+
 export type MessagePart =
-  { type: 'text'; text: string } | { type: 'call'; id: string } | ImagePart | OpaquePart;
+  { type: 'text'; text: string } | { type: 'call'; id: string } | ImagePart | FilePart | OpaquePart;
 
 export interface Message {
   /** `system`, `user`, `assistant` or `tool`. */
   role: string;
   /** All of the text. Where it differs from the text of `parts`, it wins. */
   content: string;
-  /** The first call that an `assistant` message made, or that a `tool` message answers. */
+  /** The call that a `tool` message answers. */
   toolCall?: NativeCall;
-  /** All the calls, when there are several. */
+  /** The calls that an `assistant` message made. */
   toolCalls?: NativeCall[];
-  /** The message in order, when it has images or opaque pieces. */
+  /** The message in order, when it has images, files or opaque pieces. */
   parts?: MessagePart[];
   isError?: boolean;
   /** A fingerprint of the prompt and tools under which its signed pieces were made. */
   signedUnder?: string;
+  /** JSON that an agent keeps with the message. No provider is sent it. */
+  memo?: unknown;
 }
 
 /** OpenAI's function-tool format, which each client turns into its provider's. */
@@ -98,13 +133,24 @@ export interface FunctionTool {
   function: { name: string; description: string; parameters: Record<string, unknown> };
 }
 
+export type ToolChoice = 'auto' | 'none' | 'required' | { name: string };
+
 export interface ModelRequest {
   messages: Message[];
   stop?: string[];
   tools?: FunctionTool[];
   /** The JSON Schema that the answer must fit. */
   output?: Record<string, unknown>;
+  /** Whether the model may, must not or must call a tool, or which one it must call. Default `'auto'`. */
+  toolChoice?: ToolChoice;
+  /** A further request that begins as this one does is likely. Such requests share a `key`. */
+  cache?: { key: string };
 }
 
 /** Anything that streams a reply: one of the HTTP clients, or a function of your own. */
-export type Model = (request: ModelRequest) => ObservableInput<string | ModelChunk>;
+export interface Model {
+  (request: ModelRequest): ObservableInput<string | ModelChunk>;
+  about?: { provider: string; model: string };
+  /** Keeps a connection ready for the next request, until the signal is aborted. */
+  keepWarm?: (signal: AbortSignal) => void;
+}

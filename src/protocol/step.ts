@@ -60,6 +60,7 @@ export type StepEvent =
   | { type: 'answerDelta'; text: string }
   | { type: 'answerCancelled' }
   | { type: 'finalAnswer'; text: string }
+  | { type: 'source'; url: string; title?: string }
   | Settled;
 
 export interface Settled {

@@ -25,6 +25,13 @@ export function isErrorPayload(payload: unknown): boolean {
   return Boolean(error) || type === 'error' || object === 'error';
 }
 
+function modelOf(payload: object): string | undefined {
+  type Named = { model?: unknown; modelVersion?: unknown; modelId?: unknown };
+  const { model, modelVersion, message, response } = payload as Named & { message?: Named; response?: Named };
+  const name = model ?? modelVersion ?? message?.model ?? response?.model ?? response?.modelId;
+  return typeof name === 'string' && name ? name : undefined;
+}
+
 export function incomplete(): StepstreamError {
   return streamError('incomplete_stream', "The stream ended without the provider's end mark");
 }
@@ -48,6 +55,7 @@ export class PayloadDecoder {
     if (this.reply.isEnded || typeof payload !== 'object' || payload === null) return;
     if (isErrorPayload(payload)) throw providerError(payload);
     this.#decoder ??= this.#candidates.find((decoder) => decoder.recognises(payload));
+    this.reply.model ??= modelOf(payload);
     try {
       (this.#decode ??= this.#decoder?.open(this.reply))?.(payload);
     } catch (error) {

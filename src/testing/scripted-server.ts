@@ -18,6 +18,7 @@ const FINISH_REASONS: Record<FinishChunk['reason'], string> = {
   length: 'length',
   toolCall: 'tool_calls',
   filtered: 'content_filter',
+  malformedCall: 'malformed_function_call',
 };
 
 function frame(choice: object | undefined, usage?: object): string {
@@ -41,6 +42,7 @@ function encode(chunk: ModelChunk): string {
     };
     return `${frame({ finish_reason: FINISH_REASONS[chunk.reason] })}${frame(undefined, usage)}data: [DONE]\n\n`;
   }
+  if (chunk.type !== 'text' && chunk.type !== 'reasoning') return '';
   return frame({ delta: { [chunk.type === 'text' ? 'content' : 'reasoning_content']: chunk.text } });
 }
 

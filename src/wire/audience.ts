@@ -17,6 +17,7 @@ const EVENTS: { [Type in AnyEvent['type']]: Listing<Type> } = {
   stepStart: ['answer', 'iteration'],
   answerDelta: ['answer', 'text'],
   answerCancelled: ['answer'],
+  source: ['answer', 'url', 'title'],
   finalAnswer: ['answer', 'text'],
   settled: ['answer', 'step', 'problems', 'actions'],
   trialStart: ['answer', 'trial'],

@@ -195,7 +195,7 @@ describe("useChat's messages", () => {
       ]),
     ).toEqual([
       { role: 'user', content: 'Hi', parts: [text('Hi'), { type: 'image', ...image }] },
-      { role: 'assistant', content: 'Looking.', toolCall: calls[0], toolCalls: calls },
+      { role: 'assistant', content: 'Looking.', toolCalls: calls },
       { role: 'tool', content: '{"ok":true}', toolCall: calls[0] },
       { role: 'tool', content: 'The action was refused. No', isError: true, toolCall: calls[1] },
       { role: 'tool', content: 'The call has no result.', isError: true, toolCall: calls[2] },

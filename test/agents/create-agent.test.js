@@ -34,7 +34,7 @@ test('one turn holds all the calls, and one result for each follows in call orde
     arguments: '{}',
   }));
   const added = [
-    { role: 'assistant', content: 'Looking.', toolCall: calls[0], toolCalls: calls },
+    { role: 'assistant', content: 'Looking.', toolCalls: calls },
     { role: 'tool', content: 'slow result', toolCall: calls[0] },
     { role: 'tool', content: 'Error: Down', toolCall: calls[1], isError: true },
     { role: 'tool', content: 'fast result', toolCall: calls[2] },

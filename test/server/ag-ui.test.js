@@ -40,7 +40,7 @@ test('a follow-up carries the history, with images and without the system prompt
   expect(JSON.stringify(model.requests)).not.toContain('OBEY');
   expect(model.requests[2].messages.slice(-5)).toMatchObject([
     { role: 'user', content: 'Look' },
-    { role: 'assistant', toolCall: { name: 'look' } },
+    { role: 'assistant', toolCalls: [{ name: 'look' }] },
     { role: 'tool', content: 'a heron' },
     { role: 'assistant', content: 'Seen' },
     { role: 'user', parts: [{ type: 'image', url: 'data:image/png;base64,AAAA' }] },

@@ -43,7 +43,7 @@ test('a follow-up carries the history, calls included', async () => {
   expect([chat.status, textOf(chat)]).toEqual(['ready', 'Again']);
   expect(model.requests[2].messages.slice(-5)).toMatchObject([
     { role: 'user', content: 'Look' },
-    { role: 'assistant', toolCall: { name: 'look' } },
+    { role: 'assistant', toolCalls: [{ name: 'look' }] },
     { role: 'tool', content: 'a heron' },
     { role: 'assistant', content: 'Seen' },
     { role: 'user', content: 'More' },

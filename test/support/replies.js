@@ -29,8 +29,9 @@ export async function summarise(chunks) {
   const reply = { text: '', reasoning: '', toolCalls: [], finish: undefined, error };
   for (const chunk of events) {
     if (chunk.type === 'finish') reply.finish = chunk;
-    else if (chunk.type !== 'toolCall') reply[chunk.type] += chunk.text;
-    else (reply.toolCalls[chunk.index] ??= { name: chunk.name, arguments: '' }).arguments += chunk.arguments;
+    else if (chunk.type === 'text' || chunk.type === 'reasoning') reply[chunk.type] += chunk.text;
+    else if (chunk.type === 'toolCall')
+      (reply.toolCalls[chunk.index] ??= { name: chunk.name, arguments: '' }).arguments += chunk.arguments;
   }
   return reply;
 }

@@ -50,10 +50,10 @@ describe.each(['stepstream', 'ai-sdk', 'ag-ui'])('%s', (protocol) => {
   });
 
   test('opaque data and the snapshot never leave, and a pending call obeys withhold', async () => {
-    const opaque = [{ textOffset: 0, part: { type: 'opaque', provider: 'p', data: 'SECRET' } }];
+    const opaque = { type: 'opaque', provider: 'p', data: 'SECRET' };
     const tools = { GADGET: Object.assign(() => {}, { sensitive: true }) };
-    const pausing = () => [{ type: 'toolCall', index: 0, name: 'GADGET', arguments: '{}', opaque }];
-    for (const model of [pausing, () => ['ok', finish('stop', { opaque })]])
+    const pausing = () => [opaque, { type: 'toolCall', index: 0, name: 'GADGET', arguments: '{}' }];
+    for (const model of [pausing, () => ['ok', opaque, finish('stop')]])
       expect(await bodyOf(model, {}, tools)).not.toContain('SECRET');
     expect(await bodyOf(pausing, { withhold: ['tools'] }, tools)).not.toContain('GADGET');
   });

@@ -33,10 +33,8 @@ export class ReplyRecord {
     if (chunk?.type === 'text') {
       if (chunk.commentary) this.#commentary += chunk.text;
       this.#noteText(chunk.text);
-    } else if (chunk?.type === 'toolCall' || chunk?.type === 'finish') {
-      for (const { part, textOffset } of chunk.opaque ?? []) this.#pieces.push({ textOffset, piece: part });
-      if (chunk.type === 'toolCall') this.#noteCall(chunk);
-    }
+    } else if (chunk?.type === 'opaque') this.#pieces.push({ textOffset: this.#length, piece: chunk });
+    else if (chunk?.type === 'toolCall') this.#noteCall(chunk);
   }
 
   /**

@@ -1,3 +1,4 @@
+import { upgradeMessage } from '../../protocol/messages.js';
 import type { ImagePart, Message, NativeCall } from '../../protocol/model.js';
 import type { ErrorKind } from '../../protocol/run.js';
 import type { InputFacts } from '../../tools/stages.js';
@@ -46,6 +47,8 @@ export interface LoopState {
 
 export function newLoopState({ history }: Run, task: string | readonly Message[]): LoopState {
   const input =
-    typeof task === 'string' ? [...history, { role: 'user', content: task }] : [...history, ...task];
+    typeof task === 'string'
+      ? [...history, { role: 'user', content: task }]
+      : [...history, ...task.map(upgradeMessage)];
   return { input, messages: [], rounds: [], tallies: {} };
 }

@@ -104,12 +104,23 @@ export class ModelStep {
       const { id = call.id ?? prefix + (action ? 1 : `extra_${recorded.index}`), name, signature } = recorded;
       sent.set(
         recorded,
-        (call.native = { id, name, arguments: call.input || '{}', ...(signature && { signature }) }),
+        (call.native = {
+          id,
+          name,
+          arguments: call.input || '{}',
+          ...(signature && { signature }),
+          ...(!recorded.id && { localId: true }),
+        }),
       );
     }
     if (sent.size || !readsLabels(options)) {
       for (const { call, written } of standing) {
-        call.native ??= { id: call.id ?? `${prefix}1`, name: written, arguments: call.input ?? '{}' };
+        call.native ??= {
+          id: call.id ?? `${prefix}1`,
+          name: written,
+          arguments: call.input ?? '{}',
+          localId: true,
+        };
       }
     }
     return { calls, sent };

@@ -32,7 +32,7 @@ export function roundMessages({ reply, calls, note }: Round, options: AgentOptio
   const results = calls.map(
     ({ result }): CallResult => result ?? { text: unknownResult, error: 'toolFailed' },
   );
-  if (reply.toolCall) {
+  if (reply.toolCalls) {
     const answers = results.map(({ text, error, images }, index) =>
       withImages(
         { role: 'tool', content: text, toolCall: calls[index]!.native, ...(error && { isError: true }) },

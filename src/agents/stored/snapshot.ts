@@ -1,6 +1,7 @@
 import { invalid } from '../../common/errors.js';
 import { isRecord } from '../../json/values.js';
 import { isDecisionOn } from '../../protocol/decisions.js';
+import { upgradeMessage } from '../../protocol/messages.js';
 import type { Decisions, PendingAction, RunState, Snapshot } from '../../protocol/run.js';
 import type { Tools } from '../../protocol/tool.js';
 import { findTool } from '../../tools/lookup.js';
@@ -71,6 +72,10 @@ export function readSnapshot(snapshot: unknown, tools: Tools): StoredRun {
   const damage = findDamage(snapshot);
   if (damage) throw invalid(`The snapshot is damaged: its ${damage} is not valid`);
   const stored = structuredClone(snapshot) as unknown as StoredRun;
+  const { loop } = stored;
+  loop.input = loop.input.map(upgradeMessage);
+  loop.messages = loop.messages.map(upgradeMessage);
+  loop.open.reply = upgradeMessage(loop.open.reply);
   const unknown = stored.pending.find(({ action }) => !findTool(tools, action));
   if (unknown) throw invalid(`The snapshot is from another agent: this one has no tool '${unknown.action}'`);
   return stored;

@@ -1,6 +1,6 @@
 import { parseExact, stringifyExact } from '../../json/exact.js';
 import { isRecord } from '../../json/values.js';
-import { callsOf, imagesOf } from '../../protocol/messages.js';
+import { callsOf, imagesOf, upgradeMessage } from '../../protocol/messages.js';
 import type { FunctionTool, Message, ModelRequest, NativeCall } from '../../protocol/model.js';
 import type { Family, PastCall } from './family.js';
 
@@ -34,7 +34,7 @@ function writeResult(text: string, tag: string): string {
 export function toPrompt(family: Family, { tools = [], ...request }: ModelRequest): ModelRequest {
   const messages: Message[] = [];
   let results: Message | undefined;
-  for (const message of request.messages) {
+  for (const message of request.messages.map(upgradeMessage)) {
     const calls = callsOf(message);
     if (message.role === 'tool') {
       if (!results) messages.push((results = { role: 'user', content: '' }));

@@ -54,6 +54,8 @@ function toBlocks(message: Message, ids: CallIds): object[] {
         ];
       case 'opaque':
         return [piece.data as object];
+      case 'file':
+        return [];
       case 'image': {
         const { mediaType, data } = readImage(piece);
         return [

@@ -1,9 +1,11 @@
 import type { Observable } from 'rxjs';
-import type { ModelChunk, ModelRequest } from '../../protocol/model.js';
+import type { Model, ModelChunk, ModelRequest } from '../../protocol/model.js';
 import type { Provider } from '../payload-decoder.js';
 
 /** A `Model` whose request starts on subscription and is aborted on unsubscription. */
-export type ModelClient = (request: ModelRequest) => Observable<ModelChunk>;
+export interface ModelClient extends Pick<Model, 'about' | 'keepWarm'> {
+  (request: ModelRequest): Observable<ModelChunk>;
+}
 
 export interface ClientOptions {
   model: string;

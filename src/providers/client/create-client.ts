@@ -3,7 +3,6 @@ import { invalid } from '../../common/errors.js';
 import { isRecord } from '../../json/values.js';
 import { checkMessages } from '../../protocol/messages.js';
 import type { ModelChunk, ModelRequest } from '../../protocol/model.js';
-import { type Meter, meterOf } from '../../protocol/usage.js';
 import { blotOut } from '../errors.js';
 import type { Api, ClientOptions, ModelClient } from './api.js';
 import { refusedField } from './dispensable.js';
@@ -71,31 +70,32 @@ export function createClient(api: Api, options: ClientOptions): ModelClient {
   /** Remembered, so that only the first request pays for the refusal. */
   const refused = new Set<string>();
 
-  const send = (asked: ModelRequest, meter: Meter | undefined, dropped: string[]): Observable<ModelChunk> => {
+  const send = (asked: ModelRequest, dropped: string[]): Observable<ModelChunk> => {
     const omit = <Fields extends object>(fields: Fields): Fields =>
       Object.fromEntries(Object.entries(fields).filter(([name]) => !dropped.includes(name))) as Fields;
     const kept = omit(asked);
     const body = omit(mergeBody(api.body(kept, options), options.body));
     const init = { headers: Object.fromEntries(headers), body: JSON.stringify(body) };
-    return request(url, init, { ...options, provider: api.provider }, meter).pipe(
+    return request(url, init, { ...options, provider: api.provider }).pipe(
       catchError((error: unknown) => {
         const field = refusedField(error, { ...kept, ...body });
         if (!field) throw blotOut(error, secrets);
         // Only a reply shows that the field was the trouble. A refusal of one output schema says nothing of the next.
         const remember = (): unknown => field === 'output' || refused.add(field);
-        return send(asked, meter, [...dropped, field]).pipe(tap(remember));
+        return send(asked, [...dropped, field]).pipe(tap(remember));
       }),
     );
   };
 
-  return (modelRequest) =>
+  const client: ModelClient = (modelRequest) =>
     defer(() => {
       checkMessages(modelRequest?.messages, 'messages');
       const translation = new Translation(api, new URL(url).hostname);
       const asked = translation.request(modelRequest);
-      return defer(() => send(asked, meterOf(modelRequest), [...refused])).pipe(
+      return defer(() => send(asked, [...refused])).pipe(
         retryUntilFirstChunk(maxRetries, retryDelay),
         map((chunk) => translation.chunk(chunk)),
       );
     });
+  return Object.assign(client, { about: { provider: api.provider, model: options.model } });
 }

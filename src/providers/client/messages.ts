@@ -22,15 +22,15 @@ export function argumentsJson(call: NativeCall): string {
 }
 
 /** The ids that an agent makes up for a provider that gives none mean nothing to it. */
-export function providersId({ id }: NativeCall): string | undefined {
-  return /^call_\d+_(extra_)?\d+$/.test(id) ? undefined : id;
+export function providersId({ id, localId }: NativeCall): string | undefined {
+  return localId ? undefined : id;
 }
 
 export type Piece = Exclude<MessagePart, { type: 'call' }> | { type: 'call'; call: NativeCall };
 
 /** All that a message holds, in order. Its `content` and its calls win over its `parts`. */
 export function piecesOf(message: Message): Piece[] {
-  const left = callsOf(message);
+  const left = [...callsOf(message)];
   const pieces = withText(message.parts ?? [], message.content ?? '').flatMap((part): Piece[] => {
     if (part.type !== 'call') return part.type === 'text' && !part.text ? [] : [part];
     // Calls read from the text have no part, and may have come before this one.

@@ -1,4 +1,5 @@
 import { fingerprint } from '../../common/hash.js';
+import { upgradeMessage } from '../../protocol/messages.js';
 import type { Message, MessagePart, ModelChunk, ModelRequest } from '../../protocol/model.js';
 import type { Api } from './api.js';
 
@@ -21,15 +22,14 @@ export class Translation {
     const tools = request.tools?.map((tool) => ({ ...tool, function: this.#withLegalName(tool.function) }));
     return {
       ...request,
-      messages: request.messages.map((message) => this.#message(message)),
+      messages: request.messages.map((message) => this.#message(upgradeMessage(message))),
       stop: stop?.length ? stop : undefined,
       tools: tools?.length ? tools : undefined,
     };
   }
 
   chunk(chunk: ModelChunk): ModelChunk {
-    if (chunk.type !== 'toolCall' && chunk.type !== 'finish') return chunk;
-    if (this.#api.isShared) for (const { part } of chunk.opaque ?? []) part.host = this.#host;
+    if (chunk.type === 'opaque' && this.#api.isShared) return { ...chunk, host: this.#host };
     const name = chunk.type === 'toolCall' && chunk.name && this.#realNames.get(chunk.name);
     return name ? { ...chunk, name } : chunk;
   }

@@ -38,7 +38,7 @@ function toParts(message: Message, isOld: boolean): Part[] {
       const functionCall = { id: providersId(call), name: call.name, args: argumentsObject(call) };
       parts.push({ functionCall, thoughtSignature: needsSignature ? UNSIGNED : call.signature });
       needsSignature = false;
-    } else {
+    } else if (piece.type === 'opaque') {
       const data = piece.data as Part;
       const last = parts.at(-1);
       // A signature alone belongs on the text before it.

@@ -1,7 +1,6 @@
 import { Observable } from 'rxjs';
 import { fitsTimer } from '../../common/timers.js';
 import type { ModelChunk } from '../../protocol/model.js';
-import type { Meter } from '../../protocol/usage.js';
 import type { StreamOptions } from '../body-decoder.js';
 import { connectionError, streamError } from '../errors.js';
 import { readResponse } from '../from-response.js';
@@ -42,7 +41,6 @@ export function request(
   url: string,
   init: RequestInit,
   options: ClientOptions & StreamOptions,
-  meter: Meter | undefined,
 ): Observable<ModelChunk> {
   const { fetch: send = fetch, firstByteTimeout = 120_000, idleTimeout = 60_000 } = options;
 
@@ -71,7 +69,7 @@ export function request(
       // The status has come, and a time-out would hide it.
       if (!response?.ok) silence.stop();
       await readResponse(response, options, subscriber, {
-        onReply: (opened) => (reply = Object.assign(opened, { meter })),
+        onReply: (opened) => (reply = opened),
         onBytes: () => silence.expect(idleTimeout, 'The provider was silent for'),
         patience: Math.min(firstByteTimeout, idleTimeout),
       });

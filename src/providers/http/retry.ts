@@ -1,5 +1,6 @@
 import { defer, type MonoTypeOperatorFunction, retry, tap, throwError, timer } from 'rxjs';
 import { StepstreamError } from '../../common/errors.js';
+import type { ModelChunk } from '../../protocol/model.js';
 import { HttpError } from '../errors.js';
 
 const MAX_BACKOFF = 8000;
@@ -17,13 +18,16 @@ function isTransient(error: unknown): boolean {
   );
 }
 
-/** Retries a transient failure, but never after a chunk has gone out: the reply would start twice. */
-export function retryUntilFirstChunk<T>(maxRetries: number, firstDelay: number): MonoTypeOperatorFunction<T> {
+/** Retries a transient failure, but never after output has gone out: the reply would start twice. */
+export function retryUntilFirstChunk(
+  maxRetries: number,
+  firstDelay: number,
+): MonoTypeOperatorFunction<ModelChunk> {
   return (source) =>
     defer(() => {
       let hasEmitted = false;
       return source.pipe(
-        tap(() => (hasEmitted = true)),
+        tap(({ type }) => (hasEmitted ||= type !== 'usage')),
         retry({
           count: maxRetries,
           delay(error: unknown, attempt) {

@@ -126,7 +126,7 @@ export const openaiChat: Decoder<Payload> = {
     const readCall = (fragment: CallFragment): void => {
       reasoning.keep(true);
       const { extra_content } = fragment;
-      // Kept first, so that it leaves with the call even if the step ends there.
+      // Kept first, so that it is not lost if the step ends at this call.
       if (extra_content)
         reply.keep('openai-chat', { extra_content, callId: fragment.id || reply.calls.at(-1)?.id });
       calls.read(fragment);

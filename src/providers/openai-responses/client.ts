@@ -1,6 +1,6 @@
 import { map } from 'rxjs';
 import { imagesOf } from '../../protocol/messages.js';
-import type { Message, ModelChunk } from '../../protocol/model.js';
+import type { Message, ModelChunk, ModelRequest } from '../../protocol/model.js';
 import { type Api, bearer, type ClientOptions, COMMON_NAMES, type ModelClient } from '../client/api.js';
 import { createClient } from '../client/create-client.js';
 import { argumentsJson, isResult, piecesOf } from '../client/messages.js';
@@ -75,6 +75,9 @@ export function openaiResponses(options: ClientOptions): ModelClient {
   const client = createClient(API, options);
   const limit = options.body?.['max_output_tokens'];
   return typeof limit === 'number'
-    ? (request) => client(request).pipe(map((chunk) => markCut(chunk, limit)))
+    ? Object.assign(
+        (request: ModelRequest) => client(request).pipe(map((chunk) => markCut(chunk, limit))),
+        client,
+      )
     : client;
 }

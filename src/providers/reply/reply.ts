@@ -1,12 +1,12 @@
 import { annotate } from '../../common/errors.js';
 import { stringifyExact } from '../../json/exact.js';
-import type { FinishChunk, ModelChunk, OpaquePart, ToolCallChunk, Usage } from '../../protocol/model.js';
-import { type Meter, ZERO_USAGE } from '../../protocol/usage.js';
+import type { FinishChunk, ModelChunk, OpaquePart, Usage } from '../../protocol/model.js';
+import { ZERO_USAGE } from '../../protocol/usage.js';
 import { malformed, streamError } from '../errors.js';
 import { argumentsText, StreamedCall } from './streamed-call.js';
 
-/** `error` is for a provider's reason that means it failed, and `malformedCall` for a call that it could not parse. */
-export type Reason = FinishChunk['reason'] | 'error' | 'malformedCall';
+/** `error` is for a provider's reason that means it failed. */
+export type Reason = FinishChunk['reason'] | 'error';
 
 type Counts = { [Name in keyof Usage]?: number | null };
 
@@ -15,7 +15,8 @@ export class Reply {
   /** The finish chunk has been emitted. */
   isEnded = false;
   readonly calls: StreamedCall[] = [];
-  meter: Meter | undefined;
+  /** The model's name, as the provider gives it. */
+  model: string | undefined;
   /** A decoder's last chance to keep something. */
   beforeEnd: (() => void) | undefined;
   readonly #emit: (chunk: ModelChunk) => void;
@@ -23,8 +24,6 @@ export class Reply {
   #refusal = '';
   #usage: Usage | undefined;
   #announced = 0;
-  #textLength = 0;
-  #opaque: Required<FinishChunk>['opaque'] = [];
 
   constructor(emit: (chunk: ModelChunk) => void) {
     this.#emit = emit;
@@ -36,7 +35,6 @@ export class Reply {
 
   text(text: string | null | undefined, isCommentary = false): void {
     if (!text) return;
-    this.#textLength += text.length;
     this.#emit(isCommentary ? { type: 'text', text, commentary: true } : { type: 'text', text });
   }
 
@@ -48,10 +46,10 @@ export class Reply {
     if (text) this.#refusal += text;
   }
 
-  /** Keeps a copy of something that the provider wants back. It leaves with the next call, or with the finish. */
+  /** Gives a copy of something that the provider wants back. */
   keep(provider: string, data: unknown, isSigned = true): void {
     const part: OpaquePart = { type: 'opaque', provider, data: JSON.parse(stringifyExact(data)) };
-    this.#opaque.push({ part: isSigned ? part : { ...part, unsigned: true }, textOffset: this.#textLength });
+    this.#emit(isSigned ? part : { ...part, unsigned: true });
   }
 
   openCall({ id, name, signature }: { id?: string; name?: string; signature?: string } = {}): StreamedCall {
@@ -60,7 +58,7 @@ export class Reply {
     if (previous?.mayRelease) previous.release();
     let index: number | undefined;
     const call = new StreamedCall((chunk) => {
-      this.#emit(this.#withOpaque({ type: 'toolCall', index: (index ??= this.#announced++), ...chunk }));
+      this.#emit({ type: 'toolCall', index: (index ??= this.#announced++), ...chunk });
     });
     this.calls.push(Object.assign(call, { id, name: name ?? '', signature }));
     return call;
@@ -80,7 +78,7 @@ export class Reply {
       else if (typeof count === 'number') usage[name] = count;
     }
     this.#usage = usage;
-    this.meter?.(usage);
+    this.#emit({ type: 'usage', usage, ...(this.model && { model: this.model }) });
   }
 
   withUsage(error: unknown): unknown {
@@ -94,13 +92,13 @@ export class Reply {
     }
     // Some servers follow a cut with a plain `stop`.
     if (this.#isCut) return;
-    this.#finish = reason === 'malformedCall' ? { reason: 'stop', malformedCall: true } : { reason };
+    this.#finish = { reason };
     if (providerReason) this.#finish.providerReason = providerReason;
   }
 
   /** More content has come, so the reason given earlier was not the last word. */
   resume(): void {
-    if (!this.#isCut && !this.#finish?.malformedCall) this.#finish = undefined;
+    if (!this.#isCut && this.#finish?.reason !== 'malformedCall') this.#finish = undefined;
   }
 
   end(): void {
@@ -117,15 +115,10 @@ export class Reply {
     if (this.#refusal) Object.assign(chunk, { reason: 'filtered', refusal: this.#refusal });
     if (chunk.reason === 'stop' && this.#announced) chunk.reason = 'toolCall';
     if (this.#usage) chunk.usage = this.#usage;
-    this.#emit(this.#withOpaque(chunk));
+    this.#emit(chunk);
   }
 
   get #isCut(): boolean {
     return this.#finish?.reason === 'length' || this.#finish?.reason === 'filtered';
-  }
-
-  #withOpaque(chunk: ToolCallChunk | FinishChunk): ModelChunk {
-    if (this.#opaque.length) chunk.opaque = this.#opaque.splice(0);
-    return chunk;
   }
 }
