@@ -45,7 +45,7 @@ export const RACERS = {
     return createAgent({
       model: (wire === 'Anthropic' ? anthropic : openaiChat)({ model, apiKey, baseUrl: `${url}/v1` }),
       tools: toolList(tools, (name, execute) =>
-        defineTool({ name, description, schema: fromJSONSchema(SCHEMA), execute }),
+        defineTool({ name, description, schema: fromJSONSchema(SCHEMA), sideEffects: false, execute }),
       ),
     }).ask(prompt);
   },
