@@ -16,6 +16,7 @@ export const enum Char {
   LessThan = 0x3c,
   OpenBracket = 0x5b,
   Backslash = 0x5c,
+  CloseBracket = 0x5d,
   Underscore = 0x5f,
   Backtick = 0x60,
   OpenBrace = 0x7b,

@@ -1,6 +1,6 @@
 import { Char } from '../common/chars.js';
 import { parseJson } from '../json/values.js';
-import type { OpenAction, Sink } from './sink.js';
+import type { OpenAction } from './sink.js';
 import type { Field } from './text/field.js';
 import { Nesting } from '../json/nesting.js';
 
@@ -32,20 +32,18 @@ export class NativeInput {
     this.#field.flush();
     if (!end) return;
     this.isOpen = false;
+    if (this.#nesting!.isMismatched) this.#action.markUnclosed();
     this.#readSurplus(fragment.slice(end));
     this.#action.ready();
   }
 
   /** The reply has ended. */
-  close(sink: Sink): void {
+  close(): void {
     if (!this.isOpen) return;
     this.isOpen = false;
     const { text } = this.#field;
     if (!text) this.#field.write('{}');
-    if (this.#nesting || (text.startsWith('"') && parseJson(text) === undefined)) {
-      sink.report('unclosed_input');
-      this.#action.markUnclosed();
-    }
+    if (this.#nesting || (text.startsWith('"') && parseJson(text) === undefined)) this.#action.markUnclosed();
     this.#action.ready();
   }
 

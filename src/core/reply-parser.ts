@@ -79,7 +79,7 @@ export class ReplyParser extends Parser {
   }
 
   override end(): Step {
-    for (const call of this.#calls.values()) call?.input.close(this.builder);
+    for (const call of this.#calls.values()) call?.input.close();
     this.#openCalls = 0;
     this.#readWaitingText();
     return super.end();

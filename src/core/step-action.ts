@@ -7,6 +7,7 @@ import { Field } from './text/field.js';
 export interface ActionOwner {
   readonly listener: Listener | undefined;
   noteReady(): void;
+  report(fault: Fault): void;
   /** Reports the fault for which an action will not run. */
   lose(action: StepAction, fault: Fault): void;
   remove(action: StepAction): void;
@@ -51,6 +52,7 @@ export class StepAction implements OpenAction {
 
   markUnclosed(): void {
     this.#isUnclosed = true;
+    if (this.state === 'open') this.#owner.report('unclosed_input');
   }
 
   markCall(): void {
@@ -83,6 +85,7 @@ export class StepAction implements OpenAction {
   }
 
   cancel(): void {
+    if (this.state === 'cancelled') return;
     this.state = 'cancelled';
     this.#input?.close();
     this.#input?.mute();

@@ -178,7 +178,7 @@ export class StepBuilder implements Sink, ActionOwner {
   /** The provider could not parse a call, and has dropped it or the rest of it. */
   dropOpenCalls(): void {
     this.report('malformed_call');
-    this.#cancel(({ state }) => state === 'open');
+    for (const action of this.#actions) if (action.state === 'open') action.withdraw('malformed_call');
   }
 
   #start(name: string): StepAction {

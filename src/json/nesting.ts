@@ -9,10 +9,14 @@ export function closerOf(bracket: number): number {
 
 /** Finds the partner of a bracket that has just been opened. */
 export class Nesting {
+  /** A bracket has been closed by one of the other kind, as in `{"ids": [1, 2}`. Parentheses are not checked. */
+  isMismatched = false;
   readonly #open: number;
   readonly #close: number;
   readonly #respectsStrings: boolean;
   #depth = 1;
+  /** The open braces and square brackets, a bit for each below a leading 1. It is 0 once they are too deep to check. */
+  #kinds: number;
   /** The quote that opened the current string, if any. */
   #quote = '';
   #isEscaped = false;
@@ -21,12 +25,18 @@ export class Nesting {
   constructor(open: number, respectsStrings = true) {
     this.#previous = this.#open = open;
     this.#close = closerOf(open);
+    this.#kinds = open === Char.OpenParen || !respectsStrings ? 0 : 2 | Number(open === Char.OpenBrace);
     this.#respectsStrings = respectsStrings;
   }
 
   /** In a double-quoted string, and not just after a backslash. */
   get isInString(): boolean {
     return this.#quote === '"' && !this.#isEscaped;
+  }
+
+  /** In a string of either kind. */
+  get isQuoted(): boolean {
+    return this.#quote !== '';
   }
 
   /** The index of the closing bracket, or -1 if it is not in this range. */
@@ -36,6 +46,7 @@ export class Nesting {
       if (this.#quote) {
         i = this.#skipString(text, i, to);
       } else if (code > Char.Space) {
+        if (this.#kinds) this.#pair(code);
         if (code === this.#open) this.#depth++;
         else if (code === this.#close && --this.#depth === 0) return i;
         else if (isQuote(code) && this.#beginsString(code)) this.#quote = text[i]!;
@@ -43,6 +54,16 @@ export class Nesting {
       }
     }
     return -1;
+  }
+
+  #pair(code: number): void {
+    const kinds = this.#kinds;
+    if (code === Char.OpenBrace || code === Char.OpenBracket) {
+      this.#kinds = kinds >> 28 ? 0 : (kinds << 1) | Number(code === Char.OpenBrace);
+    } else if (code === Char.CloseBrace || code === Char.CloseBracket) {
+      this.isMismatched ||= (kinds & 1) !== Number(code === Char.CloseBrace);
+      this.#kinds = kinds >> 1;
+    }
   }
 
   /** Jumps to the next quote of the string's kind, which closes it unless an odd number of backslashes escape it. */

@@ -126,7 +126,7 @@ describe('native calls', () => {
 
   test('arguments that go on after their brace cancel the call', async () => {
     const { events } = await read([call(0, 'a', '{"n":1}'), call(0, undefined, ', "m": 2}')]);
-    expect([events.at(-1).actions, codesOf(events.at(-1))]).toEqual([[], ['unclosed_input']]);
+    expect([events.at(-1).actions, codesOf(events.at(-1))]).toEqual([[], ['ambiguous_input']]);
   });
 
   test('text between fragments waits for the call', async () => {
@@ -135,7 +135,7 @@ describe('native calls', () => {
       joinDeltas(events)
         .map(({ id }) => id)
         .join(),
-    ).toBe('call_1,call_1,call_1,call_2,call_2,call_2,');
+    ).toBe('call_1,call_1,call_1,');
   });
 
   test.each([

@@ -21,10 +21,11 @@ test('a call with no arguments has an empty object', async () => {
   expect((await read(call('', 0, 'go'), finish('toolCall'))).events.at(-1).step.action_input).toBe('{}');
 });
 
-test('further calls are a problem, even when their fragments interleave', async () => {
+test('further calls are read, even when their fragments interleave', async () => {
   const result = await read(call('{"a"', 0, 'go'), call('{"b": 2}', 1, 'stop'), call(': 1}'));
   expect(result.events.at(-1).step).toMatchObject({ action: 'go', action_input: '{"a": 1}' });
-  expect(problemsOf(result)).toEqual(['extra_action']);
+  expect(result.events.at(-1).actions[1]).toEqual({ id: 'call_2', action: 'stop', input: '{"b": 2}' });
+  expect(problemsOf(result)).toEqual([]);
 });
 
 test("labels in the provider's reasoning are not read", async () => {

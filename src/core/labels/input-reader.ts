@@ -39,12 +39,12 @@ export class InputReader implements Reader {
   readonly field: Field;
   zone = Zone.BeforeInput;
   isClosed = false;
+  nesting: Nesting | undefined;
   /** A fence gives the input its end, so only an object ends sooner. */
   isFenced = false;
   readonly #call: Char | undefined;
   readonly #isFinal: boolean;
   #shape = Shape.Blank;
-  #nesting: Nesting | undefined;
   #bracket = 0;
   #keyLength = 0;
   /** The quote that is open on a plain input's first line. */
@@ -56,12 +56,13 @@ export class InputReader implements Reader {
     this.#isFinal = isFinal;
     if (!bracket) return;
     // Square brackets hold prose, in which quotes need not pair.
-    this.#nesting = new Nesting(bracket, bracket === Char.OpenParen);
+    this.nesting = new Nesting(bracket, bracket === Char.OpenParen);
     this.zone = Zone.Inside;
     if (bracket === Char.OpenBracket) this.#shape = Shape.Call;
   }
 
   get isUnclosed(): boolean {
+    if (this.isClosed || this.zone === Zone.AfterArray) return this.nesting!.isMismatched && this.#isValue;
     return (
       this.zone >= Zone.Inside &&
       (this.#shape !== Shape.Doubtful || BARE_ARRAY.test(this.field.text) || this.#bracket === Char.OpenBrace)
@@ -81,14 +82,14 @@ export class InputReader implements Reader {
     for (let i = from; this.#shape <= Shape.Opening && i < to; i++) {
       if (!isSpace(text.charCodeAt(i)) && this.#readOpening(text.charCodeAt(i))) searchFrom = i;
     }
-    if (!this.#nesting) return this.#readPlain(text, from, to);
+    if (!this.nesting) return this.#readPlain(text, from, to);
 
-    const close = this.#nesting.find(text, searchFrom, to);
+    const close = this.nesting.find(text, searchFrom, to);
     const end = close < 0 ? to : close + 1;
     // An object's brace belongs to the input; a call's bracket does not.
     const isCall = this.#call !== undefined && this.#shape !== Shape.Object;
     this.field.write(text.slice(from, close >= 0 && isCall ? close : end));
-    this.zone = this.#nesting.isInString && this.#shape > Shape.Opening ? Zone.InString : Zone.Inside;
+    this.zone = this.nesting.isInString && this.#shape > Shape.Opening ? Zone.InString : Zone.Inside;
     if (close >= 0 && this.#shape === Shape.Doubtful) this.zone = Zone.AfterArray;
     else this.isClosed = close >= 0;
     return end;
@@ -116,7 +117,7 @@ export class InputReader implements Reader {
     this.#shape = shape === Shape.Plain && this.#call ? Shape.Call : shape;
     if (!this.#call) this.zone = shape === Shape.Opening ? Zone.InputStart : Zone.InputLine;
     if (shape === Shape.Opening || shape === Shape.Plain) return false;
-    this.#nesting = new Nesting(this.#bracket);
+    this.nesting = new Nesting(this.#bracket);
     return true;
   }
 

@@ -33,6 +33,7 @@ function stringIn(source: string): string | undefined {
 export class JsonAction implements Reader {
   field = new Field(true);
   isClosed = false;
+  nesting: Nesting | undefined;
   /** Whether the object has turned out to be an action. */
   isNamed = false;
   readonly #intent: Intent;
@@ -42,9 +43,9 @@ export class JsonAction implements Reader {
   #depth = 1;
   /** The key as written, once its colon has come. */
   #key: string | undefined;
-  #nesting: Nesting | undefined;
   #string: JsonString | undefined;
   #isStreaming = false;
+  #isMismatched = false;
   /** The quote that is open in a key or a kept value, and whether a backslash has just come. */
   #quote = 0;
   #isEscaped = false;
@@ -56,11 +57,11 @@ export class JsonAction implements Reader {
 
   get zone(): Zone {
     if (this.#string?.mayBeClosed) return Zone.AfterQuote;
-    return this.#nesting?.isInString ? Zone.InString : Zone.JsonAction;
+    return this.nesting?.isInString ? Zone.InString : Zone.JsonAction;
   }
 
   get isUnclosed(): boolean {
-    return !this.#string?.mayBeClosed;
+    return this.isClosed ? this.#isMismatched : !this.#string?.mayBeClosed;
   }
 
   get closing(): Closure {
@@ -76,10 +77,11 @@ export class JsonAction implements Reader {
         if (text.charCodeAt((i = end) - 1) === Char.CloseBrace) this.#depth--;
         this.finish();
         this.isClosed = true;
-      } else if (this.#nesting) {
-        const end = this.#nesting.find(text, i, to) + 1;
+      } else if (this.nesting) {
+        const end = this.nesting.find(text, i, to) + 1;
         this.field.write(text.slice(i, (i = end || to)));
-        if (end) [this.#nesting, this.isClosed] = [undefined, this.#isStreaming];
+        this.#isMismatched ||= end > 0 && this.nesting.isMismatched;
+        if (end) [this.nesting, this.isClosed] = [undefined, this.#isStreaming];
       } else {
         this.#readCharacter(text[i]!, text.charCodeAt(i++));
       }
@@ -114,7 +116,7 @@ export class JsonAction implements Reader {
         [this.field, this.#isStreaming] = [this.#intent.openValue(), true];
         if (!opensNesting) return void (this.#string = new JsonString(character, this.field));
       }
-      if (opensNesting && isFirst) this.#nesting = new Nesting(code);
+      if (opensNesting && isFirst) this.nesting = new Nesting(code);
       else if (isQuote(code) && (isFirst || code === Char.Quote)) this.#quote = code;
       this.field.write(character);
     }

@@ -1,4 +1,5 @@
 import type { Char } from '../../common/chars.js';
+import type { Nesting } from '../../json/nesting.js';
 import type { Field } from '../text/field.js';
 import type { Zone } from './zones.js';
 
@@ -17,11 +18,13 @@ export interface Reader {
   readonly field: Field;
   readonly isClosed: boolean;
   isFenced?: boolean;
+  /** The brackets of the value, if it has any. */
+  readonly nesting?: Nesting | undefined;
   /** How it closed, if later text could show that to have been too soon. */
   readonly closing?: Closure | undefined;
   /** Gives the position after what it used, which is `to` unless it closed earlier. */
   read(text: string, from: number, to: number): number;
-  /** A label or the end has come before its own end. */
+  /** Its brackets do not pair, or a label or the end has come before its own end. */
   readonly isUnclosed: boolean;
   /** A label of kind `next` has come, or the end (0). True if it has named an action that can still take an input. */
   finish?(next: number): boolean;

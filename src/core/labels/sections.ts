@@ -74,6 +74,7 @@ export class Sections implements Consumer<Mark> {
     if ((mode & Mode.ZoneMask) === Zone.InString) return reader.field.write(text.slice(from, to));
     reader.read(text, from, to);
     const { zone } = reader;
+    if (reader.isClosed && reader.isUnclosed) this.#intent.markUnclosed();
     if (reader.isClosed) this.#endValue(reader.closing);
     else if (zone === this.#zone) return;
     else if ((this.#zone = zone) === Zone.PlainInput || zone === Zone.Prose)
@@ -226,7 +227,13 @@ export class Sections implements Consumer<Mark> {
     const end = from + fence.end;
     const source = text.slice(from, end);
     if (zone >= Zone.Inside) {
-      field.hold(source);
+      const endsInput = this.#closer > Closer.Bold && fence.isBare && fence.size >= this.#closer;
+      if (!endsInput || this.#reader!.nesting?.isQuoted) field.hold(source);
+      else {
+        this.#leave(0);
+        fences.openSize = 0;
+        this.#endValue();
+      }
     } else if (ZONES[zone].fences === 'opensValue' && !fences.openSize) {
       fences.pass(fence, true);
       if (zone === Zone.BeforeInput) [this.#closer, this.#reader!.isFenced] = [fence.size, true];
