@@ -1,6 +1,8 @@
-export { chatHandler } from './server/chat-handler.js';
+export { type ChatHandler, chatHandler } from './server/chat-handler.js';
+export type { History } from './server/history.js';
 export type { ChatLimits } from './server/limits.js';
 export { memoryStore } from './server/memory-store.js';
 export type { ChatHandlerOptions, FinishedRun } from './server/options.js';
-export { redisStore } from './server/redis-store.js';
+export { postgresHistory } from './server/postgres-history.js';
+export { redisStore } from './server/redis/store.js';
 export type { ChatStore } from './server/store.js';

@@ -17,6 +17,7 @@ const handle = chatHandler({
   agent: createAgent({ model }),
   owner: () => 'bench',
   store: redisStore(await connectTo(url)),
+  limits: { runsPerOwner: 1000 },
   onError: console.error,
 });
 const server = createServer(toNodeHandler(handle));

@@ -1,67 +1,66 @@
-import { invalid } from '../common/errors.js';
+import { hasCode, invalid } from '../common/errors.js';
 import { eventStreamResponse } from '../wire/event-stream.js';
 import { errorFrames, reportError } from '../wire/frames.js';
-import { admit, chatKey, Mismatch } from './admit.js';
+import { admit, Mismatch } from './admit.js';
+import { chatOf } from './digest.js';
 import { readEventId } from './event-id.js';
 import { Follower } from './follower.js';
+import type { Chat } from './history.js';
 import { hostRun } from './host-run.js';
-import { chatIdIn, Refusal } from './http.js';
+import { readPath, Refusal } from './http.js';
+import { awaitChat } from './lease.js';
 import { type ChatHandlerOptions, resolveSettings, type Settings } from './options.js';
 import type { RunKey } from './store.js';
-import { StoreError } from './timely-store.js';
 
-const CANCEL_POLL = 20;
+export interface ChatHandler {
+  (request: Request): Promise<Response>;
+  /** Refuses new runs, and waits for this handler's running ones. After `limits.close` it stops them. */
+  close(): Promise<void>;
+}
 
-function respond({ headers }: Settings, status: number, error?: string): Response {
+function respond({ headers }: Settings, status: number, json?: unknown): Response {
   const init = { status, headers: new Headers(headers) };
   init.headers.set('cache-control', 'no-store');
   if (status === 405) init.headers.set('allow', 'GET, POST, DELETE');
-  return error === undefined ? new Response(null, init) : Response.json({ error }, init);
+  return json === undefined ? new Response(null, init) : Response.json(json, init);
 }
 
 function follow(settings: Settings, key: RunKey, after: number): Response {
-  const describe = (error: unknown, hasBegun: boolean): string => {
-    reportError(settings, error);
-    return errorFrames(settings, error, hasBegun);
-  };
-  const from = { store: settings.store, key, after, tick: settings.limits.tick };
-  return eventStreamResponse(settings, (wake) => new Follower(from, wake, describe));
+  return eventStreamResponse(settings, (wake) => new Follower(settings, key, after, wake));
 }
 
 async function post(settings: Settings, request: Request, owner: string): Promise<Response> {
-  const admitted = await admit(settings, request, owner);
-  return follow(settings, admitted.key, hostRun(settings, admitted));
+  if (settings.running.isClosing) throw new Refusal(503, 'This server is closing. Try again.');
+  const hosting = admit(settings, request, owner).then((admitted) => ({
+    key: admitted.lease.key,
+    ...hostRun(settings, admitted),
+  }));
+  settings.running.add(hosting.then(({ ended }) => ended));
+  const { key, after } = await hosting;
+  return follow(settings, key, after);
 }
 
-async function replay(settings: Settings, request: Request, owner: string): Promise<Response> {
-  const chat = await chatKey({ owner, chatId: chatIdIn(request.url) });
+async function replay(settings: Settings, { key: chat }: Chat, request: Request): Promise<Response> {
+  const { store, ask } = settings;
   const eventId = request.headers.get('last-event-id');
   if (!eventId) {
-    const run = await settings.store.liveRun(chat);
+    const { live, unseen } = await ask(() => store.runs(chat));
+    const run = live ?? unseen;
     return run ? follow(settings, { chat, run }, 0) : respond(settings, 204);
   }
   const position = readEventId(eventId);
   if (!position) throw new Refusal(400, 'Last-Event-ID is not an id that this server gave');
-  const key = { chat, run: position.run };
-  const log = await settings.store.read(key, position.after);
-  return log && (log.batches.length || !log.isOver)
-    ? follow(settings, key, position.after)
-    : respond(settings, 204);
+  const { run, after } = position;
+  const page = await ask(() => store.read({ chat, run }, after, 0));
+  const hasMore = page && (page.last > after || !page.isOver);
+  return hasMore ? follow(settings, { chat, run }, after) : respond(settings, 204);
 }
 
-/** It answers once the chat is free, so that the next message is not refused. */
-async function cancel(settings: Settings, request: Request, owner: string): Promise<Response> {
-  const { store, limits } = settings;
-  const chat = await chatKey({ owner, chatId: chatIdIn(request.url) });
-  const run = await store.cancel(chat);
-  const deadline = performance.now() + limits.lease;
-  for (
-    let wait = CANCEL_POLL;
-    run && (await store.liveRun(chat)) === run && performance.now() < deadline;
-    wait *= 1.5
-  ) {
-    await new Promise((resume) => setTimeout(resume, wait));
-  }
+/** It answers once the chat is free, and so once the record has what the run did. */
+async function cancel(settings: Settings, { key: chat }: Chat): Promise<Response> {
+  const { store, ask } = settings;
+  const run = await ask(() => store.cancel(chat));
+  if (run) await awaitChat(settings, async () => (await ask(() => store.runs(chat))).live !== run);
   return respond(settings, 204);
 }
 
@@ -70,35 +69,32 @@ function refuse(settings: Settings, error: unknown): Response {
     const frames = [errorFrames({ ...settings, ...error.ids }, invalid(error.message), false)];
     return eventStreamResponse(settings, () => ({ take: () => frames.pop(), cancel() {} }));
   }
-  if (error instanceof Refusal) return respond(settings, error.status, error.message);
+  if (error instanceof Refusal) return respond(settings, error.status, { error: error.message });
   reportError(settings, error);
-  return error instanceof StoreError
-    ? respond(settings, 503, error.message)
-    : respond(settings, 500, 'The server failed');
+  return hasCode(error, 'store_unavailable')
+    ? respond(settings, 503, { error: error.message })
+    : respond(settings, 500, { error: 'The server failed' });
 }
 
-const METHODS = new Map([
-  ['POST', post],
-  ['GET', replay],
-  ['DELETE', cancel],
-]);
+async function route(settings: Settings, request: Request): Promise<Response> {
+  const { method } = request;
+  if (method !== 'POST' && method !== 'GET' && method !== 'DELETE')
+    throw new Refusal(405, 'Use POST, GET or DELETE');
+  const owner: unknown = await settings.owner(request);
+  if (owner === null || owner === undefined || owner === '') throw new Refusal(401, 'Sign in first');
+  if (typeof owner !== 'string' && typeof owner !== 'number')
+    throw invalid("owner must give the user's id as text, or null");
+  if (method === 'POST') return post(settings, request, String(owner));
+  const { chatId, resource } = readPath(request.url);
+  if (resource === 'messages') throw new Refusal(404, 'The path must end in /{chatId}/stream');
+  return (method === 'GET' ? replay : cancel)(settings, await chatOf(String(owner), chatId), request);
+}
 
 /** A chat's whole backend, as a function from a request to a response. Its runs outlive their connections. */
-export function chatHandler<Context = unknown>(
-  options: ChatHandlerOptions<Context>,
-): (request: Request) => Promise<Response> {
+export function chatHandler<Context = unknown>(options: ChatHandlerOptions<Context>): ChatHandler {
   const settings = resolveSettings(options as ChatHandlerOptions);
-  return async (request) => {
-    try {
-      const method = METHODS.get(request.method);
-      if (!method) throw new Refusal(405, 'Use POST, GET or DELETE');
-      const owner: unknown = await settings.owner(request);
-      if (owner === null || owner === undefined || owner === '') throw new Refusal(401, 'Sign in first');
-      if (typeof owner !== 'string' && typeof owner !== 'number')
-        throw invalid("owner must give the user's id as text, or null");
-      return await method(settings, request, String(owner));
-    } catch (error) {
-      return refuse(settings, error);
-    }
-  };
+  const { running, limits } = settings;
+  const handle = (request: Request): Promise<Response> =>
+    route(settings, request).catch((error: unknown) => refuse(settings, error));
+  return Object.assign(handle, { close: () => running.close(limits.close, limits.lease) });
 }

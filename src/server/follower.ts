@@ -1,117 +1,84 @@
-import { StepstreamError } from '../common/errors.js';
 import type { FrameSource } from '../wire/event-stream.js';
+import { errorFrames } from '../wire/frames.js';
 import { idLine } from './event-id.js';
-import { type Batch, type ChatStore, PAGE_SIZE, type RunKey } from './store.js';
+import type { Feed, Reader } from './feed.js';
+import type { Settings } from './options.js';
+import { indexAfter, type RunKey } from './store.js';
 
-/** Past this many characters, a slow reader's frames are left in the store until it asks for them. */
-const MAX_HELD = 65_536;
+/** The most characters that a client is given at once, and so all that it holds of its own. */
+const MOST_AT_ONCE = 32_768;
 
-function serverGone(): StepstreamError {
-  return new StepstreamError('incomplete_stream', 'The server that ran this reply has stopped');
-}
-
-/** The reading end of a run. Notices bring new frames at once, and a look at the store each tick mends what they missed. */
-export class Follower implements FrameSource {
-  readonly #store: ChatStore;
+/** One client's place in a run's feed. */
+export class Follower implements FrameSource, Reader {
+  readonly wake: () => void;
+  readonly #settings: Settings;
   readonly #key: RunKey;
-  readonly #tick: number;
-  readonly #wake: () => void;
-  readonly #describe: (error: unknown, hasBegun: boolean) => string;
-  /** The number of the last frame that is held or sent. */
+  #feed: Feed | undefined;
+  /** The number of the last frame that is sent, or is in `#unsent`. */
   #position: number;
-  #held = '';
+  #unsent = '';
   #isOver = false;
-  /** The store may have frames of which no notice will come. */
-  #isBehind = true;
-  #isReading = false;
+  #isClosed = false;
   /** The client has asked for frames since the last tick, or still waits for some. */
   #isWanted = true;
-  #watch: { timer: ReturnType<typeof setInterval>; listening: Promise<(() => void) | void> } | undefined;
 
-  /** `describe` gives the frames that end a stream with an error. */
-  constructor(
-    { store, key, after, tick }: { store: ChatStore; key: RunKey; after: number; tick: number },
-    wake: () => void,
-    describe: (error: unknown, hasBegun: boolean) => string,
-  ) {
-    this.#store = store;
+  constructor(settings: Settings, key: RunKey, after: number, wake: () => void) {
+    this.#settings = settings;
     this.#key = key;
     this.#position = after;
-    this.#tick = tick;
-    this.#wake = wake;
-    this.#describe = describe;
+    this.wake = wake;
+    this.#feed = settings.feeds.join(key, after, this);
   }
 
   take(): string | undefined {
-    const frames = this.#held;
-    this.#held = '';
+    if (this.#isClosed) return undefined;
     this.#isWanted = true;
-    if (this.#isOver) return frames || undefined;
-    this.#watch ??= {
-      timer: setInterval(() => this.#look(), this.#tick),
-      listening: this.#store
-        .onBatch(this.#key, (batch) => this.#notice(batch))
-        .catch((error: unknown) => this.#fail(error)),
-    };
-    if (this.#isBehind) void this.#catchUp();
-    return frames;
+    if (!this.#unsent && !this.#isOver) this.#refill();
+    let frames = this.#unsent;
+    if (frames.length > MOST_AT_ONCE) {
+      const splitsPair = frames.codePointAt(MOST_AT_ONCE - 1)! > 0xffff;
+      frames = frames.slice(0, splitsPair ? MOST_AT_ONCE - 1 : MOST_AT_ONCE);
+    }
+    this.#unsent = this.#unsent.slice(frames.length);
+    if (!this.#isOver || this.#unsent) return frames;
+
+    this.cancel();
+    // If this fails, the reply is replayed once more.
+    this.#settings.store.markSeen(this.#key).catch(() => {});
+    return frames || undefined;
   }
 
   cancel(): void {
-    this.#isOver = true;
-    this.#unwatch();
+    this.#isClosed = true;
+    this.#leave();
   }
 
-  #unwatch(): void {
-    clearInterval(this.#watch?.timer);
-    void this.#watch?.listening.then((stop) => stop?.());
-    this.#watch = undefined;
-  }
-
-  /** A client that has stalled is no reader: it costs nothing, and does not keep the run going. */
-  #look(): void {
-    this.#isBehind = true;
-    if (!this.#isWanted) return this.#unwatch();
+  /** A client that has stalled is no reader: it holds no feed, and does not keep the run going. */
+  look(): void {
+    if (!this.#isWanted) return this.#leave();
     this.#isWanted = false;
-    this.#wake();
+    this.wake();
   }
 
-  #notice(batch: Batch): void {
-    if (batch.first > this.#position + 1 || this.#held.length > MAX_HELD) this.#isBehind = true;
-    else this.#hold(batch);
-    this.#wake();
+  #leave(): void {
+    if (this.#feed) this.#settings.feeds.leave(this.#feed, this);
+    this.#feed = undefined;
   }
 
-  #hold({ first, last, text, isFinal }: Batch): void {
-    if (this.#isOver || last <= this.#position) return;
-    this.#held +=
-      first > this.#position ? text : text.slice(text.indexOf(idLine(this.#key.run, this.#position + 1)));
-    this.#position = last;
-    if (isFinal) this.cancel();
-  }
-
-  async #catchUp(): Promise<void> {
-    if (this.#isReading) return;
-    this.#isReading = true;
-    try {
-      await this.#watch?.listening;
-      this.#isBehind = false;
-      const log = await this.#store.read(this.#key, this.#position);
-      for (const batch of log?.batches ?? []) this.#hold(batch);
-      if (log?.batches.length === PAGE_SIZE) this.#isBehind = true;
-      else if (log?.isOver) this.cancel();
-      else if (!log?.isLive) throw serverGone();
-    } catch (error) {
-      this.#fail(error);
+  #refill(): void {
+    const feed = (this.#feed ??= this.#settings.feeds.join(this.#key, this.#position, this));
+    const { batches, ending } = feed;
+    if (this.#position >= feed.last && !ending) return;
+    for (let i = indexAfter(batches, this.#position); i < batches.length; i++) {
+      const { first, last, text } = batches[i]!;
+      // A slice of a long batch shares its memory, but a text that is joined to it would be a copy.
+      if (this.#unsent && this.#unsent.length + text.length > MOST_AT_ONCE) return;
+      this.#unsent +=
+        first > this.#position ? text : text.slice(text.indexOf(idLine(this.#key.run, this.#position + 1)));
+      this.#position = last;
     }
-    this.#isReading = false;
-    this.#wake();
-  }
-
-  #fail(error: unknown): void {
-    if (this.#isOver) return;
-    this.#held += this.#describe(error, this.#position > 0);
-    this.cancel();
-    this.#wake();
+    if (!ending) return;
+    if (ending.fault) this.#unsent += errorFrames(this.#settings, ending.fault, this.#position > 0);
+    this.#isOver = true;
   }
 }

@@ -5,14 +5,15 @@ import type { Message, Usage } from '../protocol/model.js';
 import type { AgentRunEnd, Decisions } from '../protocol/run.js';
 import { addUsage, ZERO_USAGE } from '../protocol/usage.js';
 import { frameOf, FrameWriter, reportError } from '../wire/frames.js';
-import type { Chat, FinishedRun, Settings } from './options.js';
+import type { FinishedRun, Settings } from './options.js';
 import type { Pause, Post } from '../wire/post.js';
 import { RunLog } from './run-log.js';
-import type { RunKey } from './store.js';
+import type { Chat } from './history.js';
+import type { Lease } from './lease.js';
 
 /** A run that the store has let start. */
 export interface Admitted {
-  key: RunKey;
+  lease: Lease;
   chat: Chat;
   context: unknown;
   post: Post;
@@ -20,15 +21,14 @@ export interface Admitted {
 }
 
 /** Runs the agent to its end, whoever listens, and stores its frames. Gives the number of frames that only a replay needs. */
-export function hostRun(settings: Settings, { key, chat, context, post, resumes }: Admitted): number {
-  const { agent, store, limits, withhold } = settings;
+export function hostRun(
+  settings: Settings,
+  { lease, chat, context, post, resumes }: Admitted,
+): { after: number; ended: Promise<void> } {
+  const { agent, withhold } = settings;
   const { input = [] } = post;
-  const stop = new AbortController();
   let fault: { error: unknown } | undefined;
-  const log = new RunLog(store, key, limits, (why) => {
-    if (why !== 'cancelled') reportError(settings, (fault = { error: why }).error);
-    stop.abort();
-  });
+  const log = new RunLog(settings, lease);
 
   const recap = (resumes && post.recap?.(resumes.pause)) ?? [];
   for (const payload of recap) log.write(frameOf(payload));
@@ -40,12 +40,14 @@ export function hostRun(settings: Settings, { key, chat, context, post, resumes 
     total: Usage | undefined,
     messages: Message[] = [],
   ): void => {
+    if (lease.fault) fault ??= { error: lease.fault };
     const usage = { ...(total ?? ZERO_USAGE) };
     if (total && resumes) addUsage(usage, resumes.pause.usage, -1);
     callSafely(
       () =>
         settings.onFinish?.({
-          ...chat,
+          owner: chat.owner,
+          chatId: chat.chatId,
           context,
           input,
           messages,
@@ -65,31 +67,32 @@ export function hostRun(settings: Settings, { key, chat, context, post, resumes 
       ? { snapshot, traceId, pending, messageId, usage }
       : undefined;
 
-  const options = { signal: stop.signal, context };
-  defer(() =>
-    resumes ? agent.resume(resumes.pause.snapshot, resumes.decisions, options) : agent.run(input, options),
-  )
-    .pipe(
-      tap((event) => {
-        if (event.type === 'runStart') ({ traceId } = event);
-        if (event.type === 'runEnd') end = event as AgentRunEnd;
-        const visible = writer.view(event);
-        if (visible) writer.write(visible);
-      }),
+  const options = { signal: lease.signal, context };
+  const ended = new Promise<void>((resolve) =>
+    defer(() =>
+      resumes ? agent.resume(resumes.pause.snapshot, resumes.decisions, options) : agent.run(input, options),
     )
-    .subscribe({
-      error(error: unknown) {
-        reportError(settings, (fault = { error }).error);
-        writer.fail(error);
-        log.end();
-        const { state, messages } = Object(error) as Partial<StepstreamError>;
-        finish('error', end?.state.usage ?? state?.usage, end?.messages ?? (state && messages));
-      },
-      complete() {
-        writer.end();
-        log.end(end && JSON.stringify(pauseOf(end)));
-        finish(end?.outcome ?? 'aborted', end?.state.usage, end?.messages);
-      },
-    });
-  return recap.length;
+      .pipe(
+        tap((event) => {
+          if (event.type === 'runStart') ({ traceId } = event);
+          if (event.type === 'runEnd') end = event as AgentRunEnd;
+          const visible = writer.view(event);
+          if (visible) writer.write(visible);
+        }),
+      )
+      .subscribe({
+        error(error: unknown) {
+          reportError(settings, (fault = { error }).error);
+          resolve(log.end(() => writer.fail(error), undefined));
+          const { state, messages } = Object(error) as Partial<StepstreamError>;
+          finish('error', end?.state.usage ?? state?.usage, end?.messages ?? (state && messages));
+        },
+        complete() {
+          const pause = end && pauseOf(end);
+          resolve(log.end(() => writer.end(), pause && { run: lease.key.run, json: JSON.stringify(pause) }));
+          finish(end?.outcome ?? 'aborted', end?.state.usage, end?.messages);
+        },
+      }),
+  );
+  return { after: recap.length, ended };
 }

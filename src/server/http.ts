@@ -18,7 +18,10 @@ export async function readJsonBody(request: Request, maxBytes: number): Promise<
   ) {
     throw new Refusal(415, 'Send the body as application/json');
   }
-  const tooLarge = new Refusal(413, `The request is larger than ${maxBytes} bytes`);
+  const tooLarge = new Refusal(
+    413,
+    `The request is larger than ${maxBytes} bytes. Only its last message is needed.`,
+  );
   if (Number(request.headers.get('content-length')) > maxBytes) throw tooLarge;
   let size = 0;
   const limit = new TransformStream<Uint8Array, Uint8Array>({
@@ -33,12 +36,12 @@ export async function readJsonBody(request: Request, maxBytes: number): Promise<
   return body;
 }
 
-/** The `{chatId}` of a path that ends in `/{chatId}/stream`. */
-export function chatIdIn(url: string): string {
-  const [, chatId] = /\/([^/]+)\/stream\/?$/.exec(new URL(url).pathname) ?? [];
-  if (!chatId) throw new Refusal(404, 'The path must end in /{chatId}/stream');
+/** Reads a path that ends in `/{chatId}/stream` or `/{chatId}/messages`. */
+export function readPath(url: string): { chatId: string; resource: 'stream' | 'messages' } {
+  const [, chatId, resource] = /\/([^/]+)\/(stream|messages)\/?$/.exec(new URL(url).pathname) ?? [];
+  if (!chatId) throw new Refusal(404, 'The path must end in /{chatId}/stream or /{chatId}/messages');
   try {
-    return decodeURIComponent(chatId);
+    return { chatId: decodeURIComponent(chatId), resource: resource as 'stream' | 'messages' };
   } catch {
     throw new Refusal(400, "The chat's id is not well encoded");
   }

@@ -1,3 +1,5 @@
+import type { History } from './history.js';
+
 /** One run of one chat. `chat` is a digest of the owner and the chat's id, so it is safe in any key. */
 export interface RunKey {
   chat: string;
@@ -12,6 +14,21 @@ export interface Batch {
   isFinal: boolean;
 }
 
+/** Some of a run's batches, and how far the run has come. */
+export interface Page {
+  batches: Batch[];
+  /** The number of the run's latest frame. */
+  last: number;
+  isLive: boolean;
+  isOver: boolean;
+}
+
+/** The run that holds a chat. `question` stands for the message that it answers, and is blank once it is cancelled. */
+export interface Holder {
+  run: string;
+  question: string;
+}
+
 /** A paused run, as text that only the server reads. `run` is the one that paused. */
 export interface StoredPause {
   run: string;
@@ -21,7 +38,7 @@ export interface StoredPause {
 /** What the server that runs a chat learns when it renews its lease. */
 export interface Standing {
   isCancelled: boolean;
-  /** It grows for as long as anyone reads the run. */
+  /** It grows for as long as anyone reads the run from the store. */
   reads: number;
 }
 
@@ -32,32 +49,49 @@ export interface Lifetimes {
   keepPause: number;
 }
 
-type Unsubscribe = () => void;
+export type Unsubscribe = () => void;
 
 /**
- * Where servers meet. Each method is atomic, and all that it stores expires. A chat has at most one live run, which
- * holds a lease; once that has lapsed, the run can write nothing. Later releases may change these methods.
+ * Where servers meet. Each method is atomic and safe to repeat, and all that it stores expires. A chat has at most one
+ * live run, which holds a lease; once that has lapsed, the run can write nothing. Later releases may change these methods.
  */
 export interface ChatStore {
-  /** Makes the run live, and takes the chat's pause. With `resumes`, the pause must be that run's, or else is `'stale'`. */
-  start(key: RunKey, lifetimes: Lifetimes, resumes?: string): Promise<'started' | 'busy' | 'stale'>;
-  /** False if the run is not live. The final batch ends the run, and leaves `pause` in its place. */
-  append(key: RunKey, batch: Batch, lifetimes: Lifetimes, pause?: string): Promise<boolean>;
+  /** Makes the run live if none is. Gives the one that is live then. */
+  start(key: RunKey, question: string, lifetimes: Lifetimes): Promise<Holder>;
+  /** False if the run is not live, or has lost frames. The final batch ends it, and puts `pause` in place of the chat's. */
+  append(key: RunKey, batch: Batch, lifetimes: Lifetimes, pause?: StoredPause): Promise<boolean>;
   /** Undefined if the run is not live. */
   renew(key: RunKey, lifetimes: Lifetimes): Promise<Standing | undefined>;
-  /** The first few batches that hold frames past `after`. Undefined if the store has no such run. */
-  read(
-    key: RunKey,
-    after: number,
-  ): Promise<{ batches: Batch[]; isLive: boolean; isOver: boolean } | undefined>;
-  liveRun(chat: string): Promise<string | undefined>;
+  /** Ends a run that will have no final batch. */
+  release(key: RunKey, lifetimes: Lifetimes): Promise<void>;
+  /** Drops the chat's frames and its pause, if the run is live. */
+  forget(key: RunKey): Promise<void>;
+  /** The first `most` batches that hold frames past `after`. Undefined if the store has no such run. */
+  read(key: RunKey, after: number, most: number): Promise<Page | undefined>;
+  /** The chat's live run, and its latest one if no reader has had the end of that. */
+  runs(chat: string): Promise<{ live: string | undefined; unseen: string | undefined }>;
+  markSeen(key: RunKey): Promise<void>;
   pause(chat: string): Promise<StoredPause | undefined>;
   /** Drops the chat's pause, and asks its live run to stop. Gives that run. */
   cancel(chat: string): Promise<string | undefined>;
-  /** Notices may be lost. `read` and `renew` have the truth. */
-  onBatch(key: RunKey, listener: (batch: Batch) => void): Promise<Unsubscribe>;
+  /** Counts a chat among its owner's running ones for one lease. False if `most` others are counted already. */
+  takeSlot(owner: string, chat: string, most: number, lifetimes: Lifetimes): Promise<boolean>;
+  freeSlot(owner: string, chat: string): Promise<void>;
+  /** Notices may be lost, and one with no batch says that some were. `read` and `renew` have the truth. */
+  onBatch(key: RunKey, listener: (batch?: Batch) => void): Promise<Unsubscribe>;
   onCancel(key: RunKey, listener: () => void): Promise<Unsubscribe>;
+  /** The store's own history, which keeps a chat for `keepChat` milliseconds after its latest entry. */
+  history(keepChat: number): History;
 }
 
-/** The most batches in one `read`. */
-export const PAGE_SIZE = 256;
+/** Where the first batch with frames past `after` stands. */
+export function indexAfter(batches: Batch[], after: number): number {
+  let low = 0;
+  let high = batches.length;
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (batches[middle]!.last > after) high = middle;
+    else low = middle + 1;
+  }
+  return low;
+}

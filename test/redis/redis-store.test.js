@@ -7,6 +7,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { calling } from '../support/calls.js';
 import { answerIn, backend, clientOf, framesOf, handFedModel, readUntil } from '../support/chats.js';
 import { connectTo, startRedis } from '../support/redis.js';
+import { historyContract, newChat } from '../support/history-contract.js';
 import { storeContract } from '../support/store-contract.js';
 
 async function redis(port) {
@@ -21,6 +22,7 @@ async function redis(port) {
 
 describe('redisStore', () => {
   storeContract(async () => (await redis()).stores);
+  historyContract(async () => (await redis()).stores.map((store) => store.history(60_000)));
 });
 
 test('every key expires, is of one shard, and holds nothing of its owner or id', async () => {
@@ -28,11 +30,11 @@ test('every key expires, is of one shard, and holds nothing of its owner or id',
   const tools = [defineTool({ name: 'pay', description: 'Pays.', sensitive: true, execute: () => 'paid' })];
   await framesOf(backend({ model: scriptedModel([calling('pay')]), tools, store: stores[0] }).ask('a}:*\n'));
   const live = backend({ model: handFedModel(), store: stores[0] });
-  await live.ask('b');
+  await readUntil(live.ask('b'), 'runStart');
   const keys = await client.keys('*');
-  expect(keys).toHaveLength(4);
+  expect(keys).toHaveLength(7);
   for (const key of keys) {
-    expect(key).toMatch(/^stepstream:\{[\da-f]{40}\}:(live|pause|frames:[\da-f]{16})$/);
+    expect(key).toMatch(/^stepstream:\{[\da-f]{40}\}:(live|pause|runs|running|record|frames:[\da-f]{16})$/);
     expect(await client.pTTL(key)).toBeGreaterThan(0);
   }
   await live.cancel('b');
@@ -60,10 +62,7 @@ test('the readers of a server that is killed get an error', async () => {
   await readUntil(clientOf(fetch, `http://127.0.0.1:${port}/api`).ask('c'), 'Half');
   const frames = framesOf(await backend({ model: handFedModel(), store: stores[0] }).get('c'));
   child.kill('SIGKILL');
-  expect((await frames).slice(-2)).toMatchObject([
-    { text: 'Half' },
-    { type: 'error', code: 'incomplete_stream' },
-  ]);
+  expect((await frames).slice(-2)).toMatchObject([{ text: 'Half' }, { type: 'error', code: 'run_lost' }]);
 });
 
 test.each(['SIGKILL', 'SIGSTOP'])('when Redis gets %s, a run stops and requests get 503', async (signal) => {
@@ -74,6 +73,7 @@ test.each(['SIGKILL', 'SIGSTOP'])('when Redis gets %s, a run stops and requests 
   child.kill(signal);
   expect((await frames).at(-1)).toMatchObject({
     type: 'error',
+    code: 'store_unavailable',
     message: 'The store of chats cannot be reached',
   });
   await expect.poll(() => server.finished).toMatchObject([{ outcome: 'error' }]);
@@ -89,4 +89,45 @@ test('once Redis is back, chats work again', async () => {
   await once(child, 'exit');
   await redis(port);
   await expect.poll(async () => answerIn(await framesOf(server.ask(crypto.randomUUID())))).toBe('Hello');
+});
+
+test('a chat is kept for keepChat after its latest entry', async () => {
+  const { client, stores } = await redis();
+  await stores[0].history(30 * 86_400_000).append(newChat(), 0, '1');
+  const [key] = await client.keys('*');
+  expect(Math.round((await client.pTTL(key)) / 86_400_000)).toBe(30);
+});
+
+test('when a server falls silent, readers get an error, the chat is freed, and its late words are refused', async () => {
+  const model = handFedModel();
+  const [store, shared] = (await redis()).stores;
+  const limits = { lease: 1000 };
+  const renew = async () => ({ isCancelled: false, reads: 0 });
+  const silent = backend({ model, limits, store: { ...store, renew } });
+  const other = backend({ model: scriptedModel(['Back']), limits, store: shared });
+  await (await silent.ask('c')).body.cancel();
+  expect((await framesOf(other.get('c'))).at(-1)).toMatchObject({ type: 'error', code: 'run_lost' });
+  expect(answerIn(await framesOf(other.ask('c')))).toBe('Back');
+  model.say('Too late');
+  await expect.poll(() => silent.finished).toMatchObject([{ outcome: 'error', error: { code: 'run_lost' } }]);
+});
+
+test('readers on one server share one read of the frames', async () => {
+  const { stores } = await redis();
+  const model = handFedModel();
+  const response = await backend({ model, store: stores[0] }).ask('c');
+  model.say('x'.repeat(100_000));
+  await readUntil(response, 'x"');
+  let characters = 0;
+  const read = async (...values) => {
+    const page = await stores[1].read(...values);
+    for (const { text } of page.batches) characters += text.length;
+    return page;
+  };
+  const other = backend({ model, store: { ...stores[1], read } });
+  const responses = await Promise.all(Array.from({ length: 50 }, () => other.get('c')));
+  model.end();
+  for (const each of responses) expect(answerIn(await framesOf(each))).toHaveLength(100_000);
+  expect(characters).toBeGreaterThan(100_000);
+  expect(characters).toBeLessThan(1_000_000);
 });

@@ -88,7 +88,11 @@ describe('onFinish', () => {
   test('gets each part of a paused run once, with the context of its own request', async () => {
     const model = scriptedModel([calling('pay'), 'Paid']);
     const execute = vi.fn(() => 'ok');
-    const context = (posted, chat) => ({ ...chat, tab: posted.headers.get('tab') });
+    const context = (posted, { body, ...chat }) => ({
+      ...chat,
+      isDecision: 'decisions' in body,
+      tab: posted.headers.get('tab'),
+    });
     const server = backend({ model, tools: [payTool(execute)], context });
     const paused = await framesOf(server.ask('c', { tab: '1' }));
     expect(JSON.stringify(paused)).not.toContain('snapshot');
@@ -97,7 +101,12 @@ describe('onFinish', () => {
       server.post({ chatId: 'c', traceId: paused[0].traceId, decisions }, { tab: '2' }),
     );
 
-    expect(execute.mock.calls[0][1].context).toEqual({ owner: 'ann', chatId: 'c', tab: '2' });
+    expect(execute.mock.calls[0][1].context).toEqual({
+      owner: 'ann',
+      chatId: 'c',
+      isDecision: true,
+      tab: '2',
+    });
     expect(server.finished).toMatchObject([
       { owner: 'ann', chatId: 'c', outcome: 'paused', input: [{ content: 'Hi' }], messages: [] },
       {

@@ -58,6 +58,10 @@ export async function serveHandler(handle) {
   return `http://127.0.0.1:${server.address().port}/api`;
 }
 
+export function blockFor(ms) {
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
+}
+
 export function framesIn(text) {
   return [...text.matchAll(/^(?:id: (.*)\n)?data: (\{.*)\n\n/gm)].map(([, id, data]) => ({
     ...JSON.parse(data),

@@ -3,9 +3,9 @@ import { defineTool } from 'stepstream';
 import { scriptedModel } from 'stepstream/testing';
 import { expect, test } from 'vitest';
 import { calling, settleDown } from './calls.js';
-import { answerIn, backend, framesOf, handFedModel, readUntil } from './chats.js';
+import { answerIn, backend, blockFor, framesOf, handFedModel, readUntil } from './chats.js';
 
-function payingAgent(paid = []) {
+export function payingAgent(paid = []) {
   const execute = (input) => `paid ${paid.push(input)}`;
   const model = scriptedModel(({ messages }) =>
     messages.at(-1).role === 'tool'
@@ -18,7 +18,7 @@ function payingAgent(paid = []) {
   };
 }
 
-async function pauseOn(server) {
+export async function pauseOn(server) {
   const frames = await framesOf(server.ask('c'));
   const [{ id }] = frames.at(-2).pending;
   return (decision) => ({ chatId: 'c', traceId: frames[0].traceId, decisions: { [id]: decision } });
@@ -47,7 +47,7 @@ export function storeContract(connect) {
   test('a finished run is not live, but can be read on from any of its frames', async () => {
     const [one, other] = await servers({ model: scriptedModel(['A reply of several tokens']) });
     const frames = await framesOf(one.ask('c'));
-    expect((await other.get('c')).status).toBe(204);
+    await expect.poll(async () => (await other.get('c')).status).toBe(204);
     for (const [index, { eventId }] of frames.entries()) {
       expect(await framesOf(other.get('c', { 'last-event-id': eventId }))).toEqual(frames.slice(index + 1));
     }
@@ -64,18 +64,15 @@ export function storeContract(connect) {
     expect(answerIn(frames)).toBe(words.join('').trim());
   });
 
-  test('a busy chat refuses a second message on any server, and takes one once cancelled', async () => {
+  test('a run is stopped from any server, by a new message or by a cancellation', async () => {
     const model = handFedModel();
     const [one, other] = await servers({ model });
     const frames = framesOf(await one.ask('c'));
-    expect((await other.ask('c')).status).toBe(409);
-    expect((await other.cancel('c')).status).toBe(204);
-    expect(model.replies[0].observed).toBe(false);
     expect((await other.ask('c')).status).toBe(200);
     expect((await frames).at(-2)).toMatchObject({ type: 'runEnd', outcome: 'aborted' });
     expect(one.finished).toMatchObject([{ outcome: 'aborted' }]);
-    model.end();
-    await other.cancel('c');
+    expect((await one.cancel('c')).status).toBe(204);
+    expect(model.replies.map(({ observed }) => observed)).toEqual([false, false]);
   });
 
   test('to anyone else a chat does not exist', async () => {
@@ -144,23 +141,44 @@ export function storeContract(connect) {
     expect(answerIn(await frames)).toBe('Still here');
   });
 
-  test('when a server falls silent, readers get an error, the chat is freed, and its late words are refused', async () => {
+  test('an owner has only so many runs, on all servers together', async () => {
     const model = handFedModel();
-    const [store, shared] = await connect();
-    const limits = { lease: 1000 };
-    const silent = backend({
-      model,
-      limits,
-      store: { ...store, renew: async () => ({ isCancelled: false, reads: 0 }) },
-    });
-    const other = backend({ model: scriptedModel(['Back']), limits, store: shared });
-    await (await silent.ask('c')).body.cancel();
-    expect((await framesOf(other.get('c'))).at(-1)).toMatchObject({
-      type: 'error',
-      message: expect.stringContaining('has stopped'),
-    });
-    expect(answerIn(await framesOf(other.ask('c')))).toBe('Back');
-    model.say('Too late');
-    await expect.poll(() => silent.finished).toMatchObject([{ outcome: 'error' }]);
+    const [one, other] = await servers({ model, limits: { runsPerOwner: 2 } });
+    await one.ask('a');
+    const frames = framesOf(await other.ask('b'));
+    expect((await one.ask('c')).status).toBe(429);
+    expect((await one.get('c')).status).toBe(204);
+    model.say('Done');
+    model.end();
+    await frames;
+    expect((await one.ask('c')).status).toBe(200);
+    expect((await other.ask('c', { user: 'eve' })).status).toBe(200);
+    expect((await other.ask('a')).status, 'a new message takes the place of its run').toBe(200);
+    await Promise.all([one.cancel('a'), one.cancel('c'), one.cancel('c', { user: 'eve' })]);
+  });
+
+  test('a reply that ended while nobody was reading is replayed once', async () => {
+    const model = handFedModel();
+    const [one, other] = await servers({ model });
+    const response = await one.ask('c');
+    model.say('One');
+    await readUntil(response, 'One');
+    model.say(' two');
+    model.end();
+    await one.handle.close();
+    expect(answerIn(await framesOf(other.get('c')))).toBe('One two');
+    expect((await other.get('c')).status).toBe(204);
+  });
+
+  test('a tool that blocks the event loop for most of a lease fails no run', async () => {
+    const model = handFedModel();
+    const [one, other] = await servers({ model, limits: { lease: 3000 } });
+    const readers = [framesOf(await one.ask('c')), framesOf(await other.get('c'))];
+    await settleDown(model.say('One'));
+    blockFor(1700);
+    model.say(' two');
+    model.end();
+    expect((await Promise.all(readers)).map(answerIn)).toEqual(['One two', 'One two']);
+    expect([...one.errors, ...other.errors]).toEqual([]);
   });
 }

@@ -1,0 +1,37 @@
+async function settlesWithin(limit: number, work: Iterable<Promise<unknown>>): Promise<boolean> {
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  const late = new Promise<false>((resolve) => (timer = setTimeout(resolve, limit, false)));
+  const isInTime = await Promise.race([Promise.allSettled(work).then(() => true), late]);
+  clearTimeout(timer);
+  return isInTime;
+}
+
+/** The runs of one handler, from their requests to their ends, so that it can close. */
+export class Running {
+  readonly #work = new Set<Promise<unknown>>();
+  readonly #deadline = new AbortController();
+  #closing: Promise<void> | undefined;
+
+  get isClosing(): boolean {
+    return this.#closing !== undefined;
+  }
+
+  get timeIsUp(): AbortSignal {
+    return this.#deadline.signal;
+  }
+
+  add(work: Promise<unknown>): void {
+    const forget = (): boolean => this.#work.delete(work);
+    this.#work.add(work);
+    work.then(forget, forget);
+  }
+
+  /** Runs that are stopped at the limit get `grace` more, to store what they did. */
+  close(limit: number, grace: number): Promise<void> {
+    return (this.#closing ??= settlesWithin(limit, this.#work).then(async (isInTime) => {
+      if (isInTime) return;
+      this.#deadline.abort();
+      await settlesWithin(grace, this.#work);
+    }));
+  }
+}
