@@ -22,7 +22,7 @@ export { stepEventStream } from './operators/step-event-stream.js';
 export { snapshots } from './operators/snapshots.js';
 export { thoughtText } from './operators/thought-text.js';
 
-export type { StreamOptions } from './providers/body-decoder.js';
+export type { SourceOptions, StreamOptions } from './providers/body-decoder.js';
 export { anthropic } from './providers/anthropic/client.js';
 export { gemini } from './providers/gemini/client.js';
 export type { ClientOptions } from './providers/client/api.js';

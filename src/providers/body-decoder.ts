@@ -1,5 +1,6 @@
 import { invalid } from '../common/errors.js';
 import type { ModelChunk } from '../protocol/model.js';
+import type { SdkTools } from './ai-sdk/calls.js';
 import { streamError } from './errors.js';
 import type { Framing } from './framing/framing.js';
 import { jsonFraming } from './framing/json.js';
@@ -13,6 +14,13 @@ export interface StreamOptions {
   maxEventLength?: number;
 }
 
+export interface SourceOptions extends StreamOptions {
+  /** For the AI SDK's `fullStream`: the tools that it was given. A call to one with no `execute` then streams at once. */
+  tools?: SdkTools;
+}
+
+export const STREAM_OPTIONS = ['provider', 'maxEventLength'] satisfies (keyof StreamOptions)[];
+
 /** Turns a response body into chunks. Its first character, not a header, tells the framing: proxies mislabel. */
 export class BodyDecoder {
   readonly payloads: PayloadDecoder;
@@ -20,9 +28,12 @@ export class BodyDecoder {
   readonly #limit: number;
   #framing: Framing | undefined;
 
-  constructor(emit: (chunk: ModelChunk) => void, { provider, maxEventLength = 2 ** 22 }: StreamOptions) {
+  constructor(
+    emit: (chunk: ModelChunk) => void,
+    { provider, maxEventLength = 2 ** 22, tools }: SourceOptions,
+  ) {
     if (!(maxEventLength > 0)) throw invalid('maxEventLength must be a positive number');
-    this.payloads = new PayloadDecoder(emit, provider);
+    this.payloads = new PayloadDecoder(emit, provider, tools);
     this.#limit = maxEventLength;
   }
 

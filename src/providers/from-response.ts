@@ -1,28 +1,18 @@
 import { Observable, type Subscriber } from 'rxjs';
+import { checkKeys } from '../common/checks.js';
 import { invalid } from '../common/errors.js';
 import type { ModelChunk } from '../protocol/model.js';
-import { BodyDecoder, type StreamOptions } from './body-decoder.js';
+import { BodyDecoder, STREAM_OPTIONS, type StreamOptions } from './body-decoder.js';
 import { connectionError, HttpError, noteRequestId } from './errors.js';
-import type { Pull } from './http/pull.js';
 import type { Reply } from './reply/reply.js';
-import { pullBody, readErrorBody } from './http/response-body.js';
-
-/** How long the body may take to end after the end mark. A body read to its end leaves the socket for reuse. */
-const LINGER_MS = 250;
-
-function linger(body: Pull<Uint8Array>): void {
-  const close = (): void => {
-    clearTimeout(timer);
-    body.cancel();
-  };
-  const timer = setTimeout(close, LINGER_MS);
-  body.next().then(close, close);
-}
+import { drain, pullBody, readErrorBody } from './http/response-body.js';
 
 /** What a client wants to know of a response while it is read. */
 export interface Watcher {
   onReply?: (reply: Reply) => void;
   onBytes?: () => void;
+  /** The reply is whole, and its connection is free once the promise resolves. */
+  onEnd?: (drained: Promise<void>) => void;
   /** Milliseconds to wait for the body of an error. */
   patience?: number;
 }
@@ -31,13 +21,20 @@ export async function readResponse(
   response: Response,
   options: StreamOptions,
   subscriber: Subscriber<ModelChunk>,
-  { onReply, onBytes, patience }: Watcher = {},
+  { onReply, onBytes, onEnd, patience }: Watcher = {},
 ): Promise<void> {
   if (typeof response?.ok !== 'boolean') throw invalid('Expected a fetch Response');
   const decoder = new BodyDecoder((chunk) => subscriber.next(chunk), options);
   const { reply } = decoder.payloads;
   const body = pullBody(response);
-  subscriber.add(() => (reply.isEnded ? linger(body) : body.cancel()));
+  let drained: Promise<void> | undefined;
+  const release = (): void => {
+    if (!reply.isEnded) return body.cancel();
+    if (drained) return;
+    drained = drain(body);
+    onEnd?.(drained);
+  };
+  subscriber.add(release);
   if (!response.ok) throw new HttpError(response, await readErrorBody(body, patience));
   onReply?.(reply);
 
@@ -57,6 +54,8 @@ export async function readResponse(
     noteRequestId(error, response.headers);
     throw reply.withUsage(error);
   }
+  // Before the subscriber hears of the end, since it may send its next request at once.
+  release();
   subscriber.complete();
 }
 
@@ -65,6 +64,7 @@ export function fromResponse(
   response: Response | PromiseLike<Response>,
   options: StreamOptions = {},
 ): Observable<ModelChunk> {
+  checkKeys(options, STREAM_OPTIONS, 'fromResponse');
   return new Observable((subscriber) => {
     Promise.resolve(response)
       .then(

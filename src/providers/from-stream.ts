@@ -1,12 +1,13 @@
 import { Observable, type Subscriber } from 'rxjs';
+import { checkKeys } from '../common/checks.js';
 import type { ModelChunk } from '../protocol/model.js';
-import { BodyDecoder, type StreamOptions } from './body-decoder.js';
+import { BodyDecoder, type SourceOptions, STREAM_OPTIONS } from './body-decoder.js';
 import { connectionError } from './errors.js';
 import { pullFrom, type Source } from './http/pull.js';
 
 async function readSource(
   source: Source,
-  options: StreamOptions,
+  options: SourceOptions,
   subscriber: Subscriber<ModelChunk>,
 ): Promise<void> {
   const body = new BodyDecoder((chunk) => subscriber.next(chunk), options);
@@ -46,8 +47,9 @@ async function readSource(
  */
 export function fromStream(
   source: Source | PromiseLike<Source> | ((signal: AbortSignal) => Source | PromiseLike<Source>),
-  options: StreamOptions = {},
+  options: SourceOptions = {},
 ): Observable<ModelChunk> {
+  checkKeys(options, [...STREAM_OPTIONS, 'tools'], 'fromStream');
   return new Observable((subscriber) => {
     const controller = new AbortController();
     Promise.resolve(typeof source === 'function' ? source(controller.signal) : source)

@@ -1,8 +1,10 @@
+import { checkKeys } from '../common/checks.js';
 import type { ModelChunk } from '../protocol/model.js';
-import { BodyDecoder, type StreamOptions } from './body-decoder.js';
+import { BodyDecoder, STREAM_OPTIONS, type StreamOptions } from './body-decoder.js';
 
 /** `fromResponse` as a web `TransformStream`: a successful response's body in, chunks out, with backpressure. */
 export function modelChunkStream(options: StreamOptions = {}): TransformStream<Uint8Array, ModelChunk> {
+  checkKeys(options, STREAM_OPTIONS, 'modelChunkStream');
   let decoder: BodyDecoder;
   return new TransformStream({
     start(controller) {

@@ -1,5 +1,6 @@
 import { invalid, StepstreamError } from '../common/errors.js';
 import type { ModelChunk } from '../protocol/model.js';
+import type { SdkTools } from './ai-sdk/calls.js';
 import { aiSdk } from './ai-sdk/decoder.js';
 import { anthropic } from './anthropic/decoder.js';
 import type { Decoder } from './reply/decoder.js';
@@ -22,7 +23,8 @@ const PROVIDERS: Record<Provider, Decoder<object>> = {
 
 export function isErrorPayload(payload: unknown): boolean {
   const { error, type, object } = (payload ?? {}) as Record<string, unknown>;
-  return Boolean(error) || type === 'error' || object === 'error';
+  // The AI SDK's `tool-error` is about one call, and the reply goes on.
+  return (Boolean(error) && type !== 'tool-error') || type === 'error' || object === 'error';
 }
 
 function modelOf(payload: object): string | undefined {
@@ -43,11 +45,11 @@ export class PayloadDecoder {
   #decoder: Decoder<object> | undefined;
   #decode: ((payload: object) => void) | undefined;
 
-  constructor(emit: (chunk: ModelChunk) => void, provider: Provider | undefined) {
+  constructor(emit: (chunk: ModelChunk) => void, provider: Provider | undefined, tools: SdkTools = {}) {
     if (provider !== undefined && !Object.hasOwn(PROVIDERS, provider)) {
       throw invalid(`provider must be one of ${Object.keys(PROVIDERS).join(', ')}`);
     }
-    this.#candidates = provider ? [PROVIDERS[provider]] : [...Object.values(PROVIDERS), aiSdk];
+    this.#candidates = provider ? [PROVIDERS[provider]] : [...Object.values(PROVIDERS), aiSdk(tools)];
     this.reply = new Reply(emit);
   }
 

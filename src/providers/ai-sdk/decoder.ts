@@ -1,16 +1,13 @@
-import { argumentsText, type StreamedCall } from '../reply/streamed-call.js';
 import type { Decoder, Reasons } from '../reply/decoder.js';
+import type { Reply } from '../reply/reply.js';
+import { type CallPart, SdkCalls, type SdkTools, signatureOf } from './calls.js';
 
-interface Part {
-  type?: string;
-  id?: string;
+interface Part extends CallPart {
   text?: string;
-  delta?: string;
-  toolCallId?: string;
-  toolName?: string;
-  input?: unknown;
+  url?: string;
+  title?: string;
   finishReason?: string;
-  providerExecuted?: boolean;
+  rawFinishReason?: string;
   totalUsage?: {
     inputTokens?: number;
     outputTokens?: number;
@@ -23,55 +20,58 @@ interface Part {
 const REASONS: Reasons = {
   stop: 'stop',
   length: 'length',
-  'tool-calls': 'toolCall',
+  // The SDK may have run them all. `Reply` knows whether any call is left.
+  'tool-calls': 'stop',
   'content-filter': 'filtered',
 };
 
-/** The parts of the AI SDK's `fullStream`. */
-export const aiSdk: Decoder<Part> = {
-  recognises: ({ type }) => type === 'start' || type === 'start-step',
+function readFinish(reply: Reply, { totalUsage = {}, finishReason, rawFinishReason }: Part): void {
+  const { inputTokens, outputTokens, inputTokenDetails: input, outputTokenDetails: output } = totalUsage;
+  reply.usage({
+    inputTokens,
+    outputTokens,
+    cachedTokens: input?.cacheReadTokens,
+    cacheWriteTokens: input?.cacheWriteTokens,
+    reasoningTokens: output?.reasoningTokens,
+  });
+  const isMalformed = rawFinishReason === 'MALFORMED_FUNCTION_CALL';
+  reply.reason(isMalformed ? 'malformedCall' : (REASONS[finishReason ?? ''] ?? 'error'), finishReason);
+}
 
-  open(reply) {
-    const calls = new Map<string | undefined, StreamedCall>();
+/** The parts of the AI SDK's `fullStream`, in versions 6 and 7. */
+export function aiSdk(tools: SdkTools): Decoder<Part> {
+  return {
+    recognises: ({ type }) => type === 'start' || type === 'start-step',
 
-    return (part) => {
-      switch (part.type) {
-        case 'text-delta':
-          return reply.text(part.text);
-        case 'reasoning-delta':
-          return reply.reasoning(part.text);
-        case 'tool-input-start':
-          if (part.providerExecuted) return;
-          calls.set(part.id, reply.openCall({ id: part.id, name: part.toolName }));
-          return calls.get(part.id)!.announce();
-        case 'tool-input-delta':
-          return calls.get(part.id)?.append(part.delta);
-        case 'tool-call': {
-          const call = calls.get(part.toolCallId);
-          if (call?.isBlank) call.complete(argumentsText(part.input));
-          else if (!call && !part.providerExecuted)
-            reply.wholeCall({ id: part.toolCallId, name: part.toolName }, part.input);
-          return;
+    open(reply) {
+      const calls = new SdkCalls(reply, tools);
+      let lastSignature: string | undefined;
+
+      const readText = (part: Part): void => {
+        reply.text(part.text);
+        const thoughtSignature = signatureOf(part);
+        if (!thoughtSignature || thoughtSignature === lastSignature) return;
+        lastSignature = thoughtSignature;
+        reply.keep('gemini', { thoughtSignature });
+      };
+
+      return (part) => {
+        switch (part.type) {
+          case 'text-delta':
+          case 'text-end':
+            return readText(part);
+          case 'reasoning-delta':
+            return reply.reasoning(part.text);
+          case 'source':
+            return reply.source(part.url, part.title);
+          case 'finish':
+            readFinish(reply, part);
+            calls.release();
+            return reply.end();
+          default:
+            return calls.read(part);
         }
-        case 'finish': {
-          const {
-            inputTokens,
-            outputTokens,
-            inputTokenDetails: input,
-            outputTokenDetails: output,
-          } = part.totalUsage ?? {};
-          const { cacheReadTokens: cachedTokens, cacheWriteTokens } = input ?? {};
-          reply.usage({
-            inputTokens,
-            outputTokens,
-            cachedTokens,
-            cacheWriteTokens,
-            reasoningTokens: output?.reasoningTokens,
-          });
-          reply.reason(REASONS[part.finishReason ?? ''] ?? 'error', part.finishReason);
-          return reply.end();
-        }
-      }
-    };
-  },
-};
+      };
+    },
+  };
+}

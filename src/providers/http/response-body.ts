@@ -2,6 +2,9 @@ import { type Pull, pullFrom } from './pull.js';
 
 const MAX_ERROR_BODY = 65_536;
 const MAX_PATIENCE = 2000;
+const MAX_UNREAD = 65_536;
+/** How long a body may take to end once nothing more is wanted of it. */
+const LINGER_MS = 750;
 
 export function pullBody(response: Response): Pull<Uint8Array> {
   return pullFrom<Uint8Array>(response.body ?? new Blob([]).stream());
@@ -19,4 +22,16 @@ export async function readErrorBody(body: Pull<Uint8Array>, patience = Infinity)
   }
   clearTimeout(timer);
   return text;
+}
+
+/** Reads what is left of a body, within limits, since only a body read to its end leaves its connection for reuse. */
+export async function drain(body: Pull<Uint8Array>): Promise<void> {
+  const timer = setTimeout(() => body.cancel(), LINGER_MS);
+  for (let length = 0; length < MAX_UNREAD;) {
+    const { value } = await body.next().catch(() => ({ value: undefined }));
+    if (!value) break;
+    length += value.length + 1;
+  }
+  clearTimeout(timer);
+  body.cancel();
 }

@@ -19,14 +19,18 @@ export class Reply {
   model: string | undefined;
   /** A decoder's last chance to keep something. */
   beforeEnd: (() => void) | undefined;
-  readonly #emit: (chunk: ModelChunk) => void;
+  readonly #send: (chunk: ModelChunk) => void;
+  /** Opaque pieces wait for the first output, so that a reply which fails before it can be asked for again. */
+  #waiting: OpaquePart[] | undefined = [];
+  readonly #sources = new Set<string>();
   #finish: Omit<FinishChunk, 'type'> | undefined;
   #refusal = '';
   #usage: Usage | undefined;
   #announced = 0;
+  #providerCalls = 0;
 
   constructor(emit: (chunk: ModelChunk) => void) {
-    this.#emit = emit;
+    this.#send = emit;
   }
 
   get hasReason(): boolean {
@@ -49,7 +53,28 @@ export class Reply {
   /** Gives a copy of something that the provider wants back. */
   keep(provider: string, data: unknown, isSigned = true): void {
     const part: OpaquePart = { type: 'opaque', provider, data: JSON.parse(stringifyExact(data)) };
-    this.#emit(isSigned ? part : { ...part, unsigned: true });
+    if (!isSigned) part.unsigned = true;
+    if (this.#waiting) this.#waiting.push(part);
+    else this.#send(part);
+  }
+
+  /** A page that the reply cites. Each is given once. */
+  source(url: unknown, title?: unknown): void {
+    if (typeof url !== 'string' || !url || this.#sources.has(url)) return;
+    this.#sources.add(url);
+    this.#emit({ type: 'source', url, ...(typeof title === 'string' && title && { title }) });
+  }
+
+  /** A finished call of a tool that the provider runs itself. */
+  providerCall(id: string | undefined, name: string, input: unknown, result: unknown): void {
+    this.#providerCalls++;
+    this.#emit({
+      type: 'providerCall',
+      id: id ?? `provider_${this.#providerCalls}`,
+      name,
+      input: argumentsText(input) || '{}',
+      result: JSON.parse(stringifyExact(result ?? null)),
+    });
   }
 
   openCall({ id, name, signature }: { id?: string; name?: string; signature?: string } = {}): StreamedCall {
@@ -78,7 +103,7 @@ export class Reply {
       else if (typeof count === 'number') usage[name] = count;
     }
     this.#usage = usage;
-    this.#emit({ type: 'usage', usage, ...(this.model && { model: this.model }) });
+    this.#send({ type: 'usage', usage, ...(this.model && { model: this.model }) });
   }
 
   withUsage(error: unknown): unknown {
@@ -88,7 +113,11 @@ export class Reply {
   reason(reason: Reason, providerReason: string | undefined): void {
     if (reason === 'error') {
       const error = streamError('provider_error', `The provider stopped the reply: ${providerReason}`);
-      throw Object.assign(error, { providerCode: providerReason });
+      throw Object.assign(
+        error,
+        { providerCode: providerReason },
+        providerReason === 'insufficient_system_resource' && { shouldRetry: true },
+      );
     }
     // Some servers follow a cut with a plain `stop`.
     if (this.#isCut) return;
@@ -116,6 +145,14 @@ export class Reply {
     if (chunk.reason === 'stop' && this.#announced) chunk.reason = 'toolCall';
     if (this.#usage) chunk.usage = this.#usage;
     this.#emit(chunk);
+  }
+
+  #emit(chunk: ModelChunk): void {
+    if (this.#waiting) {
+      for (const part of this.#waiting) this.#send(part);
+      this.#waiting = undefined;
+    }
+    this.#send(chunk);
   }
 
   get #isCut(): boolean {

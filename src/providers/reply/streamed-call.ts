@@ -68,6 +68,13 @@ export class StreamedCall {
     });
   }
 
+  /** For a signature that comes after the name has gone out. */
+  sign(signature: string | undefined): void {
+    if (!signature || this.signature) return;
+    this.signature = signature;
+    this.#send({ arguments: '', signature });
+  }
+
   append(fragment: string | null | undefined): void {
     if (!fragment) return;
     if (this.isBlank && EMPTY_OBJECT.test(fragment)) return this.offer(fragment);
