@@ -12,6 +12,11 @@ interface AnthropicUsage {
   output_tokens_details?: { thinking_tokens?: number } | null;
 }
 
+interface Citation {
+  url?: string;
+  title?: string | null;
+}
+
 interface Block {
   type: string;
   id?: string;
@@ -20,6 +25,9 @@ interface Block {
   text?: string;
   thinking?: string;
   signature?: string;
+  citations?: Citation[] | null;
+  tool_use_id?: string;
+  content?: unknown;
 }
 
 interface Delta {
@@ -27,6 +35,10 @@ interface Delta {
   thinking?: string;
   signature?: string;
   partial_json?: string;
+  citation?: Citation;
+  /** Of a `compaction` block, which is Anthropic's own summary of the conversation. */
+  content?: unknown;
+  encrypted_content?: string | null;
   stop_reason?: string | null;
   stop_details?: { explanation?: string } | null;
 }
@@ -59,7 +71,10 @@ class KeptBlock {
     this.#block = JSON.parse(stringifyExact(block)) as Block;
   }
 
-  add({ thinking, signature, partial_json: json }: Delta): void {
+  add({ thinking, signature, partial_json: json, content, encrypted_content }: Delta): void {
+    if (typeof content === 'string')
+      this.#block.content = `${(this.#block.content as string | null) ?? ''}${content}`;
+    if (encrypted_content) Object.assign(this.#block, { encrypted_content });
     if (thinking) this.#thinking.append(thinking);
     if (json) this.#json.append(json);
     if (signature) this.#block.signature = (this.#block.signature ?? '') + signature;
@@ -83,6 +98,7 @@ export const anthropic: Decoder<Payload> = {
   open(reply) {
     const calls = new Map<number | undefined, StreamedCall>();
     const kept = new Map<number | undefined, KeptBlock>();
+    const serverCalls = new Map<string | undefined, Block>();
     const counts: AnthropicUsage = {};
 
     const readUsage = (usage: AnthropicUsage | undefined): void => {
@@ -105,8 +121,14 @@ export const anthropic: Decoder<Payload> = {
     const stopBlock = (index: number | undefined): void => {
       calls.get(index)?.complete('');
       const block = kept.get(index)?.whole();
-      if (block) reply.keep('anthropic', block);
       kept.delete(index);
+      if (!block) return;
+      reply.keep('anthropic', block);
+      if (block.id) serverCalls.set(block.id, block);
+      if (!block.tool_use_id) return;
+      const { name = block.type.replace(/_tool_result$/, ''), input } =
+        serverCalls.get(block.tool_use_id) ?? {};
+      reply.providerCall(block.tool_use_id, name, input, block.content);
     };
     const stopKeptBlocks = (): void => [...kept.keys()].forEach(stopBlock);
     reply.beforeEnd = stopKeptBlocks;
@@ -114,6 +136,8 @@ export const anthropic: Decoder<Payload> = {
     const startBlock = (index: number | undefined, block: Block): void => {
       stopKeptBlocks();
       calls.delete(index);
+      for (const { url, title } of Array.isArray(block.citations) ? block.citations : [])
+        reply.source(url, title);
       if (block.type === 'text') return reply.text(block.text);
       if (block.type !== 'tool_use') {
         kept.set(index, new KeptBlock(block));
@@ -134,6 +158,7 @@ export const anthropic: Decoder<Payload> = {
       switch (type) {
         case 'content_block_delta':
           if (delta?.text !== undefined) return reply.text(delta.text);
+          reply.source(delta?.citation?.url, delta?.citation?.title);
           reply.reasoning(delta?.thinking);
           calls.get(index)?.append(delta?.partial_json);
           return delta && kept.get(index)?.add(delta);

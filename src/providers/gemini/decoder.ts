@@ -2,8 +2,9 @@ import { malformed } from '../errors.js';
 import { argumentsText, type StreamedCall } from '../reply/streamed-call.js';
 import type { Decoder, Reasons } from '../reply/decoder.js';
 import { type PartialArg, PartialArgs } from './partial-args.js';
+import { type Grounding, type ServerPart, HostedTools } from './hosted-tools.js';
 
-interface Part {
+interface Part extends ServerPart {
   text?: string;
   thought?: boolean;
   thoughtSignature?: string;
@@ -19,7 +20,12 @@ interface FunctionCall {
 }
 
 interface Payload {
-  candidates?: { index?: number; content?: { parts?: Part[] }; finishReason?: string }[];
+  candidates?: {
+    index?: number;
+    content?: { parts?: Part[] };
+    finishReason?: string;
+    groundingMetadata?: Grounding;
+  }[];
   promptFeedback?: { blockReason?: string };
   usageMetadata?: {
     promptTokenCount?: number;
@@ -57,6 +63,7 @@ export const gemini: Decoder<Payload> = {
     'candidates' in payload || 'promptFeedback' in payload || 'usageMetadata' in payload,
 
   open(reply) {
+    const hostedTools = new HostedTools(reply);
     let streaming: { call: StreamedCall; args: PartialArgs } | undefined;
 
     const readCall = (
@@ -89,6 +96,7 @@ export const gemini: Decoder<Payload> = {
       if (thoughtSignature && text && !thought) reply.keep('gemini', { thoughtSignature });
       else if (thoughtSignature || (text === undefined && SERVER_PARTS.some((key) => key in part)))
         reply.keep('gemini', part);
+      if (!text) hostedTools.read(part);
     };
 
     return ({ candidates, promptFeedback, usageMetadata: usage }) => {
@@ -103,6 +111,7 @@ export const gemini: Decoder<Payload> = {
       }
       const candidate = candidates?.find(({ index }) => !index);
       candidate?.content?.parts?.forEach(readPart);
+      if (candidate?.groundingMetadata) hostedTools.readGrounding(candidate.groundingMetadata);
       const reason = candidate?.finishReason;
       // A call that never closed has lost arguments, whatever the reason says.
       if (reason)

@@ -2,13 +2,12 @@ import { malformed, providerError } from '../errors.js';
 import type { Reply } from '../reply/reply.js';
 import { argumentsText, type StreamedCall } from '../reply/streamed-call.js';
 import type { Decoder } from '../reply/decoder.js';
+import { type ServerItem, HostedTools } from './hosted-tools.js';
 
-interface Item {
-  type: string;
-  id?: string;
+interface Item extends ServerItem {
   call_id?: string;
-  name?: string;
-  arguments?: unknown;
+  /** A custom tool's text. */
+  input?: string;
   phase?: string | null;
   summary?: unknown[];
   content?: unknown[] | null;
@@ -24,6 +23,7 @@ interface Payload {
   output_index?: number;
   summary_index?: number;
   item?: Item;
+  annotation?: { url?: string; title?: string };
   response?: {
     status?: string;
     error?: unknown;
@@ -85,6 +85,11 @@ class ResponseCalls {
   }
 }
 
+/** A custom tool takes text, which streams as the one argument `input`. */
+function customArguments(text: string, isFirst: boolean): string {
+  return (isFirst ? '{"input":"' : '') + JSON.stringify(text).slice(1, -1);
+}
+
 function readEnd(reply: Reply, { type, response }: Payload): void {
   const { usage, status, incomplete_details: details } = response ?? {};
   reply.usage({
@@ -112,12 +117,25 @@ export const openaiResponses: Decoder<Payload> = {
 
   open(reply) {
     const calls = new ResponseCalls(reply);
+    const hostedTools = new HostedTools(reply);
+    const customCalls = new Set<string | undefined>();
     const numbers = new Set<number>();
     let isCommentary = false;
     let lastSummary: string | undefined;
 
-    const closeCall = (item: Item, index: number | undefined): void =>
-      calls.name(item, index, true).complete(argumentsText(item.arguments));
+    const openCustomCall = (item: Item, index: number | undefined, isClosing: boolean): StreamedCall => {
+      if (!customCalls.has(item.call_id)) reply.keep('openai-responses', { customCall: item.call_id }, false);
+      customCalls.add(item.call_id);
+      return calls.name(item, index, isClosing);
+    };
+
+    const closeCall = (item: Item, index: number | undefined): void => {
+      if (item.type === 'function_call')
+        calls.name(item, index, true).complete(argumentsText(item.arguments));
+      // Only the closing brace says that the text is whole, so a call that was cut gets none.
+      else if (item.type === 'custom_tool_call' && item.status !== 'incomplete')
+        openCustomCall(item, index, true).complete(JSON.stringify({ input: item.input ?? '' }));
+    };
 
     const readSummary = ({ delta, output_index, summary_index }: Payload): void => {
       const summary = `${output_index} ${summary_index}`;
@@ -143,18 +161,25 @@ export const openaiResponses: Decoder<Payload> = {
           return calls.find(payload).append(delta);
         case 'response.function_call_arguments.done':
           return calls.find(payload, true).complete(argumentsText(payload.arguments));
+        case 'response.custom_tool_call_input.delta': {
+          const call = calls.find(payload);
+          return call.append(customArguments(delta ?? '', call.isBlank));
+        }
+        case 'response.output_text.annotation.added':
+          return reply.source(payload.annotation?.url, payload.annotation?.title);
         case 'response.output_item.added':
+          if (item?.type === 'custom_tool_call') openCustomCall(item, index, false);
           if (item?.type === 'function_call')
             calls.name(item, index, false).offer(argumentsText(item.arguments));
           if (item?.type !== 'message') return;
           isCommentary = item.phase === 'commentary';
           return item.phase ? reply.keep('openai-responses', { phase: item.phase }, false) : undefined;
         case 'response.output_item.done':
-          if (item?.type === 'function_call') closeCall(item, index);
-          return item?.type === 'reasoning' ? keepReasoning(reply, item) : undefined;
+          if (!item) return;
+          closeCall(item, index);
+          return item.type === 'reasoning' ? keepReasoning(reply, item) : hostedTools.read(item);
         case 'response.completed':
-          for (const [at, last] of payload.response?.output?.entries() ?? [])
-            if (last.type === 'function_call') closeCall(last, at);
+          for (const [at, last] of payload.response?.output?.entries() ?? []) closeCall(last, at);
           return readEnd(reply, payload);
         case 'response.incomplete':
         case 'response.failed':
