@@ -12,11 +12,28 @@ const REQUEST_ID_HEADERS = [
   'x-amzn-requestid',
 ];
 
+/** How providers say that a request does not fit the model's context, in their message or their code. */
+const CONTEXT_FULL = new RegExp(
+  [
+    'context_length_exceeded|exceed_context_size|too_many_prompt_tokens|model_max_prompt_tokens_exceeded',
+    '(prompt|input|messages)( is| are)? too long',
+    'exceed(s|ed)? (the |this )?(model.s )?(available |max |maximum )?context',
+    'maximum (context|prompt) length|longer than the (maximum )?model',
+    'input token count.{0,20} exceeds|exceeded model token limit|reduce the length of the messages',
+  ].join('|'),
+  'i',
+);
+/** The codes of an error that passes: an overload, a rate limit or a fault of the server's. */
+const PASSING =
+  /overloaded|^(api|server|internal_server|timeout)_error$|^rate_limit|^(service_)?unavailable|^internal$|^resource_exhausted$|^(408|429|5\d\d)$/i;
+
 declare module '../common/errors.js' {
   interface StepstreamError {
     /** The provider's own code for the error, and its id for the request, where it gave them. */
     providerCode?: string;
     requestId?: string;
+    /** Whether asking again may help, where the provider's `x-should-retry` or its error in a stream says. */
+    shouldRetry?: boolean;
   }
 }
 
@@ -57,15 +74,26 @@ function providerMessage(body: unknown): string | undefined {
   return own && cause ? `${own} (${String(upstream)}: ${cause})` : own;
 }
 
+/** The fields in which providers put an error's code. */
+function codesOf(body: unknown): string[] {
+  const outer: unknown = Array.isArray(body) ? body[0] : body;
+  if (!isRecord(outer)) return [];
+  const { code, status, type } = isRecord(outer['error']) ? outer['error'] : outer;
+  return [code, status, type]
+    .filter((each) => typeof each === 'string' || typeof each === 'number')
+    .map(String);
+}
+
+function isContextFull(message: string, body: unknown): boolean {
+  return CONTEXT_FULL.test([message, ...codesOf(body)].join(' '));
+}
+
 function withDetails(error: StepstreamError, body: unknown): StepstreamError {
   const outer: unknown = Array.isArray(body) ? body[0] : body;
   if (!isRecord(outer)) return error;
-  const inner = isRecord(outer['error']) ? outer['error'] : outer;
   // A number is only the HTTP status again.
-  const code = [inner['code'], inner['status'], inner['type']].find(
-    (value) => typeof value === 'string' && value !== 'error',
-  );
-  if (typeof code === 'string') error.providerCode = code;
+  const code = codesOf(body).find((value) => !/^(\d{3}|error)$/.test(value));
+  if (code) error.providerCode = code;
   if (typeof outer['request_id'] === 'string') error.requestId = outer['request_id'];
   return error;
 }
@@ -78,10 +106,11 @@ export function noteRequestId(error: unknown, headers: Headers): void {
 export function providerError(body: unknown): StepstreamError {
   const message = providerMessage(body);
   const excerpt = message === undefined ? JSON.stringify(body) : '';
-  return withDetails(
-    streamError('provider_error', `The provider reported an error: ${message ?? ''}`, excerpt),
-    body,
-  );
+  const code = isContextFull(message ?? '', body) ? 'context_full' : 'provider_error';
+  const error = streamError(code, `The provider reported an error: ${message ?? ''}`, excerpt);
+  const passes = codesOf(body).some((each) => PASSING.test(each));
+  if (code === 'provider_error' && (passes || /overloaded/i.test(message ?? ''))) error.shouldRetry = true;
+  return withDetails(error, body);
 }
 
 export function malformed(what: string): StepstreamError {
@@ -115,8 +144,6 @@ export class HttpError extends StepstreamError {
   readonly status: number;
   /** Milliseconds that the server asked to wait, if it did. */
   readonly retryAfter: number | undefined;
-  /** What the server said in `x-should-retry`, if anything. */
-  declare readonly shouldRetry?: boolean;
 
   constructor({ status, statusText, headers }: Response, body: string) {
     const json = parseJson(body);
@@ -125,7 +152,9 @@ export class HttpError extends StepstreamError {
       message: `HTTP ${status}: ${told ?? ''}`,
       excerpt: told === undefined ? body.trim() || statusText : '',
     };
-    super('http_error', tidy(untidied.message, untidied.excerpt));
+    // A limit on tokens a minute can be worded like one on the context.
+    const isFull = status !== 429 && isContextFull(told ?? body, json);
+    super(isFull ? 'context_full' : 'http_error', tidy(untidied.message, untidied.excerpt));
     UNTIDIED.set(this, untidied);
     noteRequestId(withDetails(this, json), headers);
     const advice = headers.get('x-should-retry');

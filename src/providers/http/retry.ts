@@ -8,14 +8,12 @@ const MAX_BACKOFF = 8000;
 const MAX_RETRY_AFTER = 60_000;
 
 function isTransient(error: unknown): boolean {
+  if (!(error instanceof StepstreamError) || error.code === 'context_full') return false;
   if (error instanceof HttpError) {
     const isBusy = [408, 409, 429].includes(error.status) || error.status >= 500;
     return (error.shouldRetry ?? isBusy) && (error.retryAfter ?? 0) <= MAX_RETRY_AFTER;
   }
-  return (
-    error instanceof StepstreamError &&
-    ['connection_failed', 'incomplete_stream', 'timeout'].includes(error.code)
-  );
+  return error.shouldRetry ?? ['connection_failed', 'incomplete_stream', 'timeout'].includes(error.code);
 }
 
 /** Retries a transient failure, but never after output has gone out: the reply would start twice. */
