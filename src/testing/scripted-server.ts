@@ -72,6 +72,8 @@ export async function scriptedServer(script: Script, options?: ScriptOptions): P
   };
 
   const server = createServer((request, response) => {
+    // A client that keeps its connection warm asks for no reply.
+    if (request.method === 'OPTIONS') return void response.writeHead(204).end();
     (request.method === 'POST' ? json(request) : Promise.resolve({}))
       .then((body) => reply(body as Partial<ModelRequest>, response))
       .catch((error: unknown) => refuse(response, error));
