@@ -43,7 +43,12 @@ function outline(turns) {
 async function check(trip, create) {
   const { provider, model, replyFile, toolCalls, mustEcho, echoedReasoning, firstRequest, secondRequest } =
     trip;
-  const replies = [readFileSync(join(folder, replyFile)), bodyOf(provider, { text: ['Done'] })];
+  // A recording's redacted ids are not of the form that Mistral gives and takes.
+  const unredact = (text) => text.replace(/call_REDACTED_(\d)\b/g, 'redacted$1');
+  const replies = [
+    unredact(readFileSync(join(folder, replyFile), 'utf8')),
+    bodyOf(provider, { text: ['Done'] }),
+  ];
   const bodies = [];
   const fetch = async (_url, { body }) => new Response(replies[bodies.push(body) - 1]);
   const tools = Object.fromEntries(toolCalls.map(({ name }) => [name, () => 'result']));
@@ -53,7 +58,10 @@ async function check(trip, create) {
 
   // A reasoning item's id is optional.
   for (const text of [...mustEcho.filter((id) => !id.startsWith('rs_')), echoedReasoning ?? '']) {
-    assert.ok(bodies[1].includes(JSON.stringify(text).slice(1, -1)), `${text.slice(0, 30)} is missing`);
+    assert.ok(
+      bodies[1].includes(JSON.stringify(unredact(text)).slice(1, -1)),
+      `${text.slice(0, 30)} is missing`,
+    );
   }
   const turnsOf = ({ messages, input, contents }) => [messages ?? input ?? contents].flat();
   const added = (first, second) => outline(turnsOf(second).slice(turnsOf(first).length));

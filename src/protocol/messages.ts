@@ -1,5 +1,5 @@
 import { invalid } from '../common/errors.js';
-import type { ImagePart, Message, MessagePart, NativeCall } from './model.js';
+import type { FilePart, ImagePart, Message, MessagePart, NativeCall } from './model.js';
 
 /** How 0.1.0 wrote the ids that it made up. */
 const LOCAL_ID = /^call_\d+_(extra_)?\d+$/;
@@ -39,8 +39,8 @@ export function withText(parts: MessagePart[], text: string): MessagePart[] {
   return text ? others.toSpliced(at < 0 ? others.length : at, 0, { type: 'text', text }) : others;
 }
 
-export function imagesOf({ parts = [] }: Message): ImagePart[] {
-  return parts.filter((part) => part.type === 'image');
+export function attachmentsOf({ parts = [] }: Message): (ImagePart | FilePart)[] {
+  return parts.filter((part) => part.type === 'image' || part.type === 'file');
 }
 
 /** Refuses what is not a list of `Message`s, which a client would send on as empty turns. */

@@ -10,6 +10,12 @@ export function addUsage(total: Usage, more: Usage, sign = 1): void {
   for (const part of PARTS) if (more[part]) total[part] = (total[part] ?? 0) + sign * more[part];
 }
 
+export function sumUsage(first: Usage, second: Usage): Usage {
+  const sum = { ...first };
+  addUsage(sum, second);
+  return sum;
+}
+
 declare module '../common/errors.js' {
   interface StepstreamError {
     /** What the provider had reported before a reply or a run failed. It is a lower bound. */

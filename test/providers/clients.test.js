@@ -37,7 +37,7 @@ const APIS = [
       system: 'Be brief',
       messages: [user],
       stop_sequences: REQUEST.stop,
-      max_tokens: 4096,
+      max_tokens: 32_000,
       stream: true,
     },
     result: { role: 'user', content: [{ type: 'tool_result', tool_use_id: 'c1', content: 'found' }] },

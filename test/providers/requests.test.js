@@ -3,25 +3,13 @@ import { defineTool, toOpenAITools } from 'stepstream';
 import { createAgent, createReflexionAgent, modelValidator } from 'stepstream/agents';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { z } from 'zod';
-import { mockClient } from '../support/providers.js';
-import { collect, summarise } from '../support/replies.js';
+import { failure, mockClient, sent, user } from '../support/providers.js';
+import { collect } from '../support/replies.js';
 import { answer, ran } from '../support/steps.js';
 import { bodyOf, named, PROVIDERS } from '../support/wire.js';
 
-const user = { role: 'user', content: 'Hi' };
-const failure = (status, error, headers) => new Response(JSON.stringify({ error }), { status, headers });
 const stalled = (text, init) =>
   new Response(new ReadableStream({ start: (controller) => controller.enqueue(Buffer.from(text)) }), init);
-
-async function sent(provider, request, options, replies) {
-  const { model, bodies, urls } = mockClient(provider, replies, options);
-  return {
-    ...(await summarise(model({ messages: [user], ...request }))),
-    body: bodies[0],
-    bodies,
-    url: urls[0],
-  };
-}
 
 describe('tool schemas', () => {
   const parametersOf = (fields) =>
@@ -164,23 +152,31 @@ describe('an output schema', () => {
     ).toBe(false);
   });
 
-  test('is left to the prompt if the server refuses it', async () => {
-    const { bodies, text } = await sent('openai-chat', { output }, {}, [
+  test('is not dropped because a server refuses it', async () => {
+    const { bodies, error } = await sent('openai-chat', { output }, {}, [
       failure(400, 'This response_format type is unavailable'),
     ]);
-    expect([text, bodies.map((body) => 'response_format' in body)]).toEqual(['Done', [true, false]]);
+    expect([error.status, bodies.length]).toEqual([400, 1]);
   });
 });
 
 test('Anthropic is sent no empty turn', async () => {
   expect(
     (await sent('anthropic', { messages: [user, { role: 'assistant', content: ' ' }, user] })).body.messages,
-  ).toEqual([user, user]);
+  ).toEqual([
+    {
+      role: 'user',
+      content: [
+        { type: 'text', text: 'Hi' },
+        { type: 'text', text: 'Hi' },
+      ],
+    },
+  ]);
 });
 
 test.each([
-  [{ body: { thinking: { type: 'enabled', budget_tokens: 10_000 } } }, 14_096],
-  [{ model: 'claude-sonnet-5' }, 16_384],
+  [{ body: { thinking: { type: 'enabled', budget_tokens: 10_000 } } }, 42_000],
+  [{ model: 'claude-sonnet-5' }, 32_000],
   [{ model: 'claude-3-haiku-20240307' }, 4096],
   [{ body: { thinking: { type: 'adaptive' }, max_tokens: 9 } }, 9],
 ])('with %j, max_tokens is %i', async (options, limit) => {

@@ -133,7 +133,7 @@ const TRIPS = {
     ],
     {
       model: 'm',
-      max_tokens: 4096,
+      max_tokens: 32_000,
       system: 'S',
       messages: [
         user,
@@ -156,7 +156,12 @@ const TRIPS = {
           ],
         },
       ],
-      tools: declared.map(({ name }) => ({ name, description: '', input_schema: parameters })),
+      tools: declared.map(({ name }) => ({
+        name,
+        description: '',
+        eager_input_streaming: true,
+        input_schema: parameters,
+      })),
       stream: true,
     },
   ],
@@ -286,12 +291,9 @@ test("Gemini 3 is told of a call that it did not sign, and Anthropic gets each c
   const { messages } = (await trip('openai-chat', [reply, reply])).end;
   expect(await continued(messages, 'gemini')).toContain('skip_thought_signature_validator');
   expect(await continued(messages, 'gemini', { model: 'gemini-2.5-flash' })).not.toContain('skip_thought');
-  expect((await continued(messages, 'anthropic')).match(/functions[\w-]+/g)).toEqual([
-    'functions_a_0',
-    'functions_a_0',
-    'functions_a_0-2',
-    'functions_a_0-2',
-  ]);
+  const ids = (await continued(messages, 'anthropic')).match(/(?<="(tool_use_)?id":")[^"]+/g);
+  expect(ids).toEqual([ids[0], ids[0], ids[2], ids[2]]);
+  expect([new Set(ids).size, ids.join('')]).toEqual([2, expect.stringMatching(/^[\w-]+$/)]);
 });
 
 test.each(['openai-chat', 'openai-responses'])(

@@ -1,6 +1,6 @@
 import { parseExact, stringifyExact } from '../../json/exact.js';
 import { isRecord } from '../../json/values.js';
-import { callsOf, imagesOf, upgradeMessage } from '../../protocol/messages.js';
+import { attachmentsOf, callsOf, upgradeMessage } from '../../protocol/messages.js';
 import type { FunctionTool, Message, ModelRequest, NativeCall } from '../../protocol/model.js';
 import type { Family, PastCall } from './family.js';
 
@@ -39,7 +39,8 @@ export function toPrompt(family: Family, { tools = [], ...request }: ModelReques
     if (message.role === 'tool') {
       if (!results) messages.push((results = { role: 'user', content: '' }));
       results.content += `${results.content && '\n'}${writeResult(message.content, family.resultTag ?? 'tool_response')}`;
-      if (imagesOf(message).length) results.parts = [...imagesOf(results), ...imagesOf(message)];
+      if (attachmentsOf(message).length)
+        results.parts = [...attachmentsOf(results), ...attachmentsOf(message)];
       continue;
     }
     results = undefined;

@@ -1,20 +1,27 @@
-import { callsOf, imagesOf } from '../../protocol/messages.js';
-import type { ImagePart, Message } from '../../protocol/model.js';
-import type { Api, ClientOptions, ModelClient } from '../client/api.js';
+import type { Api, Body, ClientOptions, ModelClient } from '../client/api.js';
+import type { Attachment } from '../client/attachments.js';
 import { createClient } from '../client/create-client.js';
 import {
-  argumentsObject,
-  isResult,
-  piecesOf,
+  attachmentsIn,
+  type Piece,
   providersId,
-  readImage,
-  splitSystem,
-  turnsOf,
-} from '../client/messages.js';
+  type Result,
+  systemOf,
+  textOf,
+  type Turn,
+  withResultsAsUser,
+} from '../client/history.js';
 
 /** Google's word for a call that Gemini did not sign, which Gemini 3 would otherwise refuse. */
 const UNSIGNED = 'skip_thought_signature_validator';
 const BEFORE_GEMINI_3 = /gemini-[12]\b/;
+const FILE_TYPES = /^(text|audio|video)\/|^application\/(pdf|json)$/;
+const INSIDE_RESULTS = /^image\/(jpeg|png|webp)$|^application\/pdf$/;
+const MODES = { auto: 'AUTO', none: 'NONE', required: 'ANY' };
+
+interface ToolConfig {
+  functionCallingConfig?: { mode?: string };
+}
 
 interface Part {
   text?: string;
@@ -22,23 +29,22 @@ interface Part {
   [kind: string]: unknown;
 }
 
-function toImage(image: ImagePart): Part {
-  const { mediaType: mimeType, data } = readImage(image);
-  return data ? { inlineData: { mimeType, data } } : { fileData: { mimeType, fileUri: image.url } };
+function toMedia({ mediaType: mimeType, url, data }: Attachment): Part {
+  return data ? { inlineData: { mimeType, data } } : { fileData: { mimeType, fileUri: url } };
 }
 
-function toParts(message: Message, isOld: boolean): Part[] {
+function toParts(pieces: Piece[], isOld: boolean): Part[] {
   const parts: Part[] = [];
-  let needsSignature = !isOld && !callsOf(message).some(({ signature }) => signature);
-  for (const piece of piecesOf(message)) {
+  let needsSignature = !isOld && !pieces.some((piece) => piece.type === 'call' && piece.call.signature);
+  for (const piece of pieces) {
     if (piece.type === 'text') parts.push({ text: piece.text });
-    else if (piece.type === 'image') parts.push(toImage(piece));
+    else if (piece.type === 'attachment') parts.push(toMedia(piece));
     else if (piece.type === 'call') {
       const { call } = piece;
-      const functionCall = { id: providersId(call), name: call.name, args: argumentsObject(call) };
+      const functionCall = { id: providersId(call), name: call.name, args: call.args };
       parts.push({ functionCall, thoughtSignature: needsSignature ? UNSIGNED : call.signature });
       needsSignature = false;
-    } else if (piece.type === 'opaque') {
+    } else {
       const data = piece.data as Part;
       const last = parts.at(-1);
       // A signature alone belongs on the text before it.
@@ -50,18 +56,17 @@ function toParts(message: Message, isOld: boolean): Part[] {
   return parts;
 }
 
-function toResults(results: Message[], isOld: boolean): Part[] {
+function toResults(results: Result[], isOld: boolean): Part[] {
   const beside: Part[] = [];
-  const responses = results.map((result) => {
-    const { toolCall: call, content, isError } = result;
-    const images = imagesOf(result).map(toImage);
-    const inside = images.filter((image) => !isOld && image['inlineData']);
-    beside.push(...images.filter((image) => !inside.includes(image)));
-    const response = isError ? { error: content } : { output: content };
+  const responses = results.map(({ call, pieces, isError }) => {
+    const inside: Part[] = [];
+    for (const each of attachmentsIn(pieces))
+      (!isOld && each.data && INSIDE_RESULTS.test(each.mediaType) ? inside : beside).push(toMedia(each));
+    const response = { [isError ? 'error' : 'output']: textOf(pieces) };
     return {
       functionResponse: {
-        id: providersId(call!),
-        name: call!.name,
+        id: providersId(call),
+        name: call.name,
         response,
         parts: inside.length ? inside : undefined,
       },
@@ -70,18 +75,23 @@ function toResults(results: Message[], isOld: boolean): Part[] {
   return [...responses, ...beside];
 }
 
-function toContents(messages: Message[], isOld: boolean): object[] {
-  return turnsOf(messages).flatMap((turn) => {
-    const parts = isResult(turn[0]) ? toResults(turn, isOld) : toParts(turn[0], isOld);
-    return parts.length ? { role: turn[0].role === 'assistant' ? 'model' : 'user', parts } : [];
-  });
+function toContents(turns: Turn[], isOld: boolean): object[] {
+  const contents = withResultsAsUser(
+    turns,
+    (pieces) => toParts(pieces, isOld),
+    (results) => toResults(results, isOld),
+  );
+  return contents.map(({ role, parts }) => ({ role: role === 'assistant' ? 'model' : 'user', parts }));
+}
+
+function isVertex({ hostname, pathname }: URL): boolean {
+  return hostname.endsWith('aiplatform.googleapis.com') || /\/v\d\w*\/(projects|publishers)\//.test(pathname);
 }
 
 /** On Vertex, the version comes early in the path and models belong to a publisher. */
-function afterVertexBase({ hostname, pathname }: URL): string | undefined {
-  if (!hostname.endsWith('aiplatform.googleapis.com') && !/\/v\d\w*\/(projects|publishers)\//.test(pathname))
-    return undefined;
-  return `${/\/v\d/.test(pathname) ? '' : '/v1'}${pathname.includes('/publishers/') ? '' : '/publishers/google'}`;
+function afterVertexBase(url: URL): string | undefined {
+  if (!isVertex(url)) return undefined;
+  return `${/\/v\d/.test(url.pathname) ? '' : '/v1'}${url.pathname.includes('/publishers/') ? '' : '/publishers/google'}`;
 }
 
 const API: Api = {
@@ -94,15 +104,26 @@ const API: Api = {
   maxStops: 5,
   afterBase: afterVertexBase,
   names: /^[a-zA-Z_][\w.:-]{0,63}$/,
-  body({ messages, stop, tools, output }, { model }) {
-    const { system, turns } = splitSystem(messages);
+  history: () => ({
+    provider: 'gemini',
+    ids: /./,
+    hoistsSystem: true,
+    opensWithUser: true,
+    images: /^image\/(jpeg|png|webp|heic|heif)$/,
+    hasFormFor: ({ isImage, mediaType }) => isImage || FILE_TYPES.test(mediaType),
+  }),
+  body({ turns, stop, tools, output: wanted }, { model, extra }) {
+    const isOld = BEFORE_GEMINI_3.test(model);
+    // The older models refuse a schema beside tools.
+    const output = isOld && (tools ?? extra['tools']) ? undefined : wanted;
+    const system = systemOf(turns);
     const functionDeclarations = tools?.map(({ function: { parameters, ...tool } }) => ({
       ...tool,
       parametersJsonSchema: parameters,
     }));
     return {
       systemInstruction: system && { parts: [{ text: system }] },
-      contents: toContents(turns, BEFORE_GEMINI_3.test(model)),
+      contents: toContents(turns, isOld),
       generationConfig: (stop ?? output) && {
         stopSequences: stop,
         responseMimeType: output && 'application/json',
@@ -110,6 +131,22 @@ const API: Api = {
       },
       tools: functionDeclarations && [{ functionDeclarations }],
     };
+  },
+  forcesCall: ({ toolConfig }) =>
+    (toolConfig as ToolConfig | undefined)?.functionCallingConfig?.mode?.toUpperCase() === 'ANY',
+  toolUse(choice, { tools, toolConfig }, { url, model, takes }) {
+    const { functionCallingConfig: own, ...rest } = (toolConfig ?? {}) as ToolConfig;
+    // Gemini refuses these settings where it has only its own tools.
+    if (![tools as Body].flat().some((tool) => tool['functionDeclarations'] ?? tool['function_declarations']))
+      return { toolConfig: toolConfig && rest };
+    const streams = takes.streamArguments && isVertex(url) && !BEFORE_GEMINI_3.test(model);
+    if (!streams && !choice) return {};
+    const chosen =
+      typeof choice === 'object'
+        ? { mode: 'ANY', allowedFunctionNames: [choice.name] }
+        : choice && { mode: MODES[choice], allowedFunctionNames: undefined };
+    const functionCallingConfig = { streamFunctionCallArguments: streams || undefined, ...own, ...chosen };
+    return { toolConfig: { ...rest, functionCallingConfig } };
   },
 };
 

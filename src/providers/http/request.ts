@@ -6,6 +6,7 @@ import { connectionError, streamError } from '../errors.js';
 import { readResponse } from '../from-response.js';
 import type { Reply } from '../reply/reply.js';
 import type { ClientOptions } from '../client/api.js';
+import type { Connection } from './connection.js';
 
 /** Complains when nothing has been heard for too long. Hearing something only notes the time, since it happens at each token. */
 class SilenceTimer {
@@ -36,13 +37,14 @@ class SilenceTimer {
   }
 }
 
+interface Settings extends ClientOptions, StreamOptions {
+  connection: Connection | undefined;
+  onResponse: ((response: Response) => void) | undefined;
+}
+
 /** One attempt: a POST, its time-outs and its reply. */
-export function request(
-  url: string,
-  init: RequestInit,
-  options: ClientOptions & StreamOptions,
-): Observable<ModelChunk> {
-  const { fetch: send = fetch, firstByteTimeout = 120_000, idleTimeout = 60_000 } = options;
+export function request(url: string, init: RequestInit, options: Settings): Observable<ModelChunk> {
+  const { fetch: send = fetch, firstByteTimeout = 120_000, idleTimeout = 60_000, connection } = options;
 
   return new Observable<ModelChunk>((subscriber) => {
     const controller = new AbortController();
@@ -54,6 +56,7 @@ export function request(
 
     const run = async (): Promise<void> => {
       silence.expect(firstByteTimeout, 'The provider sent no first byte within');
+      if (connection?.free) await connection.free;
       let response: Response;
       try {
         // A followed redirect would carry a key header to another host.
@@ -68,9 +71,11 @@ export function request(
       }
       // The status has come, and a time-out would hide it.
       if (!response?.ok) silence.stop();
+      else options.onResponse?.(response);
       await readResponse(response, options, subscriber, {
         onReply: (opened) => (reply = opened),
         onBytes: () => silence.expect(idleTimeout, 'The provider was silent for'),
+        onEnd: (drained) => connection?.noteEnd(drained),
         patience: Math.min(firstByteTimeout, idleTimeout),
       });
     };

@@ -1,34 +1,31 @@
-import { invalid } from '../../common/errors.js';
-import { callsOf, imagesOf } from '../../protocol/messages.js';
-import type { ImagePart, Message } from '../../protocol/model.js';
+import type { FunctionTool } from '../../protocol/model.js';
 import { type Api, bearer, type ClientOptions, type ModelClient } from '../client/api.js';
 import { createClient } from '../client/create-client.js';
-import { argumentsObject, isResult, opaqueOf, providersId, readImage } from '../client/messages.js';
+import { attachmentsIn, opaqueIn, type Piece, providersId, textOf, type Turn } from '../client/history.js';
 
-function toImage(image: ImagePart): string {
-  const { data } = readImage(image);
-  if (!data) throw invalid('Ollama takes an image only as a base64 data: URL');
-  return data;
+function toMessage(role: string, pieces: Piece[]): object {
+  const images = attachmentsIn(pieces).map(({ data }) => data);
+  return { role, content: textOf(pieces), images: images.length ? images : undefined };
 }
 
-function toMessage(message: Message): object {
-  const { role, content, toolCall } = message;
-  const images = imagesOf(message).map(toImage);
-  const calls = callsOf(message).map((call) => ({
+function toMessages({ role, pieces, results }: Turn): object[] {
+  const calls = results.map(({ call }) => ({
     id: providersId(call),
-    function: { name: call.name, arguments: argumentsObject(call) },
+    function: { name: call.name, arguments: call.args },
   }));
-  return {
-    role,
-    content,
-    thinking:
-      opaqueOf<{ thinking: string }>(message)
-        .map(({ thinking }) => thinking)
-        .join('') || undefined,
-    images: images.length ? images : undefined,
-    tool_calls: calls.length ? calls : undefined,
-    ...(isResult(message) && { tool_name: toolCall!.name, tool_call_id: providersId(toolCall!) }),
-  };
+  const thinking = opaqueIn<{ thinking: string }>(pieces).map((kept) => kept.thinking);
+  return [
+    {
+      ...toMessage(role, pieces),
+      thinking: thinking.join('') || undefined,
+      tool_calls: calls.length ? calls : undefined,
+    },
+    ...results.map((result) => ({
+      ...toMessage('tool', result.pieces),
+      tool_name: result.call.name,
+      tool_call_id: providersId(result.call),
+    })),
+  ];
 }
 
 const API: Api = {
@@ -39,15 +36,27 @@ const API: Api = {
   headers: bearer,
   maxStops: Infinity,
   names: /^[\w.-]+$/,
-  body: ({ messages, stop, tools, output }, { model }) => ({
+  history: ({ takes }) => ({
+    provider: 'ollama',
+    ids: /./,
+    images: /^image\/(jpeg|png|webp)$/,
+    hasFormFor: ({ isImage, data }) => isImage && takes.images && data !== undefined,
+  }),
+  body: ({ turns, stop, tools, output }, { model }) => ({
     model,
-    messages: messages.map(toMessage),
+    messages: turns.flatMap(toMessages),
     options: stop && { stop },
     tools,
     // A format binds every token, so with it the model could call no tool.
     format: tools ? undefined : output,
     stream: true,
   }),
+  forcesCall: () => false,
+  // Ollama has no such field, so the choice can only narrow what is offered.
+  toolUse(choice, { tools }) {
+    if (typeof choice !== 'object') return choice === 'none' ? { tools: undefined } : {};
+    return { tools: (tools as FunctionTool[]).filter((tool) => tool.function.name === choice.name) };
+  },
 };
 
 /** Ollama's own chat API. */

@@ -1,44 +1,66 @@
-import { map } from 'rxjs';
-import { imagesOf } from '../../protocol/messages.js';
-import type { Message, ModelChunk, ModelRequest } from '../../protocol/model.js';
-import { type Api, bearer, type ClientOptions, COMMON_NAMES, type ModelClient } from '../client/api.js';
+import {
+  type Api,
+  bearer,
+  type Body,
+  type ClientOptions,
+  COMMON_NAMES,
+  forcesOpenaiCall,
+  type ModelClient,
+} from '../client/api.js';
+import { type Attachment, WEB_IMAGES } from '../client/attachments.js';
 import { createClient } from '../client/create-client.js';
-import { argumentsJson, isResult, piecesOf } from '../client/messages.js';
-import { openaiFormat } from '../client/output-schema.js';
+import { type Call, isPlain, opaqueIn, type Piece, textOf, type Turn } from '../client/history.js';
+import { openaiFormat } from '../client/schemas.js';
+import { HiddenCuts } from './hidden-cuts.js';
 
-/** Plain text, unless there is an image. */
-function contentOf(message: Message): string | object[] {
-  if (!imagesOf(message).length) return message.content;
-  return piecesOf(message).flatMap((piece): object[] => {
-    if (piece.type === 'image') return [{ type: 'input_image', image_url: piece.url, detail: 'auto' }];
-    return piece.type === 'text' ? [{ type: 'input_text', text: piece.text }] : [];
+const FILE_TYPES = /^text\/|^application\/(pdf|json|rtf|msword|vnd\.(ms-|openxmlformats-|oasis\.))/;
+
+/** What the decoder kept of a reply, beside its reasoning. */
+interface Mark {
+  phase?: string;
+  /** The id of a call to a custom tool, which takes text in place of JSON. */
+  customCall?: string;
+}
+
+function toInput({ isImage, name, url, data }: Attachment): object {
+  if (isImage) return { type: 'input_image', image_url: url, detail: 'auto' };
+  return { type: 'input_file', ...(data ? { filename: name, file_data: url } : { file_url: url }) };
+}
+
+function contentOf(pieces: Piece[]): string | object[] {
+  if (isPlain(pieces)) return textOf(pieces);
+  return pieces.flatMap((piece) => {
+    if (piece.type === 'attachment') return toInput(piece);
+    if (piece.type === 'raw') return piece.data;
+    return piece.type === 'text' ? { type: 'input_text', text: piece.text } : [];
   });
 }
 
-function toItems(message: Message): object[] {
-  const { role, toolCall } = message;
-  if (isResult(message))
-    return [{ type: 'function_call_output', call_id: toolCall!.id, output: contentOf(message) }];
-  if (role !== 'assistant') return [{ type: 'message', role, content: contentOf(message) }];
+function toItems({ role, pieces, results }: Turn): object[] {
+  if (role !== 'assistant') return [{ type: 'message', role, content: contentOf(pieces) }];
+  const custom = new Set(opaqueIn<Mark>(pieces).map(({ customCall }) => customCall));
+  const toCall = ({ id, wireId: call_id, name, args, json }: Call): Body =>
+    custom.has(id)
+      ? { type: 'custom_tool_call', call_id, name, input: args['input'] }
+      : { type: 'function_call', call_id, name, arguments: json };
   let phase: string | undefined;
-  const items = piecesOf(message).flatMap((piece): object[] => {
-    if (piece.type === 'text') return [{ type: 'message', role, content: piece.text, phase }];
-    if (piece.type === 'call')
-      return [
-        {
-          type: 'function_call',
-          call_id: piece.call.id,
-          name: piece.call.name,
-          arguments: argumentsJson(piece.call),
-        },
-      ];
+  const items = pieces.flatMap((piece): Body[] => {
+    if (piece.type === 'text')
+      return piece.text.trim() ? [{ type: 'message', role, content: piece.text, phase }] : [];
+    if (piece.type === 'raw') return [{ type: 'message', role, content: [piece.data] }];
+    if (piece.type === 'call') return [toCall(piece.call)];
     if (piece.type !== 'opaque') return [];
-    const data = piece.data as { phase?: string };
+    const data = piece.data as Mark & Body;
     phase = data.phase;
-    return phase ? [] : [data];
+    return (phase ?? data.customCall) ? [] : [data];
   });
+  const outputs = results.map(({ call, pieces: result }) => ({
+    type: custom.has(call.id) ? 'custom_tool_call_output' : 'function_call_output',
+    call_id: call.wireId,
+    output: contentOf(result),
+  }));
   // Reasoning that nothing follows is refused.
-  return items.slice(0, items.findLastIndex((item) => (item as { type: string }).type !== 'reasoning') + 1);
+  return [...items.slice(0, items.findLastIndex(({ type }) => type !== 'reasoning') + 1), ...outputs];
 }
 
 const API: Api = {
@@ -49,35 +71,40 @@ const API: Api = {
   maxStops: 0,
   isShared: true,
   names: COMMON_NAMES,
-  body({ messages, tools, output }, { model }) {
+  history: ({ takes }) => ({
+    provider: 'openai-responses',
+    ids: /^.{1,64}$/,
+    images: WEB_IMAGES,
+    hasFormFor: ({ isImage, mediaType }) =>
+      isImage ? takes.images : takes.files && FILE_TYPES.test(mediaType),
+  }),
+  body({ turns, tools, output, cacheKey }, { model }) {
     const format = openaiFormat(output);
     return {
       model,
-      input: messages.flatMap(toItems),
+      input: turns.flatMap(toItems),
       // Strict mode, the default here, refuses schemas with optional fields.
       tools: tools?.map((tool) => ({ type: 'function', ...tool.function, strict: false })),
       text: format && { format: { type: 'json_schema', ...format } },
       store: false,
       include: ['reasoning.encrypted_content'],
+      prompt_cache_key: cacheKey,
       stream: true,
     };
   },
+  forcesCall: forcesOpenaiCall,
+  toolUse(choice, { tools }) {
+    if (typeof choice !== 'object') return choice ? { tool_choice: choice } : {};
+    const { type = 'function' } = (tools as Body[]).find(({ name }) => name === choice.name) ?? {};
+    return { tool_choice: { type, ...choice } };
+  },
 };
-
-/** llama.cpp calls a reply that reached the limit `completed`, and only its usage shows the cut. */
-function markCut(chunk: ModelChunk, limit: number): ModelChunk {
-  if (chunk.type !== 'finish' || chunk.reason === 'filtered' || !chunk.usage) return chunk;
-  return chunk.usage.outputTokens >= limit ? { ...chunk, reason: 'length' } : chunk;
-}
 
 /** OpenAI's Responses API. It takes no stop sequences, so end steps with `until`. */
 export function openaiResponses(options: ClientOptions): ModelClient {
-  const client = createClient(API, options);
-  const limit = options.body?.['max_output_tokens'];
-  return typeof limit === 'number'
-    ? Object.assign(
-        (request: ModelRequest) => client(request).pipe(map((chunk) => markCut(chunk, limit))),
-        client,
-      )
-    : client;
+  const cuts = new HiddenCuts(API, options);
+  return createClient(API, options, {
+    onResponse: (response) => cuts.noteServer(response),
+    around: (ask) => (request) => cuts.mark(ask(request)),
+  });
 }

@@ -1,0 +1,93 @@
+import { drain, pullBody } from './response-body.js';
+
+/** Node's `fetch` closes a connection after 4 s of silence, and after 3 s if a Node server is at the other end. */
+const PING_EVERY_MS = 2800;
+const MAX_PINGS = 100;
+const PING_TIMEOUT_MS = 2000;
+/** How long a request waits for the connection to come free, as a handshake would take longer. */
+const PATIENCE_MS = { ping: 100, body: 20 };
+
+/** Keeps one of `fetch`'s connections to an origin ready for a client's next request. */
+export class Connection {
+  readonly #origin: string;
+  #holders = 0;
+  #pingsLeft = 0;
+  #timer: ReturnType<typeof setTimeout> | undefined;
+  #ping: AbortController | undefined;
+  #free: Promise<void> | undefined;
+  #lateBodies = 0;
+  #usedAt = 0;
+
+  constructor(origin: string) {
+    this.#origin = origin;
+  }
+
+  /** Defined while the connection is about to come free. */
+  get free(): Promise<void> | undefined {
+    return this.#free;
+  }
+
+  /** All holders share one ping, which has no key, path or body. A browser keeps its connections itself. */
+  keepWarm(signal: AbortSignal): void {
+    if (signal.aborted || 'document' in globalThis) return;
+    const isPinging = this.#holders++ > 0 && this.#pingsLeft > 0;
+    this.#pingsLeft = MAX_PINGS;
+    // The silence counts from the connection's last use, since several short tools add up to a long wait.
+    const left = this.#usedAt + PING_EVERY_MS - Date.now();
+    if (!isPinging) this.#pingAfter(this.#lateBodies ? PATIENCE_MS.ping : left > 0 ? left : PING_EVERY_MS);
+    const release = (): void => {
+      if (--this.#holders) return;
+      clearTimeout(this.#timer);
+      // To abort a ping is to close its connection, so one that is about to end may.
+      const ping = this.#ping;
+      void Promise.resolve(this.#free).then(() => ping?.abort());
+    };
+    signal.addEventListener('abort', release, { once: true });
+  }
+
+  /** A reply has ended, and its body holds the connection until `drained`. If that is late, another is opened. */
+  noteEnd(drained: Promise<void>): void {
+    this.#lateBodies++;
+    this.#pingAfter(PATIENCE_MS.ping);
+    this.#expect(drained, PATIENCE_MS.body);
+    void drained.then(() => --this.#lateBodies || this.#pingAfter(PING_EVERY_MS));
+  }
+
+  #pingAfter(ms: number): void {
+    clearTimeout(this.#timer);
+    if (this.#holders && this.#pingsLeft) this.#timer = setTimeout(() => this.#sendPing(), ms);
+  }
+
+  #sendPing(): void {
+    this.#pingsLeft--;
+    this.#pingAfter(PING_EVERY_MS);
+    if (this.#ping) return;
+    const ping = (this.#ping = new AbortController());
+    const timeout = setTimeout(() => ping.abort(), PING_TIMEOUT_MS);
+    // Node's `fetch` closes its connection after a HEAD.
+    const answered = fetch(this.#origin, { method: 'OPTIONS', redirect: 'manual', signal: ping.signal })
+      .then((response) => drain(pullBody(response)))
+      // If the server is down, the next request will say so.
+      .catch(() => {})
+      .finally(() => {
+        clearTimeout(timeout);
+        this.#ping = undefined;
+      });
+    this.#expect(answered, PATIENCE_MS.ping);
+  }
+
+  #expect(done: Promise<void>, patience: number): void {
+    this.#usedAt = Date.now();
+    const free = new Promise<void>((resolve) => {
+      const settle = (): void => {
+        clearTimeout(timer);
+        if (this.#free === free) this.#free = undefined;
+        resolve();
+      };
+      const timer = setTimeout(settle, patience);
+      // The pool takes a connection back one turn of the event loop after its body has ended.
+      void done.then(() => (globalThis.setImmediate ?? setTimeout)(settle));
+    });
+    this.#free = free;
+  }
+}
