@@ -12,6 +12,7 @@ export type { Model } from './protocol/model.js';
 export type { Agent } from './agents/agent.js';
 export { cachedModel } from './agents/cached-model.js';
 export { type ChatAgent, createAgent, type CreateAgentOptions } from './agents/create-agent.js';
+export { fallbackModel } from './agents/fallback-model.js';
 export { type LogRecord, logRun } from './agents/log-run.js';
 export type { AgentOptions, RunOptions } from './agents/options.js';
 export type { PlanExecuteOptions } from './agents/plan/options.js';
