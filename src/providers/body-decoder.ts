@@ -6,6 +6,7 @@ import type { Framing } from './framing/framing.js';
 import { jsonFraming } from './framing/json.js';
 import { PayloadDecoder, type Provider } from './payload-decoder.js';
 import { sseFraming } from './framing/sse.js';
+import { utf8Decoder } from './framing/utf8.js';
 
 export interface StreamOptions {
   /** Read off the payload if absent. */
@@ -24,7 +25,7 @@ export const STREAM_OPTIONS = ['provider', 'maxEventLength'] satisfies (keyof St
 /** Turns a response body into chunks. Its first character, not a header, tells the framing: proxies mislabel. */
 export class BodyDecoder {
   readonly payloads: PayloadDecoder;
-  readonly #utf8 = new TextDecoder();
+  readonly #decode = utf8Decoder();
   readonly #limit: number;
   #framing: Framing | undefined;
 
@@ -38,7 +39,7 @@ export class BodyDecoder {
   }
 
   read(piece: Uint8Array | string): void {
-    const text = typeof piece === 'string' ? piece : this.#utf8.decode(piece, { stream: true });
+    const text = typeof piece === 'string' ? piece : this.#decode(piece);
     if (this.#framing) return this.#framing.feed(text);
 
     const start = text.trimStart();

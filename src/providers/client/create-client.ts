@@ -68,7 +68,9 @@ export function createClient(api: Api, options: ClientOptions, extras: Extras = 
       const translation = new Translation(api, url.hostname, asked);
       return defer(() => send(translation, { ...known })).pipe(
         retryUntilFirstChunk(maxRetries, retryDelay),
-        map((chunk) => (chunk.type === 'usage' ? { model, ...chunk } : translation.chunk(chunk))),
+        map((chunk) =>
+          chunk.type === 'usage' && !chunk.model ? { ...chunk, model } : translation.chunk(chunk),
+        ),
       );
     });
 

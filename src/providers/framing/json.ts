@@ -3,9 +3,11 @@ import { ollama } from '../ollama/decoder.js';
 import { providerError, streamError } from '../errors.js';
 import { type Framing, parsePayload, tooLarge } from './framing.js';
 import { incomplete, isErrorPayload, type PayloadDecoder } from '../payload-decoder.js';
+import { repeatedJsonParser } from './repeated-json.js';
 
 /** For a body that starts as JSON: Ollama's lines, or else one document where a stream was expected. */
 export function jsonFraming(payloads: PayloadDecoder, limit: number): Framing {
+  const parseRepeated = repeatedJsonParser();
   let kind: 'unknown' | 'lines' | 'document' = 'unknown';
   let pending = '';
 
@@ -17,7 +19,8 @@ export function jsonFraming(payloads: PayloadDecoder, limit: number): Framing {
   const endLine = (isLast: boolean): void => {
     if (kind === 'unknown') kind = ollama.recognises(parseJson(pending) ?? {}) ? 'lines' : 'document';
     if (kind === 'document') return;
-    if (pending.trim() && !payloads.reply.isEnded) payloads.read(parsePayload(pending, isLast));
+    if (pending.trim() && !payloads.reply.isEnded)
+      payloads.read(parsePayload(pending, isLast, parseRepeated));
     pending = '';
   };
 

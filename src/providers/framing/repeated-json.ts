@@ -5,7 +5,7 @@ import { holdsArguments } from './framing.js';
 
 /** The values that differ from one token's event to the next: strings, and counters. */
 const SLOT =
-  /(?<="(?:content|text|delta|thinking|reasoning|reasoning_content|arguments|partial_json|obfuscation)": ?)"(?:[^"\\]|\\.)*"|(?<=[{,] ?"(?:sequence_number|candidatesTokenCount|totalTokenCount)": ?)\d+(?=[,}])/;
+  /(?<="(?:content|text|delta|thinking|reasoning|reasoning_content|arguments|partial_json|obfuscation|created_at)": ?)"(?:[^"\\]|\\.)*"|(?<=[{,] ?"(?:sequence_number|candidatesTokenCount|totalTokenCount)": ?)\d+(?=[,}])/;
 const MAX_DIGITS = 15;
 const MARK = '\0';
 const MAX_TEMPLATE_LENGTH = 2000;

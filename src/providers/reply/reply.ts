@@ -1,7 +1,7 @@
 import { annotate } from '../../common/errors.js';
 import { stringifyExact } from '../../json/exact.js';
 import type { FinishChunk, ModelChunk, OpaquePart, Usage } from '../../protocol/model.js';
-import { ZERO_USAGE } from '../../protocol/usage.js';
+import { USAGE_PARTS, ZERO_USAGE } from '../../protocol/usage.js';
 import { malformed, streamError } from '../errors.js';
 import { argumentsText, StreamedCall } from './streamed-call.js';
 
@@ -9,6 +9,10 @@ import { argumentsText, StreamedCall } from './streamed-call.js';
 export type Reason = FinishChunk['reason'] | 'error';
 
 type Counts = { [Name in keyof Usage]?: number | null };
+
+function countOr(count: unknown, otherwise: number): number {
+  return typeof count === 'number' ? count : otherwise;
+}
 
 /** What the decoders write to. It drops empty pieces, numbers the tool calls and gathers the finish chunk. */
 export class Reply {
@@ -97,13 +101,18 @@ export class Reply {
   /** Counts that are missing stay as they were. */
   usage(counts: Counts): void {
     if (typeof (counts.inputTokens ?? counts.outputTokens) !== 'number') return;
-    const usage: Usage = { ...ZERO_USAGE, ...this.#usage };
-    for (const [name, count] of Object.entries(counts) as [keyof Usage, unknown][]) {
-      if (count === 0 && !(name in ZERO_USAGE)) delete usage[name];
-      else if (typeof count === 'number') usage[name] = count;
+    const last = this.#usage ?? ZERO_USAGE;
+    const usage: Usage = {
+      inputTokens: countOr(counts.inputTokens, last.inputTokens),
+      outputTokens: countOr(counts.outputTokens, last.outputTokens),
+    };
+    for (const part of USAGE_PARTS) {
+      const count = countOr(counts[part], last[part] ?? 0);
+      if (count) usage[part] = count;
     }
     this.#usage = usage;
-    this.#send({ type: 'usage', usage, ...(this.model && { model: this.model }) });
+    const { model } = this;
+    this.#send(model ? { type: 'usage', usage, model } : { type: 'usage', usage });
   }
 
   withUsage(error: unknown): unknown {
