@@ -22,9 +22,9 @@ for (const [client, limit] of [
   [openaiChat, 'max_tokens'],
   [openaiResponses, 'max_output_tokens'],
 ]) {
-  const ask = (body, stop) =>
+  const ask = (body, stop, content = 'Go') =>
     client({ model: 'any', baseUrl: `${address}/v1`, body })({
-      messages: [{ role: 'user', content: 'Go' }],
+      messages: [{ role: 'user', content }],
       stop,
     });
 
@@ -57,6 +57,14 @@ for (const [client, limit] of [
       const { events, error } = await collect(reply.pipe(parseReAct(), runTools({ go: () => 'ok' })));
       assert.ok(!typesOf(events).includes('toolStart'));
       assert.equal(error?.code, 'token_limit');
+    });
+
+    await test('a reply that fills the context is cut, and a request that does is refused', async () => {
+      const { finish } = await summarise(ask({ grammar: exactly('a') }));
+      const room = (await slots())[0].n_ctx - finish.usage.inputTokens;
+      const askWith = (length) => summarise(ask({ grammar: 'root ::= "a" root' }, [], 'x'.repeat(length)));
+      assert.equal((await askWith(room - 20)).finish?.reason, 'length');
+      assert.equal((await askWith(room + 20)).error?.code, 'context_full');
     });
 
     await test('unsubscribing stops the generation', async () => {
