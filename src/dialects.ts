@@ -1,9 +1,11 @@
 export { anyDialect } from './dialects/any-dialect.js';
+export { cohere } from './dialects/cohere.js';
 export { deepseek } from './dialects/deepseek.js';
 export { gemma } from './dialects/gemma.js';
 export { glm } from './dialects/glm.js';
 export { harmony } from './dialects/harmony.js';
 export { hermes } from './dialects/hermes.js';
+export { inkling } from './dialects/inkling.js';
 export { invoke } from './dialects/invoke.js';
 export { json } from './dialects/json.js';
 export { kimi } from './dialects/kimi.js';

@@ -1,5 +1,5 @@
 import { createStepParser } from '../core/parse-step.js';
-import type { ParseOptions, StepEvent, StepParser } from '../protocol/step.js';
+import type { ParseOptions, Settled, StepEvent, StepParser } from '../protocol/step.js';
 import { UNREAD_CALL } from '../protocol/step.js';
 
 /** A part of the AI SDK's model stream, or of a whole result. */
@@ -21,6 +21,7 @@ export interface FinishReason {
 const MAX_CALLS = 1024;
 /** No JSON, so the SDK runs nothing and tells the model, whatever of the arguments had come. */
 const MALFORMED_INPUT = 'The call was malformed or unfinished. Write it again.';
+const DOUBTFUL_INPUT = 'The call looked like an example, and did not run. If you meant it, write it alone.';
 
 /** Reads a model's text in a dialect, and writes what it holds as the AI SDK's stream parts. */
 export class PartTranslator {
@@ -28,6 +29,8 @@ export class PartTranslator {
   readonly #parser: StepParser;
   readonly #prefix = crypto.randomUUID().slice(0, 8);
   #open: { kind: 'text' | 'reasoning'; id: string } | undefined;
+  /** The calls that were whole before any cut. */
+  readonly #ready = new Set<string>();
   #count = 0;
   #isCut = false;
   #hasCalled = false;
@@ -56,9 +59,7 @@ export class PartTranslator {
     if (event.type === 'reasoningDelta') return this.#write('reasoning', event.text);
     if (event.type === 'answerCancelled') return;
     this.#close();
-    if (event.type === 'settled' && event.problems.some(({ code }) => UNREAD_CALL.includes(code))) {
-      this.#call(`${this.#prefix}malformed`, this.#lostName, MALFORMED_INPUT);
-    }
+    if (event.type === 'settled') this.#sendCalls(event);
     if (!('action' in event)) return;
     const id = this.#prefix + event.id;
     this.#send(
@@ -66,15 +67,22 @@ export class PartTranslator {
         ? { type: 'tool-input-start', id, toolName: event.action }
         : { type: 'tool-input-end', id },
     );
-    if (event.type === 'actionReady') this.#call(id, event.action, event.input!);
+    // What only the end of the text makes a call, such as a draft in reasoning, is none if that end is a cut.
+    if (event.type === 'actionReady' && !this.#isCut) this.#ready.add(event.id);
     if (event.type === 'actionCancelled') this.#lostName = event.action;
   }
 
-  #call(toolCallId: string, toolName: string, input: string): void {
-    // What only the end of the text makes a call, such as a draft in reasoning, is none if that end is a cut.
-    if (this.#isCut) return;
+  /** The SDK runs a call as soon as it hears of it, and until the end, later text can take a call back. */
+  #sendCalls({ actions, problems }: Settled): void {
+    for (const { id, action, input, doubtful } of actions)
+      if (this.#ready.has(id)) this.#call(id, action, doubtful ? DOUBTFUL_INPUT : input!);
+    if (!this.#isCut && problems.some(({ code }) => UNREAD_CALL.includes(code)))
+      this.#call('malformed', this.#lostName, MALFORMED_INPUT);
+  }
+
+  #call(id: string, toolName: string, input: string): void {
     this.#hasCalled = true;
-    this.#send({ type: 'tool-call', toolCallId, toolName, input });
+    this.#send({ type: 'tool-call', toolCallId: this.#prefix + id, toolName, input });
   }
 
   #write(kind: 'text' | 'reasoning', delta: string): void {

@@ -22,7 +22,12 @@ export function dialectOption(): Option {
 
 /** The name of a dialect that finds a call in the text, or failing that the start of one. */
 export function guessDialect(text: string): string | undefined {
-  const readings = DIALECTS.filter(([name]) => name !== 'anyDialect').map(([name, create]) => {
+  // Others read Hermes's form as a slip of their own, so it comes first.
+  const candidates = new Map([
+    ['hermes', dialects.hermes],
+    ...DIALECTS.filter(([name]) => name !== 'anyDialect'),
+  ]);
+  const readings = [...candidates].map(([name, create]) => {
     let opens = false;
     const parser = createStepParser(
       (event) =>

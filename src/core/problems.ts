@@ -22,6 +22,10 @@ const MESSAGES: Record<ProblemCode, string> = {
 const VARIANTS = {
   empty_reply: ['no_action', 'The reply is empty. Call a tool, or answer.'],
   nameless_call: ['missing_action_name', 'A tool call names no tool.'],
+  stray_markup: [
+    'malformed_call',
+    'The reply holds a malformed tool call, which did not run. Write it in the given form, or put markup that you only mention in backticks.',
+  ],
   surplus_action: ['extra_action', 'Further actions were ignored. Ask for them again if they are needed.'],
 } as const;
 

@@ -17,6 +17,8 @@ export interface OpenAction {
   ready(): void;
   /** Cancels it, ready or not, because the text has shown that it was not read as meant. */
   withdraw(fault: Fault): void;
+  /** Cancels it with no problem, as a repeat of another. */
+  cancel(): void;
   /** Cancels it in favour of a new action of the same name, to be read again. */
   restart(): OpenAction;
 }

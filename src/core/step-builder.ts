@@ -7,7 +7,8 @@ import { type ActionOwner, StepAction } from './step-action.js';
 import { Field } from './text/field.js';
 
 /** Faults that mean that the model asked for something which is not among the actions. */
-const LOSSES: Fault[] = ['malformed_call', 'nameless_call', 'missing_action_name', 'input_without_action'];
+const UNREAD: Fault[] = ['malformed_call', 'stray_markup', 'nameless_call'];
+const LOSSES: Fault[] = [...UNREAD, 'missing_action_name', 'input_without_action'];
 
 /** Holds the step so far, and decides which actions and which answer count. */
 export class StepBuilder implements Sink, ActionOwner {
@@ -65,7 +66,7 @@ export class StepBuilder implements Sink, ActionOwner {
 
   /** Keeps the first problem of each code, which bounds the list. */
   report(fault: Fault): void {
-    this.#hasCalled ||= fault === 'malformed_call' || fault === 'nameless_call';
+    this.#hasCalled ||= UNREAD.includes(fault);
     if (LOSSES.includes(fault)) this.#lostAt = Math.min(this.#lostAt, this.#started);
     if (!this.listener || this.#reported?.has(fault)) return;
     (this.#reported ??= new Set()).add(fault);

@@ -5,8 +5,9 @@ import type { Dialect } from '../protocol/step.js';
 import type { Calls } from './engine/calls.js';
 import { dialectOf, type DialectOptions } from './engine/define.js';
 import { type Family, NAME } from './engine/family.js';
+import { readObject } from './engine/json-calls.js';
 import { regex } from './engine/pattern.js';
-import { type Reading, required, value } from './engine/wants.js';
+import { type Reading, required } from './engine/wants.js';
 
 // <|tool_call>call:f{a:<|"|>x<|"|>}<tool_call|>
 
@@ -14,7 +15,7 @@ const DELIMITED = { delimiters: ['<|"|>', '<escape>'] };
 
 function* readCall(calls: Calls, name: string, spelling: Spelling): Reading {
   calls.open(name);
-  yield* value(calls, spelling);
+  yield* readObject(calls, spelling);
   calls.ready();
 }
 
@@ -43,8 +44,10 @@ export const GEMMA: Family = {
       read: (calls, [, written]) => readCall(calls, written!, { ...DELIMITED, hasBareStrings: true }),
     },
   ],
+  markers: /<\|tool_call>|<start_function_call>/,
+  parts: /<\|"\|>/,
   closers: /<tool_call\|>|<end_function_call>/,
-  noise: /<channel\|>|<\|channel>(?=<\|channel>)|<\|tool_response>|<start_function_response>/,
+  noise: /<\|channel>(?=<\|channel>)|<\|tool_response>|<start_function_response>/,
   reasoning: [/<\|channel>(?:thought(?=[\s<])|(?=[^<]|<c))/, /<channel\|>/],
   writeCalls: (calls) =>
     calls.map(({ name, args }) => `<|tool_call>call:${name}${toGemma(args)}<tool_call|>`).join(''),

@@ -4,50 +4,33 @@ import { dialectOf, type DialectOptions } from './engine/define.js';
 import { type Family, NAME, type PastCall } from './engine/family.js';
 import { regex } from './engine/pattern.js';
 import { rawValue } from './engine/prompt.js';
-import { RawArguments } from './engine/raw-values.js';
-import {
-  Collector,
-  directly,
-  headerUntil,
-  MALFORMED,
-  optional,
-  type Reading,
-  required,
-  textUntil,
-} from './engine/wants.js';
+import { TaggedCalls } from './engine/tagged-calls.js';
+import { directly, MALFORMED, optional, type Reading } from './engine/wants.js';
+import { CALL_START, HERMES, spelt } from './hermes.js';
+import { PLAIN_JSON } from './json.js';
 
 // <tool_call>f<arg_key>a</arg_key><arg_value>x</arg_value></tool_call>
 
-/** A value can hold its own closing tag, so that counts only before another tag. */
-const VALUE_CLOSER = /(?:<\/arg_value>){1,2}\s*(?=<arg_key>|<\/tool_call>)/;
-const NEXT_PAIR = /(?=<arg_key>[^<>]+<\/arg_key>\s*<arg_value>)/;
-const VALUE_END = regex`${VALUE_CLOSER}|${NEXT_PAIR}|(<\/tool_call>)`;
-const CLOSER_OR_CALL = regex`(${VALUE_CLOSER})|(?=<tool_call>${NAME}\s*<arg_key>)`;
+const KEY = spelt(/arg_key/);
+const KEY_END = regex`<\/${KEY}>`;
+const VALUE_START = regex`<${spelt(/arg_value/)}>`;
+const CALL_END = regex`<\/${spelt(/tool_call/)}>`;
+const SEPARATOR = regex`\s*<${spelt(/tool_sep/)}>`;
 
-/** Gives the text after the call if the value ended that too, which it does if no closing tag of its own follows. */
-function* readValue(args: RawArguments, key: string): Reading<string | undefined> {
-  args.open(key);
-  if (yield* optional(/<arg_value>/)) yield* directly(/<arg_value>/);
-  const end = yield* textUntil(VALUE_END, args);
-  if (!end) throw MALFORMED;
-  const rest = new Collector();
-  const endsCall = end[1] !== undefined && !(yield* textUntil(CLOSER_OR_CALL, rest))?.[1];
-  if (end[1] && !endsCall) args.write(end[1] + rest.text);
-  args.close();
-  return endsCall ? rest.text : undefined;
-}
-
-function* readCall(calls: Calls, name: string, firstKey?: string): Reading {
-  const args = new RawArguments(calls, name);
-  let rest = firstKey === undefined ? undefined : yield* readValue(args, firstKey);
-  while (rest === undefined && (yield* required(/(<arg_key>)|<\/tool_call>/))[1]) {
-    const key = yield* headerUntil(/<\/arg_key>/);
-    yield* directly(/<\/arg_key>/);
-    rest = yield* readValue(args, key.replace('<arg_key>', ''));
-  }
-  args.ready();
-  if (rest) calls.prose(rest);
-}
+const TAGGED = new TaggedCalls({
+  key: regex`(?:<${KEY}>){1,2}((?:[^<]|<[^/a-z])+)${KEY_END}`,
+  valueEnd: regex`<\/${spelt(/arg_value/)}>`,
+  callStart: regex`<${spelt(/tool_call/)}>`,
+  callEnd: CALL_END,
+  afterCall: regex`(?=\s*<(?:\/?${spelt(/tool_calls?/)}>|\|))`,
+  isInline: true,
+  mayRepeatKeys: true,
+  *beforeValue({ lacksCloser }) {
+    yield* directly(KEY_END);
+    if (yield* optional(VALUE_START)) yield* directly(VALUE_START);
+    else if (lacksCloser) throw MALFORMED;
+  },
+});
 
 /** With `<arg_key>` left out, the key follows the name on the next line, or is stuck to it. */
 function* readGlued(calls: Calls, [, word = '', key]: RegExpExecArray): Reading {
@@ -55,7 +38,7 @@ function* readGlued(calls: Calls, [, word = '', key]: RegExpExecArray): Reading 
     .map((tool) => tool.function.name)
     .filter((name) => word.startsWith(name) && word !== name);
   if (!key && names.length !== 1) throw MALFORMED;
-  yield* readCall(calls, key ? word : names[0]!, key ?? word.slice(names[0]!.length));
+  yield* TAGGED.read(calls, key ? word : names[0]!, key ?? word.slice(names[0]!.length));
 }
 
 function writeCall({ name, args }: PastCall): string {
@@ -69,21 +52,22 @@ export const GLM: Family = {
   name: 'glm',
   openers: [
     {
-      marker: regex`(?:<tool_call>){1,2}\s*(${NAME})(?=\s*<arg_key>)`,
-      read: (calls, [, name]) => readCall(calls, name!),
+      marker: regex`${CALL_START}(${NAME})(?:${SEPARATOR}|(?=\s*(?:<${KEY}>|\{)))`,
+      read: (calls, [, name]) => TAGGED.read(calls, name!),
     },
     // No space may lead here, or "<tool_call> and </tool_call>" would be a call.
     {
-      marker: regex`<tool_call>\n?(${NAME})(?=\s*<\/tool_call>)`,
-      read: (calls, [, name]) => readCall(calls, name!),
+      marker: regex`<${spelt(/tool_call/)}>\n?(${NAME})(?=\s*${CALL_END})`,
+      read: (calls, [, name]) => TAGGED.read(calls, name!),
     },
     { marker: regex`<tool_call>(${NAME})(?:\n(${NAME}))?<\/arg_key>`, read: readGlued },
   ],
-  closers: /<\/tool_call>/,
+  parts: regex`<\/?${spelt(/arg_key|arg_value|tool_sep/)}>`,
+  closers: HERMES.closers,
   writeCalls: (calls) => calls.map(writeCall).join('\n'),
 };
 
-/** GLM-4.5 and later. */
+/** GLM-4.5 and later, Hunyuan 3, LongCat. */
 export function glm(options?: DialectOptions): Dialect {
-  return dialectOf([GLM], options);
+  return dialectOf([GLM, HERMES, PLAIN_JSON], options);
 }

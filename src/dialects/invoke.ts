@@ -4,28 +4,35 @@ import { dialectOf, type DialectOptions } from './engine/define.js';
 import type { Family, PastCall } from './engine/family.js';
 import { regex } from './engine/pattern.js';
 import { rawValue } from './engine/prompt.js';
-import { RawArguments } from './engine/raw-values.js';
-import { type Reading, required } from './engine/wants.js';
+import { TaggedCalls } from './engine/tagged-calls.js';
+import type { Reading } from './engine/wants.js';
 
 // <function_calls><invoke name="f"><parameter name="a">x</parameter></invoke></function_calls>
 
-/** What may come before a tag's name: a namespace, or DSML's bars. */
-const PREFIX = /(?:[a-z]{1,12}:|[｜|]{1,2}DSML[｜|]{1,2})?/;
-const WRAPPER = regex`${PREFIX}(?:function_calls|tool_calls?)>`;
+/** From V4.1, a space follows the bars. */
+const DSML = /[｜|]{1,2}DSML[｜|]{1,2} ?/;
+/** What may come before a tag's name. */
+const PREFIX = regex`(?:[a-z]{1,12}:|${DSML})?`;
+const WRAPPER = regex`(?:${PREFIX}(?:function_calls|tool_?calls?)|${DSML}calls)>`;
+/** Step 3 wraps its calls in special tokens. */
+const STEP_START =
+  /(?:<[｜|]tool_calls_begin[｜|]>\s*)?<[｜|]tool_call_begin[｜|]>(?:function<[｜|]tool_sep[｜|]>)?/;
 const CALL = regex`<${PREFIX}invoke name=["']([^"'<>\n]+)["']\s*>`;
-const PARAMETER = regex`<${PREFIX}parameter name=["']([^"'<>\n]+)["'](?: string=["'](true|false)["'])?\s*>`;
-/** `</invoke>` is sometimes left out. */
-const CALL_END = regex`<\/${PREFIX}invoke>|(?=<\/${WRAPPER}|<${PREFIX}invoke )`;
-const PARAMETER_OR_END = regex`${PARAMETER}|${CALL_END}`;
-const VALUE_END = regex`<\/${PREFIX}parameter>\s*(?=<${PREFIX}parameter |${CALL_END})`;
+export const INVOKE_CALL = regex`(?:(?:<${WRAPPER}|${STEP_START})\s*)?${CALL}`;
+export const WRAPPER_END = regex`<\/${WRAPPER}|<[｜|]tool_calls?_end[｜|]>`;
+const CALL_END = regex`<\/${PREFIX}invoke>`;
 
-function* readCall(calls: Calls, [, name = '']: RegExpExecArray): Reading {
-  const args = new RawArguments(calls, name.trim());
-  for (;;) {
-    const [, key, isString] = yield* required(PARAMETER_OR_END);
-    if (!key) return args.ready();
-    yield* args.read(key, VALUE_END, isString ? isString === 'true' : undefined);
-  }
+const TAGGED = new TaggedCalls({
+  key: regex`<${PREFIX}parameter name=["']([^"'<>\n]+)["'](?: string=["'](true|false)["'])?\s*>`,
+  valueStart: regex`<${PREFIX}parameter(?:[= ][^<>]*[^<>/])?>`,
+  valueEnd: regex`<\/${PREFIX}parameter>`,
+  callStart: regex`<${PREFIX}invoke[ >]`,
+  callEnd: CALL_END,
+  otherEnd: regex`(?=${WRAPPER_END}|<${PREFIX}invoke )`,
+});
+
+export function readInvoke(calls: Calls, [, name = '']: RegExpExecArray): Reading {
+  return TAGGED.read(calls, name.trim());
 }
 
 function writeCall({ name, args }: PastCall): string {
@@ -38,15 +45,17 @@ function writeCall({ name, args }: PastCall): string {
 export const INVOKE: Family = {
   name: 'invoke',
   openers: [
-    { marker: regex`<${WRAPPER}\s*${CALL}`, read: readCall },
-    { marker: regex`${CALL}(?=\s*<)`, read: readCall },
+    { marker: regex`(?:<${WRAPPER}|${STEP_START})\s*${CALL}`, read: readInvoke },
+    { marker: regex`${CALL}(?=\s*[<{])`, isInner: true, read: readInvoke },
   ],
-  closers: regex`<\/${WRAPPER}`,
+  markers: regex`<${WRAPPER}|<${PREFIX}invoke[ >]|<｜tool_calls?_begin｜>`,
+  parts: regex`<${PREFIX}parameter name=|<\/${PREFIX}parameter>|<\/?[｜|]{1,2}DSML[｜|]`,
+  closers: regex`${WRAPPER_END}|${CALL_END}`,
   writeCalls: (calls) => `<function_calls>\n${calls.map(writeCall).join('')}</function_calls>`,
   resultTag: 'result',
 };
 
-/** MiniMax M2, DeepSeek V3.2 and V4 (DSML), and prompts in the style of Anthropic. */
+/** MiniMax M2, DeepSeek V3.2 to V4.1 (DSML), Step 3, and prompts in the style of Anthropic. */
 export function invoke(options?: DialectOptions): Dialect {
   return dialectOf([INVOKE], options);
 }

@@ -25,6 +25,7 @@ export const LLAMA: Family = {
     },
   ],
   unmarked: unmarkedJson,
+  markers: /<function=/,
   closers: /<\/function>/,
   writeCalls: (calls) => calls.map((call) => writeCallObject(call, 'parameters')).join('; '),
 };

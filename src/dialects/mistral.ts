@@ -3,6 +3,7 @@ import { dialectOf, type DialectOptions } from './engine/define.js';
 import { type Family, NAME } from './engine/family.js';
 import { readCallObjects, readNamedCall } from './engine/json-calls.js';
 import { regex } from './engine/pattern.js';
+import { PLAIN_JSON } from './json.js';
 
 // [TOOL_CALLS]f[ARGS]{"a": "x"}, or in older models [TOOL_CALLS][{"name": "f", "arguments": {"a": "x"}}]
 
@@ -15,12 +16,15 @@ export const MISTRAL: Family = {
       read: (calls, [, name]) => readNamedCall(calls, name!),
     },
   ],
+  markers: /\[TOOL_CALLS\]/,
+  parts: /\[(?:ARGS|CALL_ID)\]/,
   closers: /\[\/TOOL_CALLS\]/,
   reasoning: [/\[THINK\]/, /\[\/THINK\]/],
+  hasPlainReasoningTags: true,
   writeCalls: (calls) => calls.map(({ name, json }) => `[TOOL_CALLS]${name}[ARGS]${json}`).join(''),
 };
 
 /** Mistral's models, old and new. */
 export function mistral(options?: DialectOptions): Dialect {
-  return dialectOf([MISTRAL], options);
+  return dialectOf([MISTRAL, PLAIN_JSON], options);
 }

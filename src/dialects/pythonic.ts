@@ -16,6 +16,7 @@ const NEXT_CALL = regex`,?\s*${CALL}`;
 function* readList(calls: Calls, isWrapped: boolean): Reading {
   const hasBracket = yield* optional(/\[/);
   for (let name = (yield* required(CALL))[1]; name; name = (yield* optional(NEXT_CALL))?.[1]) {
+    calls.begin(name.length + 1);
     calls.open(name);
     yield* value(calls, { isCall: true });
     if (isWrapped) calls.ready();
@@ -55,6 +56,7 @@ export const PYTHONIC: Family = {
       read: (calls) => readList(calls, false),
     },
   ],
+  markers: /<\|(?:python|tool_call)_start\|>|<function_calls>/,
   closers: /<\|(?:python|tool_call)_end\|>|<\/function_calls>/,
   writeCalls: (calls) => `[${calls.map(writeCall).join(', ')}]`,
 };

@@ -4,28 +4,31 @@ import { dialectOf, type DialectOptions } from './engine/define.js';
 import type { Family, PastCall } from './engine/family.js';
 import { regex } from './engine/pattern.js';
 import { rawValue } from './engine/prompt.js';
-import { RawArguments } from './engine/raw-values.js';
-import { directly, optional, type Reading, required } from './engine/wants.js';
+import { TaggedCalls, type Tags } from './engine/tagged-calls.js';
+import { directly, optional, type Reading } from './engine/wants.js';
+import { HERMES } from './hermes.js';
+import { PLAIN_JSON } from './json.js';
 
 // <tool_call><function=f><parameter=a>x</parameter></function></tool_call>
 
 const FUNCTION = /<function=([^<>\n]+)>/;
-const AFTER_VALUE = /(?=<parameter=|<\/function>|<\/(?:seed:)?tool_call>)/;
-/** A value can hold its own closing tag, so that counts only before another tag. It may also be left out. */
-const VALUE_END = regex`<\/parameter>\s*${AFTER_VALUE}|\r?\n(?=<parameter=|<\/function>)`;
-const PADDED_VALUE_END = regex`\r?\n<\/parameter>\s*${AFTER_VALUE}|${VALUE_END}`;
+const TAGS: Tags = {
+  key: /<parameter=([^<>\n]+)>/,
+  valueStart: /<parameter(?: [^<>]*[^<>/])?>/,
+  valueEnd: /<\/parameter>/,
+  callStart: /<function(?:[= ][^<>\n]*[^<>\n/])?>/,
+  callEnd: /<\/function>/,
+  otherEnd: /(?=<\/(?:seed:)?tool_call>)/,
+  afterCall: /(?=\s*<(?:\/?(?:seed:)?tool_call>|function=|\|))/,
+};
+const PADDED = new TaggedCalls({ ...TAGS, isPadded: true, beforeValue: () => directly(/\r?\n/) });
+const UNPADDED = new TaggedCalls(TAGS);
 
-function* readFunctions(calls: Calls, first: string, isPadded: boolean): Reading {
-  for (let name: string | undefined = first; name; name = (yield* optional(FUNCTION))?.[1]) {
-    const args = new RawArguments(calls, name.trim());
-    for (
-      let key;
-      (key = (yield* required(/<parameter=([^<>\n]+)>|<\/function>|<\/(?:seed:)?tool_call>/))[1]);
-    ) {
-      if (isPadded) yield* directly(/\r?\n/);
-      yield* args.read(key.trim(), isPadded ? PADDED_VALUE_END : VALUE_END);
-    }
-    args.ready();
+function* readFunctions(calls: Calls, first: string, tagged: TaggedCalls): Reading {
+  yield* tagged.read(calls, first.trim());
+  for (let next; (next = yield* optional(FUNCTION));) {
+    calls.begin(next[0].length);
+    yield* tagged.read(calls, next[1]!.trim());
   }
 }
 
@@ -41,19 +44,22 @@ export const QWEN_XML: Family = {
   openers: [
     // Seed-OSS does not pad its values.
     {
-      marker: regex`<(seed:)?tool_call>\s*${FUNCTION}`,
-      read: (calls, [, seed, name]) => readFunctions(calls, name!, !seed),
+      marker: regex`(?:<(seed:)?tool_call>\s*){1,2}${FUNCTION}`,
+      read: (calls, [, seed, name]) => readFunctions(calls, name!, seed ? UNPADDED : PADDED),
     },
     {
-      marker: regex`${FUNCTION}(?=\s*(?:<parameter=|<\/function>))`,
-      read: (calls, [, name]) => readFunctions(calls, name!, true),
+      marker: regex`${FUNCTION}(?=\s*(?:<parameter=|<\/function>|\{))`,
+      isInner: true,
+      read: (calls, [, name]) => readFunctions(calls, name!, PADDED),
     },
   ],
-  closers: /<\/(seed:)?tool_call>/,
+  markers: /<seed:tool_call>|<function=/,
+  parts: /<parameter=|<\/parameter>/,
+  closers: /<\/(?:(?:seed:)?tool_call|function)>/,
   writeCalls: (calls) => calls.map(writeCall).join('\n'),
 };
 
 /** Qwen3-Coder, Qwen3.5 and later, Nemotron 3, Step 3.5, Seed-OSS. */
 export function qwenXml(options?: DialectOptions): Dialect {
-  return dialectOf([QWEN_XML], options);
+  return dialectOf([QWEN_XML, HERMES, PLAIN_JSON], options);
 }

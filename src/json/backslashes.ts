@@ -1,4 +1,7 @@
+import { decodePython, escapeJson } from './escapes.js';
+
 const ESCAPE = /\\(u[\da-fA-F]{4}|[^])/g;
+const PYTHON_ESCAPE = /\\(x[\da-fA-F]{2}|U[\da-fA-F]{8}|[0-3][0-7]{2}|[^])/g;
 const CONTROLS: Record<string, string> = { n: '\n', t: '\t', r: '\r', b: '\b', f: '\f' };
 const WINDOWS_PATH = /^([a-z]:|\\\\\w+|\.\.?)\\(?![^]*(["'<>|]|\\n[a-z]:))/i;
 const FILE_NAME = /^\S*\.\w{1,4}$/;
@@ -22,6 +25,15 @@ export function hasLooseBackslash(source: string): boolean {
 
 export function decodeString(source: string): string {
   return source.replace(ESCAPE, (written, escape: string) => decodeEscape(escape) ?? written);
+}
+
+/** A Python string's source with its numbered escapes in JSON's spelling, unless its backslashes are not escapes at all. */
+export function respellPython(source: string): string {
+  const respelt = source.replace(PYTHON_ESCAPE, (written, escape: string) => {
+    const decoded = escape.length > 1 ? decodePython(escape) : undefined;
+    return decoded === undefined ? written : escapeJson(decoded);
+  });
+  return hasLooseBackslash(respelt) || WINDOWS_PATH.test(source) ? source : respelt;
 }
 
 /**

@@ -2,6 +2,8 @@ import { Char, isQuote } from '../common/chars.js';
 
 /** After these, a quote begins a string. Elsewhere it is an apostrophe or an inch mark. */
 const BEFORE_VALUE = '{[(,:=';
+/** Within a string, a quote that was not escaped opens a quotation after these. */
+export const BEFORE_QUOTATION = /[\s([{:=]/;
 
 export function closerOf(bracket: number): number {
   return bracket === Char.OpenParen ? Char.CloseParen : bracket + 2;

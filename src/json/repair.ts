@@ -1,10 +1,13 @@
-import { decodeLoosely, decodeString, hasLooseBackslash } from './backslashes.js';
+import { decodeLoosely, decodeString, hasLooseBackslash, respellPython } from './backslashes.js';
 import { invalidInput } from '../common/errors.js';
+import { BEFORE_QUOTATION } from './nesting.js';
 import { translateJson } from './translator.js';
 
 const CLOSING_QUOTES: Record<string, string> = { '"': '"', "'": "'", '“': '”"', '”': '”"', '‘': "’'" };
 /** Between tokens: a comment, or a line break that was escaped once too often. */
-const FILLER = /(?<!:)\/\/.*|\/\*[^]*?(\*\/|$)|\\[nrt]/y;
+const FILLER = /\/\/.*|\/\*[^]*?(\*\/|$)|\\[nrt]/y;
+/** Slashes within a word, as in `src/**` or `/var//log`, begin no comment. */
+const IN_WORD = /(?<![\s,[\]{}"'])\/[/*]\S/y;
 const WORD_CHARACTER = /[\p{L}\d]/u;
 
 interface Literal {
@@ -23,7 +26,8 @@ function findClosingQuote(text: string, from: number, closers: string): number {
     else if (closers.includes(text[i]!)) {
       const [before, after] = [text[i - 1]!, text.charAt(i + 1)];
       if (closers.includes("'") && WORD_CHARACTER.test(before) && WORD_CHARACTER.test(after)) continue;
-      if (!isInQuotation && !(i > from && /[\s([{:=]/.test(before) && /[^\s,:)\]}]/.test(after))) return i;
+      if (!isInQuotation && !(i > from && BEFORE_QUOTATION.test(before) && /[^\s,:)\]}]/.test(after)))
+        return i;
       isInQuotation = !isInQuotation;
     }
   }
@@ -31,18 +35,17 @@ function findClosingQuote(text: string, from: number, closers: string): number {
 }
 
 /** The text as string literals and what stands between them. Undefined if a string never closes. */
-function splitLiterals(text: string): (string | Literal)[] | undefined {
+function splitLiterals(text: string): { pieces: (string | Literal)[]; hasFiller: boolean } | undefined {
   const pieces: (string | Literal)[] = [];
   let start = 0;
+  let hasFiller = false;
   for (let i = 0; i < text.length; i++) {
     const character = text[i]!;
     const closers = CLOSING_QUOTES[character];
     const isRaw = text[i - 1] === 'r' && !WORD_CHARACTER.test(text.charAt(i - 2));
-    FILLER.lastIndex = i;
-    if ((character === '/' || character === '\\') && FILLER.test(text)) {
-      // In a bare value, a backslash is content.
-      if (character === '\\' && !/([\s,[\]{}"'\d]|["']:|\\[nrt])$/.test(text.slice(Math.max(0, i - 2), i)))
-        return undefined;
+    FILLER.lastIndex = IN_WORD.lastIndex = i;
+    if ((character === '/' || character === '\\') && !IN_WORD.test(text) && FILLER.test(text)) {
+      hasFiller = true;
       pieces.push(`${text.slice(start, i)} `);
       i = (start = FILLER.lastIndex) - 1;
     } else if (closers && (isRaw || !WORD_CHARACTER.test(text.charAt(i - 1)))) {
@@ -50,11 +53,16 @@ function splitLiterals(text: string): (string | Literal)[] | undefined {
       const size = text.startsWith(triple, i) ? 3 : 1;
       const end = size === 3 ? text.indexOf(triple, i + 3) : findClosingQuote(text, i + 1, closers);
       if (end < 0) return undefined;
-      pieces.push(text.slice(start, isRaw ? i - 1 : i), { source: text.slice(i + size, end), isRaw });
+      const source = text.slice(i + size, end);
+      const isPython = character === "'" && !isRaw;
+      pieces.push(text.slice(start, isRaw ? i - 1 : i), {
+        source: isPython ? respellPython(source) : source,
+        isRaw,
+      });
       i = (start = end + size) - 1;
     }
   }
-  return [...pieces, text.slice(start)];
+  return { pieces: [...pieces, text.slice(start)], hasFiller };
 }
 
 /**
@@ -62,8 +70,9 @@ function splitLiterals(text: string): (string | Literal)[] | undefined {
  * would have to be dropped or made up, and an error if backslashes could be meant in two ways.
  */
 export function repairJson(text: string, isCall = false): string | undefined {
-  const pieces = splitLiterals(text);
-  if (!pieces) return undefined;
+  const split = splitLiterals(text);
+  if (!split) return undefined;
+  const { pieces, hasFiller } = split;
   const isLoose = pieces.some(
     (piece) => typeof piece !== 'string' && !piece.isRaw && hasLooseBackslash(piece.source),
   );
@@ -86,7 +95,17 @@ export function repairJson(text: string, isCall = false): string | undefined {
   });
   return translateJson(respelt.join('') + (isCall ? ')' : ''), {
     isCall,
-    hasBareStrings: true,
+    // What was taken for a comment could have been part of a value with no quotes.
+    hasBareStrings: !hasFiller,
     keepsBlanks: true,
   });
+}
+
+/** Like `repairJson`, for one who has no use for the reason. */
+export function tryRepair(text: string): string | undefined {
+  try {
+    return repairJson(text);
+  } catch {
+    return undefined;
+  }
 }

@@ -1,5 +1,12 @@
 import { Char } from '../common/chars.js';
 import { TextBuffer } from '../common/text-buffer.js';
+import {
+  decodePython,
+  escapeJson,
+  JSON_ESCAPE,
+  PART_OF_JSON_ESCAPE,
+  PART_OF_PYTHON_ESCAPE,
+} from './escapes.js';
 
 const enum State {
   Value,
@@ -20,13 +27,21 @@ const enum State {
 export interface Spelling {
   /** Only JSON itself, which is then checked and not rewritten. */
   isStrict?: boolean;
-  /** A call's keyword arguments, from after its opening parenthesis. */
+  /** A call's keyword arguments, from after its opening parenthesis, with escapes as Python reads them. */
   isCall?: boolean;
   /** Markers between which a string stands verbatim. */
   delimiters?: readonly string[];
   /** A value with no quotes, up to the next comma or bracket, is a string. */
   hasBareStrings?: boolean;
   keepsBlanks?: boolean;
+}
+
+interface Container {
+  closer: string;
+  /** The keys so far, if it holds keys. */
+  keys?: Set<string>;
+  /** Parentheses with no comma so far, which only group: `(1)` is 1. */
+  isGroup?: boolean;
 }
 
 const MAX_DEPTH = 256;
@@ -36,24 +51,6 @@ const LITERALS = new Map(
   Object.entries({ true: 'true', false: 'false', null: 'null', True: 'true', False: 'false', None: 'null' }),
 );
 const CLOSERS: Record<string, string> = { '{': '}', '[': ']', '(': ')' };
-const WHOLE_ESCAPE = /^(u[\da-fA-F]{4}|x[\da-fA-F]{2}|[^ux])$/;
-const ESCAPES = Array.from({ length: 0x80 }, (_, code) =>
-  JSON.stringify(String.fromCharCode(code)).slice(1, -1),
-);
-const PART_OF_ESCAPE = /^[ux][\da-fA-F]*$/;
-
-/** Text as it stands within a JSON string. Half a surrogate pair is left as it is, so that no cut changes the result. */
-export function escapeJson(text: string): string {
-  let escaped = '';
-  let start = 0;
-  for (let i = 0; i < text.length; i++) {
-    const code = text.charCodeAt(i);
-    if (code >= Char.Space && code !== Char.Quote && code !== Char.Backslash) continue;
-    escaped += text.slice(start, i) + ESCAPES[code]!;
-    start = i + 1;
-  }
-  return start ? escaped + text.slice(start) : text;
-}
 
 /**
  * Reads one value in JSON, or in the looser ways that Python and models write it, and gives it as JSON while it streams.
@@ -61,9 +58,11 @@ export function escapeJson(text: string): string {
  */
 export class JsonTranslator {
   readonly #spelling: Spelling;
-  readonly #json = new TextBuffer();
-  /** For each open container, what closes it. Those that hold keys are marked by a colon after that. */
-  readonly #open: string[] = [];
+  #json = new TextBuffer();
+  /** The JSON from before each parenthesis that no comma has yet made a tuple. */
+  readonly #outer: TextBuffer[] = [];
+  readonly #open: Container[] = [];
+  #key = '';
   #state = State.Value;
   #isKey = false;
   #owesComma = false;
@@ -77,7 +76,7 @@ export class JsonTranslator {
 
   constructor(spelling: Spelling = {}) {
     this.#spelling = spelling;
-    if (spelling.isCall) this.#push('):');
+    if (spelling.isCall) this.#push({ closer: ')', keys: new Set() });
   }
 
   get isDone(): boolean {
@@ -88,14 +87,14 @@ export class JsonTranslator {
     return this.#state === State.Failed;
   }
 
-  /** In a string, where text with no quote, backslash, `<` or control character would come out as it went in. */
+  /** In a value's string, where text with no quote, backslash, `<` or control character would come out as it went in. */
   get isInString(): boolean {
-    return this.#state === State.String && this.#matched === 0;
+    return this.#state === State.String && this.#matched === 0 && !this.#isKey;
   }
 
   /** The JSON since the last time. */
   take(): string {
-    return this.#json.take();
+    return (this.#outer[0] ?? this.#json).take();
   }
 
   /** Gives the position after what it used. */
@@ -133,25 +132,28 @@ export class JsonTranslator {
     const { isStrict, delimiters } = this.#spelling;
     const state = this.#state;
     const container = this.#open[this.#open.length - 1];
-    const holdsKeys = container?.length === 2;
+    const holdsKeys = container?.keys !== undefined;
     if (state === State.Colon) {
       if (character !== ':' && (character !== '=' || isStrict)) return this.#fail();
       this.#write(':');
       this.#state = State.Value;
-    } else if (character === container?.[0]) {
+    } else if (character === container?.closer) {
       if ((holdsKeys && state === State.Value) || (isStrict && this.#owesComma)) return this.#fail();
       this.#open.pop();
       this.#owesComma = false;
-      this.#write(holdsKeys ? '}' : ']');
+      if (container.isGroup) this.#endGroup(container, state === State.Value ? '[]' : '');
+      else this.#write(holdsKeys ? '}' : ']');
       this.#endValue();
     } else if (state === State.AfterValue) {
       if (character !== ',') return this.#fail();
+      if (container!.isGroup) this.#endGroup(container!, '[');
       this.#owesComma = true;
       this.#state = holdsKeys ? State.Key : State.Value;
     } else {
       if (this.#owesComma) this.#write(',');
       this.#owesComma = false;
       this.#isKey = state === State.Key;
+      this.#key = '';
       this.#isRaw = false;
       this.#token = character;
       if (character === '"' && isStrict) this.#openString(character, false);
@@ -165,13 +167,23 @@ export class JsonTranslator {
   #openContainer(bracket: string): void {
     if (this.#isKey || this.#open.length === MAX_DEPTH || (bracket === '(' && this.#spelling.isStrict))
       return this.#fail();
-    this.#push(bracket === '{' ? '}:' : CLOSERS[bracket]!);
+    const keys = bracket === '{' ? new Set<string>() : undefined;
+    this.#push({ closer: CLOSERS[bracket]!, keys, isGroup: bracket === '(' });
   }
 
-  #push(container: string): void {
+  #push(container: Container): void {
     this.#open.push(container);
-    this.#write(container.length === 2 ? '{' : '[');
-    this.#state = container.length === 2 ? State.Key : State.Value;
+    this.#state = container.keys ? State.Key : State.Value;
+    if (!container.isGroup) return this.#write(container.keys ? '{' : '[');
+    this.#outer.push(this.#json);
+    this.#json = new TextBuffer();
+  }
+
+  #endGroup(container: Container, opening: string): void {
+    const inner = this.#json.text;
+    container.isGroup = false;
+    this.#json = this.#outer.pop()!;
+    this.#json.append(opening + inner);
   }
 
   #readWord(character: string): boolean {
@@ -183,7 +195,7 @@ export class JsonTranslator {
       return true;
     }
     const ends = this.#isKey ? ':=,}])' : hasBareStrings ? ',}]\n' : ',}]) \n\t\r';
-    if (!ends.includes(character) && character !== this.#open[this.#open.length - 1]?.[0]) {
+    if (!ends.includes(character) && character !== this.#open[this.#open.length - 1]?.closer) {
       if ((this.#token += character).length > MAX_WORD_LENGTH) this.#fail();
       return true;
     }
@@ -206,9 +218,11 @@ export class JsonTranslator {
       .replace(/^(-?)\.(?=\d)/, (_dot, sign: string) => `${sign}0.`)
       .replace(/(?<=\d)\.$/, '');
     if (JSON_NUMBER.test(number) && !(hasBareStrings && word.startsWith('+'))) return number;
-    // Dots or a lone sign stand for something that was left out.
+    // Dots or a lone sign stand for something that was left out, and a hash may begin a comment.
     const isText =
-      hasBareStrings && /[\p{L}\d]/u.test(word) && !/[{[(]|\.\.\.|…|^(NaN|-?Infinity|undefined)$/.test(word);
+      hasBareStrings &&
+      /[\p{L}\d]/u.test(word) &&
+      !/[{[(]|\s#\s|\.\.\.|…|^(NaN|-?Infinity|undefined)$/.test(word);
     return isText ? `"${escapeJson(word)}"` : undefined;
   }
 
@@ -232,14 +246,14 @@ export class JsonTranslator {
 
   #readString(text: string, from: number): number {
     const closer = this.#closer;
+    const { isStrict } = this.#spelling;
     let i = from;
     if (this.#matched === 0) {
       const first = closer.charCodeAt(0);
       for (let code; i < text.length && (code = text.charCodeAt(i)) !== first; i++) {
-        if ((code === Char.Backslash && !this.#isRaw) || (code < Char.Space && this.#spelling.isStrict))
-          break;
+        if (code === Char.Backslash ? first !== Char.LessThan : code < Char.Space && isStrict) break;
       }
-      if (i > from && !this.#spelling.isStrict) this.#write(escapeJson(text.slice(from, i)));
+      if (i > from && (!isStrict || this.#isKey)) this.#write(escapeJson(text.slice(from, i)));
       if (i === text.length) return i;
     }
     if (text.charCodeAt(i) === closer.charCodeAt(this.#matched)) {
@@ -257,31 +271,38 @@ export class JsonTranslator {
     return i + 1;
   }
 
-  /** As in Python, an escape that means nothing keeps its backslash. */
   #readEscape(character: string): boolean {
+    const { isStrict, isCall } = this.#spelling;
     const escape = this.#token + character;
-    const isWhole = escape.length === 1 ? !'ux'.includes(escape) : WHOLE_ESCAPE.test(escape);
-    if (!isWhole && (escape.length === 1 || PART_OF_ESCAPE.test(escape))) {
+    if (!this.#isRaw && (isCall ? PART_OF_PYTHON_ESCAPE : PART_OF_JSON_ESCAPE).test(escape)) {
       this.#token = escape;
       return true;
     }
-    const isJson = isWhole && '"\\/bfnrtu'.includes(escape[0]!);
-    this.#state = this.#spelling.isStrict && !isJson ? State.Failed : State.String;
-    if (this.#spelling.isStrict) return true;
-    if (isJson) this.#write(`\\${escape}`);
-    else if (escape === "'") this.#write(escape);
-    else if (isWhole && escape.length === 3) this.#write(`\\u00${escape.slice(1)}`);
-    else {
-      this.#write(`\\\\${this.#token}`);
-      return false;
-    }
+    this.#state = State.String;
+    if (this.#isRaw) this.#write(escapeJson(`\\${escape}`));
+    else if (isCall) return this.#endPythonEscape(escape);
+    else if (JSON_ESCAPE.test(escape)) this.#write(`\\${escape}`);
+    else if (escape === "'" && !isStrict) this.#write(escape);
+    else this.#fail();
     return true;
+  }
+
+  /** An escape that means nothing keeps its backslash. One that names a character cannot be looked up. */
+  #endPythonEscape(escape: string): boolean {
+    const decoded = decodePython(escape);
+    if (escape === 'N{') this.#fail();
+    else this.#write(escapeJson(decoded ?? decodePython(this.#token) ?? `\\${this.#token}`));
+    return decoded !== undefined;
   }
 
   #endToken(json: string): void {
     this.#write(json);
-    if (this.#isKey) this.#state = State.Colon;
-    else this.#endValue();
+    if (!this.#isKey) return this.#endValue();
+    const keys = this.#open[this.#open.length - 1]!.keys!;
+    // Of a key that is given twice, one value would be lost.
+    this.#state = keys.has(this.#key) ? State.Failed : State.Colon;
+    keys.add(this.#key);
+    this.#isKey = false;
   }
 
   #endValue(): void {
@@ -289,6 +310,7 @@ export class JsonTranslator {
   }
 
   #write(json: string): void {
+    if (this.#isKey) this.#key += json;
     if (this.#spelling.isStrict) return;
     this.#json.append(json === ',' ? json : this.#blanks + json);
     if (json !== ',') this.#blanks = '';

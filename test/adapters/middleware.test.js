@@ -91,6 +91,14 @@ describe.each([generateText, streamText])('%o', (ask) => {
     expect(seen[1].prompt.at(-1).content[0].text).toContain('malformed');
   });
 
+  test.each([
+    ['I could send {"name": "add", "arguments": {"n": 1}} if you like.', 'write it alone'],
+    ['<tool_call>{"name": "add", "arguments": {}}, "n": 1}}</tool_call>', 'malformed'],
+  ])('does not run %j, which later text takes back', async (text, advice) => {
+    const { seen, ran } = await run([text, 'Sorry.']);
+    expect([ran, seen[1].prompt.at(-1).content[0].text]).toEqual([[], expect.stringContaining(advice)]);
+  });
+
   test.each([CALL.slice(0, -30), `<think>Perhaps ${CALL}`])(
     'runs nothing of %j at a token limit',
     async (text) => {

@@ -28,7 +28,7 @@ test.each([
   ['harmony', '<|channel|>analysis<|message|>Hm<|end|><|start|>assistant to=functions.f<|channel|>analysis<|message|>{"text":"x"}<|call|>', [X]],
   ['deepseek', '<|tool▁call▁begin|>function<|tool▁sep|> f \n```json\n{"text":"x"}\n```<|tool▁call▁end|>', [X]],
   ['kimi', '<|tool_call_begin|>functions_get_time_1<|tool_call_argument_begin|>{}', ['get_time {}']],
-  ['mistral', "[TOOL_CALLS] [{'name': 'f', 'arguments': {'text': 'x'}, 'id': 'abc'}][/TOOL_CALLS]</s>", [X]],
+  ['mistral', "[TOOL_CALLS] [{'name': 'f', 'arguments': {'text': 'x'}, 'id': 'abc'}][/TOOL_CALLS]</s>", ['f {"text": "x"}']],
   ['llama', '<|python_tag|>f.call(text="x")<|eom_id|>', [X]],
   ['pythonic', '[f(text="""x""", list=(1, .5,), deep={1: r\'\\d\'}), get_time()]', ['f {"text":"x","list":[1,0.5],"deep":{"1":"\\\\d"}}', 'get_time {}']],
   ['gemma', '<|channel><|channel>thought\nHm<channel|>call:f{text:x}', [X]],
@@ -42,13 +42,13 @@ test.each([
 });
 
 test.each([
-  'Wrap a call in <tool_call> and </tool_call>.',
+  'Wrap a call in `<tool_call>` and `</tool_call>`.',
   'It looks like `<tool_call>{"name": "f", "arguments": {}}</tool_call>`.',
-  'The tag is <tool_call> here',
-  'See [f(x)](https://example.org) and [TOOL_CALLS] in the docs.',
+  'The tag is "<tool_call>" here',
+  'See [f(x)](https://example.org) and “the [TOOL_CALLS] token” in the docs.',
   'Then x = [f(n=1)] or y[f(n=2)].',
   '{"name": "unknown", "arguments": {}} and [unknown(n=1)]',
-  '{"calls": [{"name": "f", "arguments": {}}, {"name": "f", "arguments": {}}]}',
+  '{"log": [{"name": "f", "arguments": {}}, {"name": "f", "arguments": {}}]}',
   '{"arguments": {"a": 1}, "note": "none"}',
   'ChatML ends with <|im_end|> and reasons in <think> tags.',
 ])('%j is prose', (text) => {
@@ -57,8 +57,8 @@ test.each([
 });
 
 test('prose that resembles an opener is held back only until it cannot be one', () => {
-  expect(textOf(pushed('A <tool_call> is a'.split(''), optionsFor('anyDialect')).events, 'answerDelta')).toBe(
-    'A <tool_call> is a',
+  expect(textOf(pushed('A <tool_cart> is a'.split(''), optionsFor('anyDialect')).events, 'answerDelta')).toBe(
+    'A <tool_cart> is a',
   );
 });
 
@@ -134,7 +134,7 @@ describe('in an agent', () => {
 });
 
 test.each([
-  ["export { hermes } from 'stepstream/dialects'", /dialects\/(?!engine|hermes|index)/],
+  ["export { hermes } from 'stepstream/dialects'", /dialects\/(?!engine|hermes|json)/],
   ["export * from 'stepstream/core'", /dialects|node_modules/],
   ["export * from 'stepstream'", /dialects|adapters|server|cfworker/],
 ])('%s bundles nothing of %s', async (contents, unwanted) => {

@@ -58,6 +58,14 @@ export const WRITERS = {
     `<|tool_call>call:${name}${literal(args, (text) => `<|"|>${text}<|"|>`, String)}`,
     '<tool_call|>',
   ],
+  cohere: (name, args) => [
+    `<|START_ACTION|>[\n  ${json({ tool_call_id: '0', tool_name: name, parameters: args })}`,
+    '\n]<|END_ACTION|>',
+  ],
+  inkling: (name, args) => [
+    `<|message_model|>${name}<|content_invoke_tool_json|>${json({ name, args })}`,
+    '<|end_message|>',
+  ],
   json: (name, args) => [json({ name, arguments: args }), '\n'],
 };
 

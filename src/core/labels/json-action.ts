@@ -1,4 +1,5 @@
 import { decodeString } from '../../json/backslashes.js';
+import { ARGUMENT_KEYS, NAME_KEYS } from '../../json/call-keys.js';
 import { Char, isQuote } from '../../common/chars.js';
 import { Field } from '../text/field.js';
 import { JsonString } from '../text/json-string.js';
@@ -7,9 +8,6 @@ import type { Intent } from './intent.js';
 import type { Closure, Reader } from './reader.js';
 import { Zone } from './zones.js';
 
-/** `action` names the tool whatever else there is. These do so only beside arguments, or with no `action`. */
-const OTHER_NAME_KEYS = ['name', 'tool', 'tool_name'];
-const OTHER_INPUT_KEYS = ['arguments', 'args', 'parameters', 'input', 'tool_input'];
 const MAX_PAIRS = 256;
 
 interface Pair {
@@ -138,7 +136,7 @@ export class JsonAction implements Reader {
   #opensInput(): boolean {
     const key = this.#keyName ?? '';
     if (this.isNamed) return key === 'action_input';
-    if (key === 'action_input' || OTHER_INPUT_KEYS.includes(key)) this.#nameByOtherKey();
+    if (key === 'action_input' || ARGUMENT_KEYS.includes(key)) this.#nameByOtherKey();
     return this.isNamed;
   }
 
@@ -152,20 +150,21 @@ export class JsonAction implements Reader {
   }
 
   #endObject(): void {
-    const hasInput = this.#pairs.some(({ key }) => OTHER_INPUT_KEYS.includes(key));
+    const hasInput = this.#pairs.some(({ key }) => ARGUMENT_KEYS.includes(key));
     if (!this.isNamed && (hasInput || !this.#isAfterProse)) this.#nameByOtherKey();
     const fields = this.#pairs.filter(
       ({ key, value }) => key !== 'thought' && !(key === 'type' && stringIn(value) === 'function'),
     );
-    if (this.isNamed && fields.length === 1) this.#useKeptInput(OTHER_INPUT_KEYS);
+    if (this.isNamed && fields.length === 1) this.#useKeptInput(ARGUMENT_KEYS);
     // The arguments stand beside the name.
     if (this.isNamed && !this.isClosed && fields.length)
       this.#intent.openValue().write(`{${fields.map(({ source }) => source).join(', ')}}`);
     this.isClosed = true;
   }
 
+  /** `action` names the tool whatever else there is. Other keys do so only beside arguments, or with no `action`. */
   #nameByOtherKey(): void {
-    const at = this.#pairs.findIndex(({ key, value }) => OTHER_NAME_KEYS.includes(key) && stringIn(value));
+    const at = this.#pairs.findIndex(({ key, value }) => NAME_KEYS.includes(key) && stringIn(value));
     if (at >= 0) this.#name(stringIn(this.#pairs.splice(at, 1)[0]!.value));
   }
 

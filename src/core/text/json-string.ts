@@ -1,14 +1,13 @@
 import { decodeEscape, decodeLoosely, decodeString, hasLooseBackslash } from '../../json/backslashes.js';
 import { Char } from '../../common/chars.js';
 import { TextBuffer } from '../../common/text-buffer.js';
+import { BEFORE_QUOTATION } from '../../json/nesting.js';
 import type { Field } from './field.js';
 
 /** What may follow a string's closing quote: a brace, or a comma and then a key or a brace. */
 const AFTER_STRING = /^\s*(,\s*["'}]|})$/;
 const UNDECIDED = /^\s{0,64}(,\s{0,64})?$/;
 const HEX_DIGITS = '0123456789abcdefABCDEF';
-/** After these, an inner quote opens a quotation. */
-const BEFORE_QUOTATION = /[\s([{:=]/;
 
 /** Decodes a string that is an object's value, as it arrives. It may hold quotes and backslashes that were not escaped. */
 export class JsonString {

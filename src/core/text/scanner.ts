@@ -72,6 +72,11 @@ export class Scanner<Mark> {
     return this.#undecided === '';
   }
 
+  /** Where the undecided text begins. */
+  get place(): number {
+    return this.#table.places[this.#state === Move.Ask ? this.#retryState : this.#state]!;
+  }
+
   /** The text that could still begin a mark. `reset` must come before any more is pushed. */
   takeUndecided(): string {
     const text = this.#undecided;

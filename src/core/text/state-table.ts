@@ -32,7 +32,7 @@ const enum Column {
   /** For letters past the row's width. It is never learned. */
   Overflow = 0xff,
 }
-const PLACES = 64;
+const PLACES = 128;
 /** States that hold text are capped in number and in length. The others are few: a mode and a place. */
 const MAX_HOLDING_STATES = 1024;
 const MAX_HELD = 24;

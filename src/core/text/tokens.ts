@@ -7,6 +7,8 @@ export const REASONING_TAGS = [
   ['<thought>', '</thought>'],
   ['<reasoning>', '</reasoning>'],
   ['<seed:think>', '</seed:think>'],
+  ['<think:opensource>', '</think:opensource>'],
+  ['<longcat_think>', '</longcat_think>'],
   ['[THINK]', '[/THINK]'],
   ['◁think▷', '◁/think▷'],
   ['<|begin_of_thought|>', '<|end_of_thought|>'],
@@ -18,5 +20,6 @@ export const REASONING_TAGS = [
 export const END_TOKENS = [
   '</s>', '<eos>', '<end_of_turn>', '<turn|>', '<seed:eos>', '<｜end▁of▁sentence｜>', '<|end▁of▁sentence|>',
   '<|im_end|>', '<|endoftext|>', '<|end_of_text|>', '<|eot_id|>', '<|eom_id|>', '<|eot|>', '<|end|>', '<|return|>',
-  '<|call|>', '<|end_of_turn|>', '<|END_OF_TURN_TOKEN|>', '<|observation|>', '<|user|>',
+  '<|call|>', '<|end_of_turn|>', '<|END_OF_TURN_TOKEN|>', '<|observation|>', '<|user|>', '<|role_end|>', '<|eom|>',
+  '</longcat_s>',
 ];

@@ -18,18 +18,18 @@ export class CallDriver {
   }
 
   /** The text after the call, once that has ended. */
-  push(chunk: string, isEnd: boolean): string | undefined {
+  push(chunk: string, offset: number, isEnd: boolean): string | undefined {
     if (this.#undecided.length === 0 && !isEnd && this.#want!.isFlowing && isPlain(chunk)) {
       this.#calls.pass(chunk);
       return undefined;
     }
     const text = this.#undecided + chunk;
-    const end = this.read(text, 0, isEnd);
+    const end = this.read(text, 0, offset - this.#undecided.length, isEnd);
     return end === undefined ? undefined : text.slice(end);
   }
 
-  /** The position after the call, once that has ended. */
-  read(text: string, from: number, isEnd = false): number | undefined {
+  /** The position after the call, once that has ended. `offset` is the text's own. */
+  read(text: string, from: number, offset: number, isEnd = false): number | undefined {
     let at = from;
     while (this.#want) {
       at = this.#want.read(text, at, isEnd);
@@ -38,6 +38,7 @@ export class CallDriver {
         this.#calls.flush();
         return undefined;
       }
+      this.#calls.position = offset + at;
       this.#resume();
     }
     return at;

@@ -2,6 +2,8 @@ import { isHighSurrogate } from '../../common/chars.js';
 import type { OpenAction, Sink } from '../../core/sink.js';
 import { Field } from '../../core/text/field.js';
 import type { FunctionTool } from '../../protocol/model.js';
+import type { Fault } from '../../core/problems.js';
+import { CallList, type Setting } from './call-list.js';
 import { MALFORMED, type Writer } from './wants.js';
 
 const MAX_UNSENT = 4096;
@@ -18,9 +20,15 @@ export class Calls implements Writer {
   hasCalled = false;
   /** What follows is the model's reasoning, up to this marker. */
   reasoningUntil: RegExp | undefined;
+  /** How far the whole text has been read. */
+  position = 0;
+  /** How the calls of the latest opener are written. */
+  setting: Setting = { form: '', isSuspect: false };
+  readonly whole: CallList;
   readonly #sink: Sink;
   readonly #prose: Field;
-  readonly #unready: OpenAction[] = [];
+  readonly #unready: [name: string, action: OpenAction][] = [];
+  #action: OpenAction | undefined;
   #input = new Field();
   #unsent = '';
 
@@ -28,6 +36,18 @@ export class Calls implements Writer {
     this.#sink = sink;
     this.#prose = prose;
     this.tools = tools;
+    this.whole = new CallList(prose);
+  }
+
+  /** The open call's input so far. */
+  get text(): string {
+    return this.#input.text + this.#unsent;
+  }
+
+  /** A further call under the same opener began this many characters ago, and its problems are to point there. */
+  begin(length = 0): void {
+    if (this.hasCalled) this.#sink.offset = this.position - length;
+    this.whole.seal();
   }
 
   open(name: string): void {
@@ -35,10 +55,21 @@ export class Calls implements Writer {
     this.hasCalled = true;
     this.flush();
     this.#prose.close();
-    const action = this.#sink.openAction(name);
-    if (action) this.#unready.push(action);
+    const action = (this.#action = this.#sink.openAction(name));
+    if (action) this.#unready.push([name, action]);
     else this.lost++;
-    this.#input = action?.openInput() ?? new Field();
+    this.#input = action?.openInput() ?? new Field(true);
+  }
+
+  /** Replaces the open call's input. If what has streamed is not its start, the action begins again. */
+  rewrite(json: string): void {
+    const { text } = this;
+    if (json.startsWith(text)) return this.write(json.slice(text.length));
+    this.flush();
+    this.#unsent = '';
+    if (this.#action) this.#unready.at(-1)![1] = this.#action = this.#action.restart();
+    this.#input = this.#action?.openInput() ?? new Field(true);
+    this.write(json);
   }
 
   write(json: string): void {
@@ -63,16 +94,17 @@ export class Calls implements Writer {
   /** Every call that has been opened is complete. */
   ready(): void {
     this.flush();
-    for (const action of this.#unready.splice(0)) action.ready();
+    for (const [name, action] of this.#unready.splice(0)) this.whole.add(name, action, this.setting);
   }
 
-  giveUp(): void {
+  giveUp(fault: Fault = 'malformed_call'): void {
     this.flush();
     this.#unsent = '';
     this.lost++;
     this.#prose.close();
-    this.#sink.report('malformed_call');
-    for (const action of this.#unready.splice(0)) action.withdraw('malformed_call');
+    this.#sink.report(fault);
+    this.whole.seal();
+    for (const [, action] of this.#unready.splice(0)) action.withdraw(fault);
   }
 
   /** Text that has turned out to be no part of a call. */

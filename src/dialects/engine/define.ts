@@ -26,22 +26,25 @@ function lexiconOf(name: string, families: Family[], names: RegExp | undefined):
   return LEXICONS.get(key)!;
 }
 
-/** A dialect that reads these families, and writes as the first. */
-export function dialectOf(families: [Family, ...Family[]], { tools }: DialectOptions = {}): Dialect {
+/** A dialect that writes as the first family. It also reads the others, into whose forms that family's models slip. */
+export function dialectOf(
+  families: [Family, ...Family[]],
+  { tools }: DialectOptions = {},
+  name = families[0].name,
+): Dialect {
   if (
     tools !== undefined &&
     !(Array.isArray(tools) && tools.every((tool: Partial<FunctionTool>) => tool?.function?.name))
   ) {
     throw invalid("A dialect's tools must be in OpenAI's function-tool format, as toOpenAITools gives them");
   }
-  const name = families.length > 1 ? 'any' : families[0].name;
   const declared = tools?.length ? oneOf(tools.map((tool: FunctionTool) => tool.function.name)) : undefined;
   // With no list of tools, any name will do, but only for one who has asked for that very family.
   const lexicon = lexiconOf(name, families, tools || families.length > 1 ? declared : NAME);
   const dialect: DialectGrammar = {
     name,
     open: (sink, startsInReasoning) => new Engine(sink, lexicon, tools ?? [], startsInReasoning),
-    withTools: (own) => dialectOf(families, { tools: own }) as DialectGrammar,
+    withTools: (own) => dialectOf(families, { tools: own }, name) as DialectGrammar,
     toPrompt: (request) => toPrompt(families[0], request),
   };
   return dialect;

@@ -6,33 +6,36 @@ import { type Consumer, Scanner } from '../../core/text/scanner.js';
 import type { FunctionTool } from '../../protocol/model.js';
 import { CallDriver } from './call-driver.js';
 import { Calls, MAX_LOST_CALLS } from './calls.js';
-import type { Opener } from './family.js';
-import { type DialectLexicon, type Hit, Phase, Spot } from './lexicon.js';
-import { optional, type Reading } from './wants.js';
+import type { Family, Opener } from './family.js';
+import { type DialectLexicon, type Hit, Phase } from './lexicon.js';
+import { fenceAt, isInCode, placeAfter, Spot } from './places.js';
+import { Prose } from './prose.js';
+import { directly, MALFORMED, optional, type Reading } from './wants.js';
 
 /** An opener that has got this far by the text's end was a call that is cut off, unless a sentence goes on from it. */
 const CUT_OFF = /^(?![^>\]]*[>\]] +\p{L})[^]*([>\]=(]|":)/u;
-
-function* readCall({ rule, match }: Hit, opener: Opener, calls: Calls): Reading {
-  yield* opener.read(calls, match);
-  const closers = calls.hasCalled && rule.family?.closers;
-  while (closers && (yield* optional(closers)));
-}
+/** After a call's last bracket, a further key, object or end of a string shows that it closed too soon. */
+const MORE_ARGUMENTS =
+  /(?=[\s}\])]*(?:,\s*["']?[\w-]+["']?\s*[:=]|["'][\w-]+["']\s*:)|[}\]]*(?:,? ?\{|["'][^<\s]))/;
 
 /** Reads a reply in a dialect: prose and reasoning by the state table, and each call by its family's reader. */
 export class Engine implements Grammar, Consumer<Hit> {
   mode: number = Phase.Prose;
-  place = Spot.Start;
+  place: number = Spot.Start;
   field: Field | undefined;
   readonly #sink: Sink;
   readonly #lexicon: DialectLexicon;
-  readonly #prose: Field;
+  readonly #text: Field;
   readonly #calls: Calls;
+  readonly #prose: Prose;
   readonly #scanner: Scanner<Hit>;
   #driver: CallDriver | undefined;
   #reasoning: Field | undefined;
-  /** Reasoning from a call's opener on. It is a draft if the reasoning closes, and meant if it never does. */
+  /** Reasoning from a call's opener on. It is a draft if the reasoning closes, and is read again if it never does. */
   #draft: TextBuffer | undefined;
+  /** The tag that began the draft, if that is only a word of the prose unless it closes. */
+  #tentativeTag = '';
+  #isRereading = false;
 
   constructor(
     sink: Sink,
@@ -42,8 +45,9 @@ export class Engine implements Grammar, Consumer<Hit> {
   ) {
     this.#sink = sink;
     this.#lexicon = lexicon;
-    this.field = this.#prose = sink.openText();
-    this.#calls = new Calls(sink, this.#prose, tools);
+    this.field = this.#text = sink.openText();
+    this.#calls = new Calls(sink, this.#text, tools);
+    this.#prose = new Prose(sink, this.#text, this.#calls);
     if (startsInReasoning) this.#enterReasoning(lexicon.anyCloser);
     this.#scanner = new Scanner(lexicon.table, this);
   }
@@ -54,7 +58,7 @@ export class Engine implements Grammar, Consumer<Hit> {
 
   push(chunk: string, offset: number): void {
     if (this.#driver === undefined) this.#scanner.push(chunk, offset);
-    else this.#afterPush(this.#driver.push(chunk, false), offset + chunk.length);
+    else this.#afterPush(this.#driver.push(chunk, offset, false), offset + chunk.length);
   }
 
   interrupt(): void {}
@@ -64,13 +68,14 @@ export class Engine implements Grammar, Consumer<Hit> {
     this.#drain(offset);
     if (this.#draft) {
       const draft = this.#draft.text;
+      this.#isRereading = true;
+      this.#text.write(this.#tentativeTag);
       this.#enter(Phase.Prose);
-      this.#scanner.reset();
-      this.push(draft, offset - draft.length);
+      this.#rescan(draft, offset);
       this.#drain(offset);
     }
     this.#enter(Phase.Prose);
-    this.#prose.close();
+    this.#prose.end();
     return wasReasoning ? 'unclosed_reasoning' : 'empty_reply';
   }
 
@@ -79,27 +84,37 @@ export class Engine implements Grammar, Consumer<Hit> {
     else this.#draft?.append(text.slice(from, to));
   }
 
-  mark(hit: Hit, text: string, from: number, _place: number, offset: number): number {
+  mark(hit: Hit, text: string, from: number, place: number, offset: number): number {
     const { rule, match } = hit;
     const end = from + match[0].length;
-    this.place = Spot.Plain;
-    if (rule.kind === 'turnEnd') this.field?.hold(match[0]);
-    else if (rule.kind === 'reasoning') this.#enterReasoning(rule.closer);
-    else if (rule.kind === 'closer') this.#close();
-    if (rule.kind !== 'call') return end;
-
-    if (this.#reasoning) {
-      this.#reasoning.flush();
-      [this.#draft, this.field, this.mode] = [new TextBuffer(), undefined, this.mode + 1];
+    this.place = Spot.Plain | (this.#reasoning ? 0 : fenceAt(place));
+    if (rule.kind === 'call' && this.#reasoning) {
+      this.#beginDraft('');
       return from;
     }
-    this.#sink.offset = offset + from;
-    this.#prose.flush();
-    this.#calls.hasCalled = false;
-    this.#driver = new CallDriver(readCall(hit, rule.opener, this.#calls), this.#calls);
-    const callEnd = this.#driver.read(text, end);
-    if (callEnd !== undefined) this.#afterCall();
-    return callEnd ?? text.length;
+    if (rule.kind === 'call') {
+      const { opener, family } = rule;
+      const isSuspect = opener.isUnmarked || isInCode(place) || (this.#isRereading && !this.#tentativeTag);
+      this.#calls.setting = { form: `${family.name} ${isSuspect}`, isSuspect };
+      this.#sink.offset = offset + from;
+      this.#text.flush();
+      this.#calls.hasCalled = false;
+      this.#driver = new CallDriver(this.#readCall(opener, family, match), this.#calls);
+      const callEnd = this.#driver.read(text, end, offset);
+      if (callEnd !== undefined) this.#afterCall();
+      return callEnd ?? text.length;
+    }
+
+    if (rule.kind === 'closer') this.#close();
+    else if (rule.kind === 'reasoning' && !(rule.isTentative && this.#isRereading)) {
+      this.#enterReasoning(rule.closer);
+      if (rule.isTentative) this.#beginDraft(match[0]);
+    } else if (this.#reasoning) this.#reasoning.hold(match[0]);
+    else if (this.#prose.read(hit, place, offset + from)) {
+      if (rule.kind !== 'strayCloser') this.#enter(Phase.Junk);
+    } else if (rule.kind !== 'noise') this.place = placeAfter(place, text.charCodeAt(from));
+    else if (place === Spot.Start) this.place = place;
+    return end;
   }
 
   flush(): void {
@@ -110,11 +125,29 @@ export class Engine implements Grammar, Consumer<Hit> {
     return from;
   }
 
+  *#readCall(opener: Opener, { closers }: Family, match: RegExpExecArray): Reading {
+    const calls = this.#calls;
+    calls.whole.seal();
+    yield* opener.read(calls, match);
+    if (!calls.hasCalled) return;
+    if (yield* directly(MORE_ARGUMENTS)) {
+      calls.whole.withdrawLast();
+      throw MALFORMED;
+    }
+    this.#prose.isCallClosed = false;
+    while (yield* directly(/[}\])>;,]/));
+    while (closers && (yield* optional(closers))) this.#prose.isCallClosed = true;
+  }
+
   #afterPush(rest: string | undefined, endOffset: number): void {
     if (rest === undefined) return;
     this.#afterCall();
+    this.#rescan(rest, endOffset);
+  }
+
+  #rescan(text: string, endOffset: number): void {
     this.#scanner.reset();
-    this.#scanner.push(rest, endOffset - rest.length);
+    this.#scanner.push(text, endOffset - text.length);
     this.flush();
   }
 
@@ -129,20 +162,30 @@ export class Engine implements Grammar, Consumer<Hit> {
   #drain(offset: number): void {
     while (!this.isOver) {
       if (this.#driver) {
-        this.#afterPush(this.#driver.push('', true), offset);
+        this.#afterPush(this.#driver.push('', offset, true), offset);
         continue;
       }
+      const { place } = this.#scanner;
       const text = this.#scanner.takeUndecided();
       if (!text) return;
-      if (this.mode === Phase.Prose && CUT_OFF.test(text)) {
+      const hit = this.#lexicon.match(text, 0, this.mode, place, true);
+      let end = 1;
+      if (typeof hit !== 'number') end = this.mark(hit, text, 0, place, offset - text.length);
+      else if (this.mode === Phase.Prose && CUT_OFF.test(text)) {
         this.#sink.offset = offset - text.length;
         return this.#calls.giveUp();
+      } else {
+        this.content(text, 0, 1);
+        this.place = placeAfter(place, text.charCodeAt(0));
       }
-      this.content(text, 0, 1);
-      this.place = Spot.Plain;
-      this.#scanner.reset();
-      this.#scanner.push(text.slice(1), offset - text.length + 1);
+      this.#rescan(text.slice(end), offset);
     }
+  }
+
+  #beginDraft(tentativeTag: string): void {
+    this.#reasoning!.flush();
+    this.#tentativeTag = tentativeTag;
+    [this.#draft, this.field, this.mode] = [new TextBuffer(), undefined, this.mode + 1];
   }
 
   #close(): void {
@@ -151,7 +194,8 @@ export class Engine implements Grammar, Consumer<Hit> {
   }
 
   #enterReasoning(closer: RegExp): void {
-    this.#prose.flush();
+    this.#text.flush();
+    this.#prose.hasReasoned = true;
     this.mode = this.#lexicon.reasoningPhase(closer);
     this.field = this.#reasoning ??= this.#sink.openReasoning();
   }
@@ -160,6 +204,6 @@ export class Engine implements Grammar, Consumer<Hit> {
     this.#reasoning?.close();
     this.#reasoning = this.#draft = undefined;
     this.mode = phase;
-    this.field = phase === Phase.Prose ? this.#prose : undefined;
+    this.field = phase === Phase.Prose ? this.#text : undefined;
   }
 }

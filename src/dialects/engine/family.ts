@@ -7,7 +7,13 @@ export interface Opener {
   marker: RegExp;
   /** It is also ordinary text, so it does not count within a word, a code span or a JSON value. */
   isUnmarked?: boolean;
+  /** A word that it is stuck to would be a name that was not read. */
+  needsBoundary?: boolean;
+  /** It begins with a fence, which within a block would be that block's end. */
+  opensFence?: boolean;
   atStartOnly?: boolean;
+  /** It stands inside a wrapper as a rule, so in the rest of a malformed call it is a part of that. */
+  isInner?: boolean;
   /** Reads from the marker's end. Throwing `MALFORMED`, as the wants do, gives the call up. */
   read(calls: Calls, marker: RegExpExecArray): Reading;
 }
@@ -19,12 +25,18 @@ export interface Family {
   openers: Opener[];
   /** Openers for calls with no marker, given a pattern for the names that they may have. */
   unmarked?: (name: RegExp) => Opener[];
+  /** What begins a call. Where no opener matches, and it is not being quoted, it is a call that cannot be read. */
+  markers?: RegExp;
+  /** Markup from inside a call. Outside one, it shows that a call's start was missed, or its end taken too soon. */
+  parts?: RegExp;
   /** Closing tags and wrappers, which are dropped after a call, and end a malformed one. */
   closers?: RegExp;
   /** Special tokens that are dropped wherever they stand. */
   noise?: RegExp;
   /** Special tokens that open and close reasoning anywhere. A leading `<think>` and its like need no mention. */
   reasoning?: [open: RegExp, close: RegExp];
+  /** An answer could hold the opener of reasoning as a word, so within one it counts only if it closes. */
+  hasPlainReasoningTags?: boolean;
   /** For the prompt: calls as the model would write them, and a result. */
   writeCalls(calls: PastCall[]): string;
   resultTag?: string;

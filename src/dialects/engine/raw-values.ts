@@ -1,29 +1,47 @@
 import { propertiesOf, typesOf, variantsOf } from '../../json/schema.js';
-import { escapeJson, JSON_NUMBER, translateJson } from '../../json/translator.js';
+import { escapeJson } from '../../json/escapes.js';
+import { tryRepair } from '../../json/repair.js';
+import { JSON_NUMBER, translateJson } from '../../json/translator.js';
 import { TextBuffer } from '../../common/text-buffer.js';
 import type { Calls } from './calls.js';
-import { MALFORMED, type Reading, textUntil, type Writer } from './wants.js';
+import { MALFORMED, type Writer } from './wants.js';
 
 /** No null, boolean or number that a string might be mistaken for is longer. */
 const MAX_SCALAR_LENGTH = 64;
+const TAG = /<\/?([^\s<>/]{1,64})>/g;
+const LAST_CLOSER = /<\/([^\s<>]{1,64})>?$/;
 const ANY_BUT_STRING = ['null', 'boolean', 'number', 'array', 'object'];
 
 /** The text as JSON of one of these types, if it is that. */
 function asTyped(text: string, types: string[]): string | undefined {
   const word = text.length <= 5 ? text.toLowerCase() : '';
-  if (word === 'null' || (text === 'None' && !types.includes('string')))
-    return types.includes('null') ? 'null' : undefined;
+  if (word === 'null' || text === 'None') return types.includes('null') ? 'null' : undefined;
   if (word === 'true' || word === 'false') return types.includes('boolean') ? word : undefined;
   if (JSON_NUMBER.test(text)) return types.includes('number') ? text : undefined;
   const type = text.startsWith('{') ? 'object' : text.startsWith('[') ? 'array' : '';
-  return types.includes(type) ? translateJson(text) : undefined;
+  if (!types.includes(type)) return undefined;
+  return translateJson(text) ?? (types.includes('string') ? undefined : tryRepair(text));
+}
+
+function count(text: string, part: string): number {
+  return text.split(part).length - 1;
+}
+
+/** Whether the text closes more tags of this name than it opens, or the other way round, as 1, 0 or -1. */
+function surplusOf(text: string, name: string): number {
+  const closers = count(text, `</${name}>`);
+  const bare = count(text, `<${name}>`);
+  return closers < bare ? -1 : Number(closers > bare + count(text, `<${name} `) + count(text, `<${name}\n`));
 }
 
 /** Writes a call whose values are raw text between tags, giving each the type that the tool's schema allows. */
 export class RawArguments implements Writer {
   /** The value is known to be a string, and streams as one. */
   isDirect = false;
+  /** A value has ended with no closer of its own. */
+  lacksCloser = false;
   readonly #calls: Calls;
+  readonly #given = new Set<string>();
   readonly #declared = new Map<string, string[]>();
   readonly #held = new TextBuffer();
   #heldLength = 0;
@@ -38,8 +56,19 @@ export class RawArguments implements Writer {
       this.#declared.set(key, typesOf(variants));
   }
 
+  /** Whether this key would replace a value. `isAllowed` lets it, but only in a sound call to a tool with no known schema. */
+  repeats(key: string, isAllowed = false): boolean {
+    return this.#given.has(key) && (!isAllowed || this.lacksCloser || this.#declared.size > 0);
+  }
+
+  /** Whether this key could be the call's next. */
+  expects(key: string): boolean {
+    return !this.#given.has(key) && (this.#declared.size === 0 || this.#declared.has(key));
+  }
+
   /** Begins a value. `isString` is for a dialect that says so itself. */
   open(key: string, isString?: boolean): void {
+    this.#given.add(key);
     this.#types = isString === undefined ? (this.#declared.get(key) ?? []) : isString ? [] : ANY_BUT_STRING;
     this.#calls.write(`${this.#separator}"${escapeJson(key)}":`);
     this.#separator = ',';
@@ -67,14 +96,29 @@ export class RawArguments implements Writer {
   /** The call is complete. */
   ready(): void {
     this.#calls.write(this.#separator === '{' ? '{}' : '}');
+    if (this.#holdsMarkup(this.#calls.text)) throw MALFORMED;
     this.#calls.ready();
   }
 
-  /** A whole value, up to a marker that must come. */
-  *read(key: string, end: RegExp, isString?: boolean): Reading {
-    this.open(key, isString);
-    if (!(yield* textUntil(end, this))) throw MALFORMED;
-    this.close();
+  /** Whether a value has swallowed a tag that was meant as the call's own: one named after a key, or a misspelt closer. */
+  #holdsMarkup(json: string): boolean {
+    const keyTags = (text: string): Set<string> => {
+      const names = new Set<string>();
+      for (const [, name = ''] of text.matchAll(TAG))
+        if (this.#given.has(name) || this.#declared.has(name)) names.add(name);
+      return names;
+    };
+    if (!json.includes('<') || (!this.lacksCloser && keyTags(json).size === 0)) return false;
+    return Object.entries(JSON.parse(json) as object).some(([key, text]: [string, unknown]) => {
+      if (typeof text !== 'string') return false;
+      const last = this.lacksCloser ? LAST_CLOSER.exec(text.trimEnd().slice(-67))?.[1] : undefined;
+      if (last && !text.includes(`<${last}`)) return true;
+      return [...keyTags(text)].some((name) =>
+        name === key
+          ? surplusOf(text, name) > 0
+          : this.expects(name) && (this.lacksCloser || surplusOf(text, name) !== 0),
+      );
+    });
   }
 
   #beginString(): void {

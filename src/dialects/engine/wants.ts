@@ -1,5 +1,6 @@
-import { isSpace } from '../../common/chars.js';
+import { Char, isSpace } from '../../common/chars.js';
 import { JsonTranslator, type Spelling } from '../../json/translator.js';
+import { Nesting } from '../../json/nesting.js';
 import { TextBuffer } from '../../common/text-buffer.js';
 import { Look } from '../../core/text/look-ahead.js';
 import { type Pattern, patternOf } from './pattern.js';
@@ -60,15 +61,22 @@ class Marker implements Want {
   }
 }
 
+interface Attempt {
+  maxLength?: number;
+  /** Takes the text as it was written. */
+  source?: Writer;
+}
+
 class Value implements Want {
   isDone = false;
   readonly #translator: JsonTranslator;
   readonly #writer: Writer;
   readonly #isStrict: boolean;
-
+  readonly #source: Writer | undefined;
   #room: number;
 
-  constructor(writer: Writer, spelling: Spelling, maxLength: number) {
+  constructor(writer: Writer, spelling: Spelling, { maxLength = Infinity, source }: Attempt) {
+    this.#source = source;
     this.#room = maxLength;
     this.#translator = new JsonTranslator(spelling);
     this.#writer = writer;
@@ -76,7 +84,7 @@ class Value implements Want {
   }
 
   get isFlowing(): boolean {
-    return this.#writer.isDirect === true && this.#translator.isInString;
+    return this.#writer.isDirect === true && this.#translator.isInString && !this.#source;
   }
 
   read(text: string, from: number, isEnd: boolean): number {
@@ -86,6 +94,7 @@ class Value implements Want {
       from,
     );
     this.#room -= end - from;
+    this.#source?.write(text.slice(from, end));
     this.#writer.write(this.#isStrict ? text.slice(from, end) : translator.take());
     this.isDone = translator.isDone || translator.hasFailed || isEnd || this.#room === 0;
     return end;
@@ -94,6 +103,44 @@ class Value implements Want {
   get isWhole(): boolean {
     return this.#translator.isDone;
   }
+}
+
+/** The rest of an object that is not JSON, up to its closing brace, which is found as a native call's is. */
+class RestOfObject implements Want {
+  isDone = false;
+  isWhole = false;
+  readonly isFlowing = false;
+  readonly source = new TextBuffer();
+  readonly #nesting = new Nesting(Char.OpenBrace);
+
+  constructor(start: string) {
+    this.source.append(start);
+    this.isDone = this.isWhole = this.#nesting.find(start, 1, start.length) >= 0;
+  }
+
+  read(text: string, from: number, isEnd: boolean): number {
+    let at = from;
+    while (!this.isDone && at < text.length) {
+      // Outside a string, a tag shows that the object was never closed.
+      if ((this.isDone = text[at] === '<' && !this.#nesting.isQuoted)) break;
+      const tag = text.indexOf('<', at + 1);
+      const to = tag < 0 ? text.length : tag;
+      const end = this.#nesting.find(text, at, to) + 1;
+      this.isDone = this.isWhole = end > 0;
+      at = end || to;
+    }
+    this.source.append(text.slice(from, at));
+    this.isDone ||= isEnd;
+    return at;
+  }
+}
+
+/** The whole of an object that began with `start`, as it was written. */
+export function* restOfObject(start: string): Reading<string> {
+  const want = new RestOfObject(start);
+  yield want;
+  if (!want.isWhole) throw MALFORMED;
+  return want.source.text;
 }
 
 /** The marker, if it is what comes next. */
@@ -133,8 +180,8 @@ export function* headerUntil(marker: RegExp): Reading<string> {
 }
 
 /** Writes one value as JSON, or as much of it as is sound. True if it is whole. */
-export function* attemptValue(writer: Writer, spelling: Spelling, maxLength = Infinity): Reading<boolean> {
-  const want = new Value(writer, spelling, maxLength);
+export function* attemptValue(writer: Writer, spelling: Spelling, attempt: Attempt = {}): Reading<boolean> {
+  const want = new Value(writer, spelling, attempt);
   yield want;
   return want.isWhole;
 }
@@ -147,6 +194,11 @@ export function* value(writer: Writer, spelling: Spelling): Reading {
 /** Collects what is written. */
 export class Collector extends TextBuffer implements Writer {
   write(text: string): void {
+    this.append(text);
+  }
+
+  rewrite(text: string): void {
+    this.take();
     this.append(text);
   }
 }
