@@ -27,6 +27,8 @@ const CALLS = {
   llama: ['<|python_tag|>{"name": "go", "parameters": {"a": "', ESCAPED, '"}}'],
   pythonic: ['[go(a="', ESCAPED, '")]'],
   gemma: ['<|tool_call>call:go{a:<|"|>', PROSE, '<|"|>}<tool_call|>'],
+  cohere: ['<|START_ACTION|>[{"tool_name": "go", "parameters": {"a": "', ESCAPED, '"}}]<|END_ACTION|>'],
+  inkling: ['<|content_invoke_tool_json|>{"name": "go", "args": {"a": "', ESCAPED, '"}}<|end_message|>'],
   json: ['{"name": "go", "arguments": {"a": "', ESCAPED, '"}}'],
   anyDialect: ['<tool_call>{"name": "go", "arguments": {"a": "', ESCAPED, '"}}</tool_call>'],
 };

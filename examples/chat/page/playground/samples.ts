@@ -25,6 +25,8 @@ Observation: Sunny (the model made this up)`,
   llama: `<|python_tag|>{"name": "get_weather", "parameters": ${CITY}}`,
   pythonic: '[get_weather(city="Oslo", days=3), get_time(city="Oslo")]',
   gemma: '<|tool_call>call:get_weather{city:<|"|>Oslo<|"|>}<tool_call|>',
+  cohere: `<|START_ACTION|>[{"tool_call_id": "0", "tool_name": "get_weather", "parameters": ${CITY}}]<|END_ACTION|>`,
+  inkling: `<|message_model|>get_weather<|content_invoke_tool_json|>{"name": "get_weather", "args": ${CITY}}<|end_message|>`,
   json: `{"name": "get_weather", "arguments": ${CITY}}`,
   anyDialect: `Two calls, each in a dialect of its own.\n${HERMES}\n${QWEN_XML}`,
 };
