@@ -18,6 +18,7 @@ export default defineConfig({
         extends: true,
         test: { name: 'node', include: ['test/**/*.test.js'], exclude: ['test/{browser,redis,postgres}/**'] },
       },
+      { extends: true, test: { name: 'peers', include: ['bench/test/*.test.js'] } },
       { extends: true, test: { name: 'redis', include: ['test/redis/*.test.js'] } },
       { extends: true, test: { name: 'postgres', include: ['test/postgres/*.test.js'] } },
       { extends: true, test: { name: 'browser', include: ['test/browser/*.test.js'], hookTimeout: 60_000 } },

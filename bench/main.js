@@ -6,6 +6,7 @@ import { parseArgs } from 'node:util';
 
 const SECTIONS = [
   'race',
+  'tap',
   'relay',
   'tokens',
   'whole',

@@ -1,5 +1,6 @@
 export { fromAISDKTools } from './adapters/ai-sdk-tools.js';
 export { clientTool } from './adapters/client-tool.js';
+export { type EarlyStart, earlyStart, type EarlyStartOptions } from './adapters/early-start/early-start.js';
 export { fromJSONSchema } from './adapters/json-schema.js';
 export { fromLangChainTools } from './adapters/langchain-tools.js';
 export { mcpTools } from './adapters/mcp.js';

@@ -1,4 +1,5 @@
-// Replies as providers stream them. Each gives `open`, one frame of `tokens` for each token, and `close`.
+// Replies as providers stream them. Each gives `open`, one frame of `tokens` for each token, and `close`,
+// and a content `type` if it is not SSE.
 // A reply is `{ text: [token] }` or `{ calls: [{ name, tokens }] }`.
 
 const data = (payload) => `data: ${JSON.stringify(payload)}\n\n`;
@@ -72,32 +73,84 @@ function anthropic({ text, calls = [] }) {
   };
 }
 
-function responses({ text }) {
+function responses({ text, calls = [] }) {
   let sequence = 0;
   const next = (type, fields) => event({ type: `response.${type}`, sequence_number: sequence++, ...fields });
-  const response = { id: 'resp_0123456789abcdef', created_at: 1_790_000_000, model: 'm' };
-  const item = {
-    id: 'msg_0123456789abcdef0123456789abcdef0123456789abcdef',
-    type: 'message',
-    role: 'assistant',
+  const response = { id: 'resp_0123456789abcdef', created_at: 1_790_000_000, model: 'm', output: [] };
+  const output = [];
+  const framesOfItem = (opened, whole, type, deltas) => {
+    const output_index = output.push({ ...opened, ...whole, status: 'completed' }) - 1;
+    const place = { item_id: opened.id, output_index, content_index: 0 };
+    return deltas.map((delta, at) => {
+      const start = at === 0 ? next('output_item.added', { output_index, item: opened }) : '';
+      const frame = next(`${type}.delta`, { ...place, delta, logprobs: [], obfuscation: padding() });
+      const isLast = at === deltas.length - 1;
+      return start + frame + (isLast ? next('output_item.done', { output_index, item: output.at(-1) }) : '');
+    });
   };
-  const place = { item_id: item.id, output_index: 0, content_index: 0 };
-  const whole = { ...item, content: [{ type: 'output_text', text: text.join(''), annotations: [] }] };
+  const message = () => {
+    const id = 'msg_0123456789abcdef0123456789abcdef0123456789abcdef';
+    const content = [{ type: 'output_text', text: text.join(''), annotations: [] }];
+    return framesOfItem(
+      { id, type: 'message', role: 'assistant', content: [] },
+      { content },
+      'output_text',
+      text,
+    );
+  };
+  const call = ({ name, tokens }, index) => {
+    const item = { id: `fc_${index}`, type: 'function_call', call_id: `call_${index}`, name, arguments: '' };
+    return framesOfItem(item, { arguments: tokens.join('') }, 'function_call_arguments', tokens);
+  };
   const usage = { input_tokens: 1, output_tokens: 1 };
   return {
-    open:
-      next('created', { response }) +
-      next('output_item.added', { output_index: 0, item: { ...item, content: [] } }),
-    tokens: text.map((delta) =>
-      next('output_text.delta', { ...place, delta, logprobs: [], obfuscation: padding() }),
-    ),
-    close:
-      next('output_item.done', { output_index: 0, item: whole }) +
-      next('completed', { response: { ...response, usage } }),
+    open: next('created', { response }),
+    tokens: text ? message() : calls.flatMap(call),
+    close: next('completed', { response: { ...response, status: 'completed', output, usage } }),
   };
 }
 
-export const WIRES = { 'OpenAI Chat': chat, Anthropic: anthropic, 'OpenAI Responses': responses };
+/** For wires that send a call in one piece: nothing, until its last token. */
+const wholeCalls = (calls, frameOf) =>
+  calls.flatMap(({ name, tokens }) => [
+    ...Array(tokens.length - 1).fill(''),
+    frameOf(name, JSON.parse(tokens.join(''))),
+  ]);
+
+function gemini({ text, calls }) {
+  const frame = (part, rest) =>
+    data({ candidates: [{ content: { role: 'model', parts: [part] }, ...rest }] });
+  return {
+    open: '',
+    tokens:
+      text?.map((token) => frame({ text: token })) ??
+      wholeCalls(calls, (name, args) => frame({ functionCall: { name, args } })),
+    close: frame({ text: '' }, { finishReason: 'STOP' }),
+  };
+}
+
+function ollama({ text, calls }) {
+  const line = (fields, rest) => {
+    const message = { role: 'assistant', content: '', ...fields };
+    return `${JSON.stringify({ model: 'm', created_at: '2026-01-01T00:00:00Z', message, done: false, ...rest })}\n`;
+  };
+  return {
+    type: 'application/x-ndjson',
+    open: '',
+    tokens:
+      text?.map((content) => line({ content })) ??
+      wholeCalls(calls, (name, args) => line({ tool_calls: [{ function: { name, arguments: args } }] })),
+    close: line({}, { done: true, done_reason: 'stop' }),
+  };
+}
+
+export const WIRES = {
+  'OpenAI Chat': chat,
+  Anthropic: anthropic,
+  'OpenAI Responses': responses,
+  Gemini: gemini,
+  Ollama: ollama,
+};
 
 export function framesOf(wire, reply) {
   const { open, tokens, close } = WIRES[wire](reply);

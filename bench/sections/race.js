@@ -4,7 +4,7 @@ import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { quantile } from '../lib/measure.js';
-import { RACERS } from '../lib/racers.js';
+import { ours, RIVALS } from '../lib/racers.js';
 import { table } from '../lib/report.js';
 import { WIRES } from '../lib/wires.js';
 
@@ -46,36 +46,44 @@ async function race(racer, wire, url, durations) {
   const toolOf = (name, ms) => [name, () => sleep(ms, `RESULT ${ran.push(name)}`)];
   const tools = Object.fromEntries(CALLS.map(({ name }, index) => toolOf(name, durations[index])));
   const begun = performance.now();
-  const answer = await RACERS[racer](wire, url, tools);
+  const answer = await racer(wire, url, tools);
   const ms = performance.now() - begun;
-  assert.deepEqual([answer, ran.length], [ANSWER.join(''), CALLS.length], racer);
+  assert.deepEqual([answer, ran.length], [ANSWER.join(''), CALLS.length]);
   return ms;
 }
 
-const rows = [];
+const shown = (ms) => (ms ? Math.round(ms).toLocaleString('en') : '');
+const [alone, early] = [[], []];
 for (const wire of ['OpenAI Chat', 'Anthropic']) {
-  const racers = Object.keys(RACERS).filter((name) => wire === 'OpenAI Chat' || name !== 'OpenAI Agents');
+  const rivals = RIVALS.filter(({ wires }) => wires.includes(wire));
+  const racers = [ours, ...rivals.flatMap((rival) => [rival.alone, rival.early])];
   const [instant, paced] = await Promise.all([serveProvider(wire, 0), serveProvider(wire, 1)]);
   for (const racer of racers) for (let i = 0; i < 3; i++) await race(racer, wire, instant, [0, 0, 0]);
 
   for (const [order, durations] of Object.entries(ORDERS)) {
-    const times = {};
+    const times = new Map();
     // A racer's rounds overlap, a little apart, since they mostly wait.
     for (const racer of racers) {
       const round = (_, index) => sleep(index * 170).then(() => race(racer, wire, paced, durations));
-      times[racer] = quantile(await Promise.all(Array.from({ length: ROUNDS }, round)), 0.5);
+      times.set(racer, quantile(await Promise.all(Array.from({ length: ROUNDS }, round)), 0.5));
     }
-    const { stepstream: ours, ...peers } = times;
-    const lead = Math.min(...Object.values(peers)) / ours;
-    const shown = (ms) => (ms ? Math.round(ms).toLocaleString('en') : '');
-    rows.push({
+    const path = criticalPath(durations);
+    const rowOf = (kind) => ({
       Wire: wire,
       'Slow tool': order,
-      'Critical path': shown(criticalPath(durations)),
-      ...Object.fromEntries(Object.keys(RACERS).map((racer) => [racer, shown(times[racer])])),
-      'Ours ÷ path': (ours / criticalPath(durations)).toFixed(3),
+      'Critical path': shown(path),
+      ...(kind === 'alone' && { stepstream: shown(times.get(ours)) }),
+      ...Object.fromEntries(RIVALS.map((rival) => [rival.name, shown(times.get(rival[kind]))])),
+    });
+    const lead = Math.min(...rivals.map((rival) => times.get(rival.alone))) / times.get(ours);
+    alone.push({
+      ...rowOf('alone'),
+      'Ours ÷ path': (times.get(ours) / path).toFixed(3),
       'Best peer ÷ ours': `${lead.toFixed(2)}${Math.abs(lead - 1) < TIE ? ', a tie' : ''}`,
     });
+    const slowest = Math.max(...rivals.map((rival) => times.get(rival.early)));
+    early.push({ ...rowOf('early'), 'Slowest ÷ path': (slowest / path).toFixed(3) });
   }
 }
-table('Milliseconds from the question to the whole answer', rows);
+table('Milliseconds from the question to the whole answer', alone);
+table('The same peers, with `earlyStart`', early);

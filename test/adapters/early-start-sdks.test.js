@@ -1,0 +1,160 @@
+import { createAnthropic } from '@ai-sdk/anthropic';
+import { createOpenAI } from '@ai-sdk/openai';
+import Anthropic from '@anthropic-ai/sdk';
+import * as ai6 from 'ai';
+import * as ai7 from 'ai7';
+import OpenAI from 'openai';
+import { describe, expect, test, vi } from 'vitest';
+import { z } from 'zod';
+import { EARLY, earlyStartContract, LATE, runEarly, withoutUs } from '../support/early-start.js';
+
+globalThis.AI_SDK_LOG_WARNINGS = false;
+
+const MODELS = {
+  'OpenAI Chat': (options) => createOpenAI(options).chat('m'),
+  'OpenAI Responses': (options) => createOpenAI(options).responses('m'),
+  Anthropic: (options) => createAnthropic(options)('m'),
+};
+const record = {
+  define: (_name, inputSchema, execute, more) => ({ inputSchema, execute, ...more }),
+  collect: Object.fromEntries,
+};
+const signalOf = (_args, { abortSignal }) => abortSignal;
+
+describe.each([
+  ['AI SDK 6', ai6, 'experimental_context', (context) => ({ experimental_context: context })],
+  ['AI SDK 7', ai7, 'context', (search) => ({ toolsContext: { search } })],
+])('%s', (_, { streamText, stepCountIs, jsonSchema }, contextName, withContext) => {
+  const peer = {
+    ...record,
+    wires: Object.keys(MODELS),
+    run({ wire, url, fetch, tools, signal, options }) {
+      const model = MODELS[wire]({ baseURL: url, apiKey: 'none', fetch });
+      return streamText({
+        model,
+        tools,
+        prompt: 'Go',
+        stopWhen: stepCountIs(2),
+        abortSignal: signal,
+        ...options,
+      }).text;
+    },
+  };
+  earlyStartContract(peer, { signalOf });
+
+  test.each([
+    ['the same', { user: 'Ann' }, EARLY],
+    ['another', { user: 'Bob' }, [...EARLY, 'search']],
+    ['no', undefined, [...EARLY, 'search']],
+  ])("with %s context, the result is the one for the framework's", async (_, context, runs) => {
+    const search = async (_args, options) => `For ${options[contextName].user}`;
+    const setting = { tools: { search }, early: { context }, options: withContext({ user: 'Ann' }) };
+    const { log, told } = await runEarly(peer, setting);
+    expect(told).toContain('For Ann');
+    expect(log).toEqual(runs);
+  });
+
+  test('a tool that catches the refusal of its messages is still dropped', async () => {
+    const search = async (_args, options) => {
+      try {
+        return `${options.messages.length} message`;
+      } catch {
+        return 'No history';
+      }
+    };
+    expect((await runEarly(peer, { tools: { search } })).told).toContain('1 message');
+  });
+
+  test.each([true, () => true])('a tool whose needsApproval is %s does not run', async (needsApproval) => {
+    const { log } = await runEarly(peer, { tools: { search: { execute: () => 'Found', needsApproval } } });
+    expect(log).toEqual(['reply ends']);
+  });
+
+  test('a tool that is not active does not run', async () => {
+    const { log } = await runEarly(peer, {
+      tools: { search: () => 'Found' },
+      options: { activeTools: ['other'] },
+    });
+    expect(log).toEqual(['reply ends']);
+  });
+
+  test.each([
+    [
+      'defaults and transforms',
+      z.object({ query: z.string().toUpperCase(), limit: z.number().default(3) }),
+      EARLY,
+    ],
+    ['jsonSchema()', jsonSchema({ type: 'object' }), EARLY],
+    [
+      'a value that cannot be compared',
+      z.object({ query: z.string().transform((text) => new RegExp(text)) }),
+      LATE,
+    ],
+  ])("the tool gets the framework's arguments: %s", async (_, schema, runs) => {
+    const execute = vi.fn(() => 'Found');
+    await runEarly(peer, { tools: { search: { schema, execute } }, start: withoutUs });
+    const { log } = await runEarly(peer, { tools: { search: { schema, execute } } });
+    expect(execute.mock.calls[1][0]).toEqual(execute.mock.calls[0][0]);
+    expect(log).toEqual(runs);
+  });
+
+  test("a generator's progress all arrives, in order", async () => {
+    const seen = [];
+    async function* search() {
+      yield* ['Looking', 'Reading'];
+      seen.push('ran ahead');
+      yield 'Found';
+    }
+    const transform = (part, controller) => {
+      if (part.preliminary) seen.push(part.output);
+      controller.enqueue(part);
+    };
+    const hold = () => vi.waitUntil(() => seen.length, 10_000);
+    const options = { experimental_transform: () => new TransformStream({ transform }) };
+    const { log, told } = await runEarly(peer, { tools: { search }, hold, options });
+    expect(seen).toEqual(['ran ahead', 'Looking', 'Reading', 'Found']);
+    expect(log).toEqual(EARLY);
+    expect(told).toContain('Found');
+  });
+});
+
+/** A plain loop's way with one call. */
+async function resultOf({ inputSchema, execute }, input, abortSignal) {
+  try {
+    return JSON.stringify(await execute(inputSchema.parse(input), { abortSignal }));
+  } catch (error) {
+    return error.message;
+  }
+}
+
+describe('a plain loop on `openai`', () => {
+  async function run({ url, fetch, tools, signal }) {
+    const client = new OpenAI({ baseURL: url, apiKey: 'none', fetch });
+    for (const messages = []; ;) {
+      const reply = await client.chat.completions.stream({ model: 'm', messages }, { signal }).finalMessage();
+      if (!reply.tool_calls?.length) return reply.content;
+      for (const { function: call } of reply.tool_calls)
+        messages.push({
+          role: 'tool',
+          content: await resultOf(tools[call.name], JSON.parse(call.arguments), signal),
+        });
+    }
+  }
+  earlyStartContract({ ...record, wires: ['OpenAI Chat'], run }, { signalOf });
+});
+
+test('a plain loop on the Anthropic SDK', async () => {
+  async function run({ url, fetch, tools }) {
+    const client = new Anthropic({ baseURL: url, apiKey: 'none', fetch });
+    const { content } = await client.messages
+      .stream({ model: 'm', max_tokens: 9, messages: [] })
+      .finalMessage();
+    return resultOf(tools[content[0].name], content[0].input);
+  }
+  const { answer, log } = await runEarly(
+    { ...record, run },
+    { wire: 'Anthropic', tools: { search: () => 'Found' } },
+  );
+  expect(answer).toBe('"Found"');
+  expect(log).toEqual(EARLY);
+});
