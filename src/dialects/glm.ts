@@ -23,6 +23,7 @@ const TAGGED = new TaggedCalls({
   callStart: regex`<${spelt(/tool_call/)}>`,
   callEnd: CALL_END,
   afterCall: regex`(?=\s*<(?:\/?${spelt(/tool_calls?/)}>|\|))`,
+  misplaced: regex`${KEY_END}|${VALUE_START}|<arg_value(?=[^>:])`,
   isInline: true,
   mayRepeatKeys: true,
   *beforeValue({ lacksCloser }) {

@@ -28,7 +28,8 @@ const TAGGED = new TaggedCalls({
   valueEnd: regex`<\/${PREFIX}parameter>`,
   callStart: regex`<${PREFIX}invoke[ >]`,
   callEnd: CALL_END,
-  otherEnd: regex`(?=${WRAPPER_END}|<${PREFIX}invoke )`,
+  otherEnd: regex`(?=${WRAPPER_END})`,
+  nextCall: regex`(?=<${PREFIX}invoke )`,
 });
 
 export function readInvoke(calls: Calls, [, name = '']: RegExpExecArray): Reading {

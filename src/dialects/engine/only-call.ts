@@ -9,6 +9,8 @@ import { ENVELOPE_KEYS } from './json-calls.js';
 /** A call names its tool this near to its start. */
 const HEAD_LENGTH = 256;
 const AS_CODE = /^\[?\s*(?:print\(|call:)?(?:(?:functions|default_api)\.)?([\w.-]+)(?:\[ARGS\]|:)?\s*([({])/;
+const AS_ENVELOPE =
+  /^(?:```\w*)?[\s[{"']*(?:tool_)?name["':\s]+([\w.-]+)["',\s]+(?:arguments|parameters|args)\b/;
 const AS_LABELS = /^Action:\s*([\w.-]+)\s+Action Input:/;
 const IN_MARKUP = /(?<=[<=":.>\]]\s?)[\w-]+(?=[>"<[{(:\n]| [\w<]+[=|])/g;
 const WRAPPERS = /^(tool|function|action)?_?(calls?|use)?$/;
@@ -40,9 +42,14 @@ function keysOf({ function: { name, parameters } }: FunctionTool): [string, stri
   return [name, [...propertiesOf(variantsOf(parameters, parameters), parameters).keys()]];
 }
 
+/** Whether prose begins as a call object that names a known tool, and so is one too broken to have been read. */
+export function beginsAsCall(prose: string, tools: readonly FunctionTool[]): boolean {
+  const name = AS_ENVELOPE.exec(prose.slice(0, HEAD_LENGTH))?.[1];
+  return tools.some((tool) => tool.function.name === name);
+}
+
 /** Whether a whole reply is nothing but a call to a known tool: as code, as labels, as JSON or in some markup. */
 export function isOnlyCall(reply: string, declared: readonly FunctionTool[]): boolean {
-  if (!declared.length) return false;
   const start = /^(?:`+(?:\w*\n)?)?\s*/.exec(reply)![0].length;
   const head = reply.slice(start, start + HEAD_LENGTH);
   if (!declared.some((tool) => head.includes(tool.function.name))) return false;

@@ -2,7 +2,7 @@ import type { Sink } from '../../core/sink.js';
 import type { Field } from '../../core/text/field.js';
 import type { Calls } from './calls.js';
 import type { Hit } from './lexicon.js';
-import { isOnlyCall } from './only-call.js';
+import { beginsAsCall, isOnlyCall } from './only-call.js';
 import { isCited, isInCode, Spot } from './places.js';
 
 const SENTENCE_ENDS = '\0.!?。！？';
@@ -56,7 +56,9 @@ export class Prose {
     const calls = this.#calls;
     this.#field.close();
     calls.whole.markDoubtful();
-    if (this.#sink.hasAction || calls.lost || !isOnlyCall(this.#field.text, calls.tools)) return;
+    const { text } = this.#field;
+    if (calls.lost || !calls.tools.length) return;
+    if (!beginsAsCall(text, calls.tools) && (this.#sink.hasAction || !isOnlyCall(text, calls.tools))) return;
     this.#sink.offset = 0;
     calls.giveUp('stray_markup');
   }

@@ -40,6 +40,8 @@ export class RawArguments implements Writer {
   isDirect = false;
   /** A value has ended with no closer of its own. */
   lacksCloser = false;
+  /** A value holds a closer that ends its line, so the key after that may have been left out. */
+  mayLackKey = false;
   readonly #calls: Calls;
   readonly #given = new Set<string>();
   readonly #declared = new Map<string, string[]>();
@@ -96,7 +98,8 @@ export class RawArguments implements Writer {
   /** The call is complete. */
   ready(): void {
     this.#calls.write(this.#separator === '{' ? '{}' : '}');
-    if (this.#holdsMarkup(this.#calls.text)) throw MALFORMED;
+    const lacksKey = this.mayLackKey && [...this.#declared.keys()].some((key) => !this.#given.has(key));
+    if (lacksKey || this.#holdsMarkup(this.#calls.text)) throw MALFORMED;
     this.#calls.ready();
   }
 

@@ -16,6 +16,10 @@ export interface Tags {
   callEnd: RegExp;
   /** What ends a call that lacks its `callEnd`, as a look-ahead. */
   otherEnd?: RegExp;
+  /** Likewise, but only after a value, since an opener may be doubled. */
+  nextCall?: RegExp;
+  /** Tags that a value can hold only as part of a whole pair. */
+  misplaced?: RegExp;
   /** What may follow a call. Before it, a `callEnd` also ends a value that lacks its own closer. */
   afterCall?: RegExp;
   /** A line break before a closer is layout. */
@@ -30,6 +34,8 @@ export interface Tags {
 
 /** A tag with one of these after it is being named, not used. */
 const CLOSES_QUOTE = /(?=[`,.)]|["']\W)/;
+const ENDS_WORD = regex`${CLOSES_QUOTE}|(?= )`;
+const NOTHING = /[^\s\S]/;
 
 /**
  * Reads calls whose values stand between tags, and may hold those very tags. The balance of the tags and the schema
@@ -43,11 +49,20 @@ export class TaggedCalls {
   readonly #repeatedCloser: RegExp;
 
   constructor(tags: Tags) {
-    const { key, valueStart = key, valueEnd, callStart, callEnd, otherEnd = callEnd } = tags;
+    const {
+      key,
+      valueStart = NOTHING,
+      valueEnd,
+      callStart,
+      callEnd,
+      otherEnd = NOTHING,
+      nextCall = NOTHING,
+      misplaced = NOTHING,
+    } = tags;
     this.#tags = tags;
-    this.#inValue = regex`(\r?\n)?(?:(${valueEnd})|(${callEnd})|(${callStart})|${key}|${valueStart})`;
+    this.#inValue = regex`(\r?\n)?(?:(${valueEnd})|(${callEnd})|(${callStart})|${key}|${valueStart}|(${misplaced}))`;
     this.#next = regex`${key}|${callEnd}|${otherEnd}`;
-    this.#afterCloser = regex`\s*${this.#next}`;
+    this.#afterCloser = regex`\s*(?:${this.#next}|${nextCall})`;
     this.#repeatedCloser = regex`\s*${valueEnd}(?=${this.#afterCloser})`;
   }
 
@@ -79,6 +94,7 @@ export class TaggedCalls {
       const match = yield* textUntil(this.#inValue, args);
       if (!match) throw MALFORMED;
       const [written, lineBreak = '', valueEnd, callEnd, callStart, key, isString] = match;
+      const isMisplaced = match.at(-1) !== undefined;
       if (valueEnd && openValues) {
         openValues--;
       } else if (valueEnd) {
@@ -87,6 +103,7 @@ export class TaggedCalls {
         if (next && !isPadded) args.write(lineBreak);
         if (next) return next.slice(1);
         if (args.lacksCloser || (yield* directly(/(?=\s*<)/))) throw MALFORMED;
+        if (yield* directly(/(?=\r?\n)/)) args.mayLackKey = true;
       } else if (callEnd && openCalls) {
         openCalls--;
       } else if (callEnd) {
@@ -94,6 +111,8 @@ export class TaggedCalls {
         if (isLast && hasMarkup) throw MALFORMED;
         args.lacksCloser ||= Boolean(isLast);
         if (isLast) return [];
+      } else if (isMisplaced) {
+        if (!openValues && !(yield* directly(ENDS_WORD))) throw MALFORMED;
       } else if (lineBreak || !(yield* directly(CLOSES_QUOTE))) {
         const isExpected = key !== undefined && args.expects(key.trim());
         if (isExpected && !hasMarkup && (lineBreak || isInline)) {

@@ -176,6 +176,8 @@ export function* headerUntil(marker: RegExp): Reading<string> {
   let header = '';
   const write = (text: string): void => void (header += header.length > MAX_HEADER_LENGTH ? '' : text);
   if (!(yield* textUntil(marker, { write })) || header.length > MAX_HEADER_LENGTH) throw MALFORMED;
+  // The marker was left out, and this one is a later call's.
+  if (header.includes('{')) throw MALFORMED;
   return header.trim();
 }
 
