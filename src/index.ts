@@ -1,22 +1,22 @@
 export * from './core.js';
 export type { Message, MessagePart, Model, ModelChunk, ModelRequest, Usage } from './protocol/model.js';
 
-export type { AgentEvent, RunEvent, ToolEvent } from './protocol/run.js';
+export type { RunEvent, ToolEvent } from './protocol/run.js';
 export { calculator } from './toolbox/calculator.js';
 export { documentSearch } from './toolbox/document-search.js';
 export { tavily } from './toolbox/tavily.js';
 export { type SearchBackend, type SearchResult, webSearch } from './toolbox/web-search.js';
-export { type DefinedTool, defineTool, type ToolDefinition } from './tools/define-tool.js';
+export { defineTool, type ToolDefinition } from './tools/define-tool.js';
 export { toOpenAITools } from './tools/function-tools.js';
-export type { ActionRequest, Guard, Guards } from './tools/guards.js';
+export type { ActionRequest, DefinedTool, Guard, PrepareCall } from './protocol/tool.js';
+export type { Guards } from './tools/guards.js';
 export { ToolRegistry } from './tools/registry.js';
-export type { RunToolsOptions } from './tools/scheduler.js';
 
 export { answerText } from './operators/answer-text.js';
 export { parseReAct } from './operators/parse-react.js';
 export { partialAnswer } from './operators/partial-answer.js';
 export { partialArguments } from './operators/partial-arguments.js';
-export { runTools } from './operators/run-tools.js';
+export { runTools, type RunToolsOptions } from './operators/run-tools.js';
 export { settle } from './operators/settle.js';
 export { stepEventStream } from './operators/step-event-stream.js';
 export { snapshots } from './operators/snapshots.js';

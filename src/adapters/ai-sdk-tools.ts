@@ -1,8 +1,8 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec';
 import { invalid } from '../common/errors.js';
 import { isRecord } from '../json/values.js';
-import type { ToolCall } from '../protocol/tool.js';
-import { type DefinedTool, defineTool } from '../tools/define-tool.js';
+import type { DefinedTool, ToolCall } from '../protocol/tool.js';
+import { defineTool } from '../tools/define-tool.js';
 import { type ResultPart, toObservation } from '../tools/results.js';
 import { clientTool } from './client-tool.js';
 import { fromJSONSchema } from './json-schema.js';
@@ -64,20 +64,17 @@ function toSchema(name: string, given: SdkTool['inputSchema']): StandardSchemaV1
   return { '~standard': { ...standard, validate: check } };
 }
 
-function optionsOf({ id = '', signal, context }: ToolCall): { toolCallId: string } & Record<string, unknown> {
+function optionsOf({ id, signal, context }: ToolCall): Record<string, unknown> {
   return { toolCallId: id, messages: [], abortSignal: signal, experimental_context: context };
 }
 
-async function run(tool: SdkTool, input: unknown, call: ToolCall): Promise<unknown> {
-  const options = optionsOf(call);
-  let output: unknown = await tool.execute!(input, options);
-  // A generator gives preliminary results, and then the real one.
-  if (output instanceof Object && Symbol.asyncIterator in output)
-    for await (output of output as AsyncIterable<unknown>);
-  if (!tool.toModelOutput) return output;
-  const forModel = await tool.toModelOutput({ toolCallId: options.toolCallId, input, output });
-  if (forModel.type.startsWith('error')) throw new Error(toObservation(forModel.value));
-  return readSdkOutput(forModel);
+function toModelOf({ toModelOutput }: SdkTool): DefinedTool['toModel'] {
+  if (!toModelOutput) return undefined;
+  return async (output, { id, args }) => {
+    const forModel = await toModelOutput({ toolCallId: id, input: args, output });
+    if (forModel.type.startsWith('error')) throw new Error(toObservation(forModel.value));
+    return readSdkOutput(forModel);
+  };
 }
 
 function convert(name: string, tool: SdkTool, settings: ToolSettings): DefinedTool {
@@ -86,16 +83,16 @@ function convert(name: string, tool: SdkTool, settings: ToolSettings): DefinedTo
     throw invalid(`Tool '${name}' is run by its provider. Pass it in the client's body.`);
   const about = { name, description, schema: toSchema(name, tool.inputSchema) };
   if (!tool.execute) return clientTool(about);
-  const own = settingsFor(name, settings);
-  const defined = defineTool({
+  return defineTool({
     ...about,
-    sensitive: needsApproval !== false,
-    ...own,
-    execute: (args, call) => run(tool, args, call),
+    sensitive:
+      typeof needsApproval === 'function'
+        ? (args, call) => needsApproval(args, optionsOf(call))
+        : needsApproval,
+    ...settingsFor(name, settings),
+    execute: (args, call) => tool.execute!(args, optionsOf(call)),
+    toModel: toModelOf(tool),
   });
-  if (typeof needsApproval === 'function' && !own.sensitive)
-    defined.needsApproval = (args, call) => needsApproval(args, optionsOf(call));
-  return defined;
 }
 
 /** The AI SDK's tools. One with `needsApproval` is `sensitive`, and one with no `execute` runs on the client. */

@@ -1,7 +1,8 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec';
 import { invalid } from '../common/errors.js';
 import { isRecord } from '../json/values.js';
-import { type DefinedTool, defineTool } from '../tools/define-tool.js';
+import type { DefinedTool } from '../protocol/tool.js';
+import { defineTool } from '../tools/define-tool.js';
 import type { ResultPart } from '../tools/results.js';
 import { fromJSONSchema } from './json-schema.js';
 import { checkSettings, imageOf, resultOf, settingsFor, type ToolSettings } from './settings.js';

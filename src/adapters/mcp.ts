@@ -1,7 +1,8 @@
 import { invalid } from '../common/errors.js';
 import { parseJson } from '../json/values.js';
 import { malformed } from '../providers/errors.js';
-import { type DefinedTool, defineTool } from '../tools/define-tool.js';
+import type { DefinedTool } from '../protocol/tool.js';
+import { defineTool } from '../tools/define-tool.js';
 import { describeParts, type ResultPart } from '../tools/results.js';
 import { fromJSONSchema } from './json-schema.js';
 import { checkSettings, imageOf, resultOf, settingsFor, type ToolSettings } from './settings.js';
@@ -80,6 +81,7 @@ export async function mcpTools(client: McpClient, settings: ToolSettings = {}): 
       name,
       description,
       schema: fromJSONSchema<Record<string, unknown>>(inputSchema),
+      dynamic: true,
       sideEffects: annotations?.readOnlyHint !== true,
       ...settingsFor(name, settings, DEFAULT_TIMEOUT),
       execute: async (args, { signal }) =>

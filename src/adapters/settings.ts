@@ -1,11 +1,11 @@
 import { invalid } from '../common/errors.js';
 import type { ImagePart } from '../protocol/model.js';
-import type { DefinedTool, ToolDefinition } from '../tools/define-tool.js';
+import type { DefinedTool } from '../protocol/tool.js';
 import { describeParts, type ResultPart } from '../tools/results.js';
 
 /** What another library's tool cannot say of itself, by the tool's name. */
 export type ToolSettings = Readonly<
-  Record<string, Pick<ToolDefinition, 'sideEffects' | 'sensitive' | 'timeout' | 'retries' | 'parameters'>>
+  Record<string, Pick<DefinedTool, 'sideEffects' | 'sensitive' | 'timeout' | 'retries' | 'parameters'>>
 >;
 
 /** Such a tool was not written to be tried twice, nor to be cut off after ten seconds. */

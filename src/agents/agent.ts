@@ -1,87 +1,147 @@
-import { lastValueFrom, Observable } from 'rxjs';
-import { onAbort } from '../common/callbacks.js';
+import { lastValueFrom, Observable, tap } from 'rxjs';
+import { onAbort, warn } from '../common/callbacks.js';
+import { checkKeys } from '../common/checks.js';
 import { invalid, StepstreamError } from '../common/errors.js';
 import { randomHex } from '../common/hash.js';
 import { fitsTimer } from '../common/timers.js';
-import type { AgentEvent, AgentRunEnd, AgentRunStart, AnyEvent, RunEnd } from '../protocol/run.js';
-import { type AgentOptions, checkAgentOptions, type RunOptions } from './options.js';
-import { type Ending, Run } from './run.js';
+import { checkMessages, upgradeMessage } from '../protocol/messages.js';
+import type { Message } from '../protocol/model.js';
+import type { Decisions, Outcome, RunEnd, RunEvent, RunStart, Snapshot } from '../protocol/run.js';
+import { checkGuards } from '../tools/guards.js';
+import { decide } from './decide.js';
+import { abandonRound } from './loop/round.js';
+import { type AgentOptions, RESUME_OPTIONS, type RunOptions } from './options.js';
+import { OutputReader } from './output.js';
+import { newRecord, pendingOf, type RunRecord } from './record.js';
+import { Run } from './run.js';
+import { readSnapshot, writeSnapshot } from './stored/snapshot.js';
 
-export interface Agent {
-  /** Each subscription is a run of its own. Its last event is `runEnd`, unless the model fails. */
-  run(task: string, options?: RunOptions): Observable<AgentEvent>;
-  /** Only the answer. Rejects with the code `no_answer` if the run ends without one. */
-  ask(task: string, options?: RunOptions): Promise<string>;
+/** The options of a run, which must give `context` if the agent's tools or guards need one. */
+type RunArguments<Context> = unknown extends Context
+  ? [options?: RunOptions<Context>]
+  : [options: RunOptions<Context> & { context: Context }];
+
+export interface Agent<Context = unknown, Output = string> {
+  /** `input` is the user's message, or a conversation that ends with one. Each subscription is a run of its own. */
+  run(input: string | readonly Message[], ...options: RunArguments<Context>): Observable<RunEvent<Output>>;
+  /** Only the answer, or with `output` its value. Rejects with the code `no_answer` if the run ends without one. */
+  ask(input: string | readonly Message[], ...options: RunArguments<Context>): Promise<Output>;
+  /** Goes on from a pause. Each pending call needs `true`, `false` or the reason for refusing it, under its id. */
+  resume(
+    snapshot: Snapshot,
+    decisions: Decisions,
+    ...options: RunArguments<Context>
+  ): Observable<RunEvent<Output>>;
 }
 
-type AgentName = Extract<AgentEvent, { type: 'runStart' }>['agent'];
-
-export function newTraceId(): string {
-  return randomHex(16);
+export interface Ending {
+  outcome: Outcome;
+  answer: string | null;
+  output?: unknown;
+  /** The message that holds the answer, as the model gave it. */
+  reply?: Message;
 }
 
-/** How one run begins. */
-export interface Opening {
-  start: Omit<Extract<AgentEvent, { type: 'runStart' }>, 'traceId'> | Omit<AgentRunStart, 'traceId'>;
-  runOptions: RunOptions;
-  prepare?(run: Run): void;
-  play(run: Run): Promise<Parameters<Run['end']>[0]>;
+/** Takes a run from where its record stands to an ending. All that must outlast a pause is in that record. */
+export type Strategy = (run: Run, output: OutputReader | undefined) => Promise<Ending>;
+
+export function noAnswer(end: RunEnd): StepstreamError {
+  return new StepstreamError('no_answer', `The run ended without an answer: ${end.outcome}`, { cause: end });
 }
 
-/** What every run has: `runStart` and `runEnd`, the caller's signal, the deadline and the observers. */
-export function observeRun<Event extends AnyEvent>(
+function conversationOf(input: string | readonly Message[], history: readonly Message[] = []): Message[] {
+  checkMessages(history, 'history');
+  if (!Array.isArray(input) && (typeof input !== 'string' || !input.trim()))
+    throw invalid('A run needs a task, as text or as messages');
+  const messages = typeof input === 'string' ? [{ role: 'user', content: input }] : input;
+  checkMessages(messages, 'The input');
+  if (messages.at(-1)?.role !== 'user') throw invalid("The input must end with the user's message");
+  return [...history, ...messages].map(upgradeMessage);
+}
+
+function conclude(run: Run, { reply, ...ending }: Ending): void {
+  const { record } = run;
+  if (run.signal.aborted) return;
+  if (ending.answer !== null) record.messages.push(reply ?? { role: 'assistant', content: ending.answer });
+  if (ending.outcome !== 'paused') return run.end(ending);
+  const pause = { pending: pendingOf(record), snapshot: writeSnapshot(record) };
+  record.loop.open = undefined;
+  run.end({ ...ending, ...pause });
+}
+
+/** An agent whose runs play `strategy`. The options have been checked. */
+export function agentOf<Context, Output>(
+  agent: RunStart['agent'],
   options: AgentOptions,
-  open: () => Opening,
-): Observable<Event> {
-  const events = new Observable<AnyEvent>((subscriber) => {
-    const opening = open();
-    const { signal, traceId = newTraceId() } = opening.runOptions;
-    const run = new Run(options, opening.runOptions, subscriber);
-    opening.prepare?.(run);
-    run.emit({ ...opening.start, traceId });
+  strategy: Strategy,
+): Agent<Context, Output> {
+  const { name, deadline = Infinity, observers = [] } = options;
+  const output = options.output && new OutputReader(options.output);
 
-    const { deadline = Infinity } = options;
-    const timer = fitsTimer(deadline)
-      ? setTimeout(() => run.end({ outcome: 'deadline', answer: null }), deadline)
-      : undefined;
-    subscriber.add(() => clearTimeout(timer));
-    if (signal) subscriber.add(onAbort(signal, () => run.end({ outcome: 'aborted', answer: null })));
-    if (subscriber.closed) return;
-    opening.play(run).then(
-      (ending) => run.end(ending),
-      (error: unknown) => run.fail(error),
-    );
-  }) as Observable<AgentEvent>;
-  return (options.observers ?? []).reduce(
-    (observed, observer) => observer(observed),
-    events,
-  ) as Observable<Event>;
-}
+  const observe = (
+    given: RunOptions,
+    open: () => RunRecord,
+    decisions?: Decisions,
+  ): Observable<RunEvent<Output>> => {
+    const events = new Observable<RunEvent>((subscriber) => {
+      checkGuards({ allow: given.allow, confirm: given.confirm });
+      if (typeof (given.scope ?? '') !== 'string') throw invalid('scope must be text');
+      const run = new Run(open(), options, given, subscriber);
+      const { task, traceId } = run.record;
+      const resumed = run.record.loop.open && decide(run, decisions!);
+      // However the run stops, a round that it leaves open goes on record.
+      onAbort(run.signal, () => abandonRound(run));
+      run.emit({
+        type: 'runStart',
+        agent,
+        task,
+        traceId,
+        ...(name && { name }),
+        ...(resumed && { resumed }),
+      });
 
-/** The end of a run that has an answer. Any other rejects with the code `no_answer`. */
-export async function answered<End extends RunEnd | AgentRunEnd>(
-  events: Observable<AnyEvent>,
-): Promise<End & { answer: string }> {
-  const end = (await lastValueFrom(events)) as End;
-  if (end.answer !== null) return end as End & { answer: string };
-  throw new StepstreamError('no_answer', `The run ended without an answer: ${end.outcome}`, { cause: end });
-}
-
-export function checkTask(task: string): void {
-  if (typeof task !== 'string' || !task.trim()) throw invalid('A run needs a task, as text');
-}
-
-/** An agent whose runs play `loop` on a task. */
-export function agentOf(
-  agent: AgentName,
-  options: AgentOptions,
-  loop: (run: Run, task: string) => Promise<Ending>,
-): Agent {
-  checkAgentOptions(options);
-  const start = (task: string, runOptions: RunOptions = {}): Observable<AgentEvent> =>
-    observeRun(options, () => {
-      checkTask(task);
-      return { start: { type: 'runStart', agent, task }, runOptions, play: (run) => loop(run, task) };
+      const stop = (outcome: Outcome) => (): void => run.end({ outcome, answer: null });
+      const timer = fitsTimer(deadline) ? setTimeout(stop('deadline'), deadline) : undefined;
+      subscriber.add(() => clearTimeout(timer));
+      if (given.signal) subscriber.add(onAbort(given.signal, stop('aborted')));
+      if (run.signal.aborted) return;
+      strategy(run, output)
+        .then((ending) => conclude(run, ending))
+        .catch((error: unknown) => run.fail(error));
     });
-  return { run: start, ask: async (task, runOptions) => (await answered(start(task, runOptions))).answer };
+    return observers.reduce((observed, observer) => observer(observed), events) as Observable<
+      RunEvent<Output>
+    >;
+  };
+
+  const run = (input: string | readonly Message[], given: RunOptions = {}): Observable<RunEvent<Output>> =>
+    observe(given, () => {
+      checkKeys(given, [...RESUME_OPTIONS, 'history'], 'run');
+      const { traceId = randomHex(16), scope, history } = given;
+      return newRecord({ agent, traceId, scope, input: conversationOf(input, history) });
+    });
+
+  const resume = (
+    snapshot: Snapshot,
+    decisions: Decisions,
+    given: RunOptions = {},
+  ): Observable<RunEvent<Output>> => {
+    const open = (): RunRecord => {
+      checkKeys(given, RESUME_OPTIONS, 'resume');
+      const record = readSnapshot(snapshot);
+      if (record.agent !== agent)
+        throw invalid(`The snapshot is from another kind of agent: ${record.agent}`);
+      return { ...record, traceId: given.traceId ?? record.traceId, scope: record.scope ?? given.scope };
+    };
+    return observe(given, open, decisions);
+  };
+
+  const ask = async (input: string | readonly Message[], given?: RunOptions): Promise<Output> => {
+    // The caller sees no events, and would never hear of a warning.
+    const events = run(input, given).pipe(tap((event) => event.type === 'warning' && warn(event.message)));
+    const end = (await lastValueFrom(events)) as RunEnd;
+    if (end.answer === null) throw noAnswer(end);
+    return (output ? end.output : end.answer) as Output;
+  };
+  return { run, ask, resume };
 }

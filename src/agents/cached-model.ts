@@ -1,12 +1,13 @@
 import { defer, from, tap } from 'rxjs';
-import { checkCounts } from '../common/checks.js';
+import { checkCounts, checkKeys } from '../common/checks.js';
+import { PARSE_OPTIONS } from '../core/options.js';
 import { ReplyParser } from '../core/reply-parser.js';
 import type { Model, ModelChunk } from '../protocol/model.js';
 import type { ParseOptions, StepEvent } from '../protocol/step.js';
 import { UNREAD_CALL } from '../protocol/step.js';
 import { ZERO_USAGE } from '../protocol/usage.js';
 
-/** The parse options tell where a step is complete, so give the agent's. `until` defaults to `'observation'`. */
+/** A reply is stored up to where its request would stop it. Parse options say where else its reader stops. */
 export interface CacheOptions extends ParseOptions {
   /** Default 500. */
   maxEntries?: number;
@@ -24,7 +25,8 @@ function isComplete(event: StepEvent): boolean {
 
 /** Replays the reply to a request that it has seen. It stores only complete steps, and drops the least recently used. */
 export function cachedModel(model: Model, options: CacheOptions = {}): Model {
-  const { maxEntries = 500, maxSize = 2 ** 24, until = 'observation' } = options;
+  checkKeys(options, ['maxEntries', 'maxSize', ...PARSE_OPTIONS], 'cachedModel');
+  const { maxEntries = 500, maxSize = 2 ** 24 } = options;
   checkCounts({ maxEntries, maxSize }, 1);
   /** Replies as JSON, so that their size is plain and no subscriber can alter them. */
   const entries = new Map<string, string>();
@@ -43,7 +45,7 @@ export function cachedModel(model: Model, options: CacheOptions = {}): Model {
     while (entries.size > maxEntries || size > maxSize) remove(entries.keys().next().value!);
   };
 
-  return (request) =>
+  const cached: Model = (request) =>
     defer(() => {
       const key = JSON.stringify(Object.entries(request).toSorted(([a], [b]) => (a < b ? -1 : 1)));
       const stored = entries.get(key);
@@ -62,8 +64,10 @@ export function cachedModel(model: Model, options: CacheOptions = {}): Model {
           if (event.type === 'settled') isRecording = false;
           if (isComplete(event)) store(key, JSON.stringify(chunks));
         },
-        // Native tools make a reply without labels a whole step, and its first call not its last.
-        request.tools ? { labels: false, maxActions: Infinity, ...options, until } : { ...options, until },
+        // Only a request that has a stop was written for labels. Any other reply is whole only at its end.
+        request.stop
+          ? { maxActions: Infinity, until: 'observation', ...options }
+          : { maxActions: Infinity, labels: false, ...options },
       );
       const record = (chunk: Chunk): void => {
         if (!isRecording || (typeof chunk !== 'string' && chunk.type === 'usage')) return;
@@ -80,4 +84,5 @@ export function cachedModel(model: Model, options: CacheOptions = {}): Model {
       };
       return from(model(request)).pipe(tap({ next: record, complete: () => isRecording && parser.end() }));
     });
+  return Object.assign(cached, model);
 }

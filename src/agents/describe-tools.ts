@@ -1,5 +1,4 @@
-import type { Tool } from '../protocol/tool.js';
-import type { DefinedTool } from '../tools/define-tool.js';
+import type { ToolTable } from '../tools/tool-table.js';
 import type { Language } from './options.js';
 
 const WORDS = {
@@ -7,10 +6,10 @@ const WORDS = {
   zh: { schema: '输入（JSON Schema）', example: '输入示例', none: '（没有工具）' },
 };
 
-export function describeTools(tools: Map<string, Tool>, language: Language = 'en'): string {
+export function describeTools(tools: ToolTable, language: Language = 'en'): string {
   const words = WORDS[language];
   const lines = [...tools].flatMap(([name, tool]) => {
-    const { description, parameters, examples = [] } = tool as Partial<DefinedTool>;
+    const { description, parameters, examples = [] } = tool;
     return [
       description ? `- ${name}: ${description}` : `- ${name}`,
       ...(parameters ? [`  ${words.schema}: ${JSON.stringify(parameters)}`] : []),

@@ -2,8 +2,7 @@ import { defer, tap } from 'rxjs';
 import { callSafely, warn } from '../common/callbacks.js';
 import { toError } from '../common/errors.js';
 import { redactKeys } from '../common/redact.js';
-import { idOf } from '../protocol/calls.js';
-import type { AnyEvent, RunObserver } from '../protocol/run.js';
+import type { RunEvent, RunObserver } from '../protocol/run.js';
 
 export interface LogRecord {
   /** ISO 8601. */
@@ -12,7 +11,7 @@ export interface LogRecord {
   phase: 'thought' | 'action' | 'observation' | 'answer' | 'end';
   iteration: number;
   tool: string | null;
-  /** The call's id, where a step may have several. */
+  /** The call's id. */
   id?: string;
   /** The model's reply as written, or the tool's output or error message. */
   raw: string;
@@ -51,8 +50,8 @@ export function logRun(writeRecord: (record: LogRecord) => unknown): RunObserver
       const flush = (): void => {
         early.splice(0).forEach(write);
       };
-      const observe = (call: { id?: string; action: string }, raw: string, success: boolean): void => {
-        early.push({ ...record('observation', call.action, raw, { success }), ...idOf(call) });
+      const observe = (call: { id: string; action: string }, raw: string, success: boolean): void => {
+        early.push({ ...record('observation', call.action, raw, { success }), id: call.id });
         if (reply !== undefined) flush();
       };
       const end = (raw: string, outcome: string): void => {
@@ -60,7 +59,7 @@ export function logRun(writeRecord: (record: LogRecord) => unknown): RunObserver
         write(record('end', null, raw, { outcome }));
       };
 
-      const next = (event: AnyEvent): void => {
+      const next = (event: RunEvent): void => {
         if (event.type === 'runStart') [traceId, reply] = [event.traceId, ''];
         else if (event.type === 'stepStart') [iteration, reply] = [event.iteration, undefined];
         else if (event.type === 'modelReply') reply = event.text;
@@ -68,13 +67,13 @@ export function logRun(writeRecord: (record: LogRecord) => unknown): RunObserver
         else if (event.type === 'toolError') observe(event, redactKeys(event.error.message), false);
         else if (event.type === 'runEnd') end(event.answer ?? '', event.outcome);
         else if (event.type === 'settled') {
-          const { thought, action, action_input: input, final_answer: answer } = event.step;
+          const { thought, final_answer: answer } = event.step;
           const raw = reply ?? '';
           write(record('thought', null, raw, thought));
-          for (const call of event.actions ?? (action === null ? [] : [{ id: undefined, action, input }])) {
+          for (const call of event.actions) {
             write({
               ...record('action', call.action, raw, { action: call.action, input: call.input }),
-              ...idOf(call),
+              id: call.id,
             });
           }
           if (answer !== null) write(record('answer', null, raw, answer));

@@ -1,5 +1,4 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec';
-import { warn } from '../common/callbacks.js';
 import { parseJson } from '../json/values.js';
 import { checkSchema, describeIssues, jsonSchemaOf } from '../tools/schemas.js';
 
@@ -14,10 +13,7 @@ export class OutputReader {
   constructor(validator: StandardSchemaV1) {
     checkSchema(validator, 'output');
     this.#validator = validator;
-    const schema = jsonSchemaOf(validator, 'output has no JSON Schema form');
-    if (!schema)
-      warn('output cannot describe itself, so the model sees no fields. Use zod 4, or fromJSONSchema.');
-    this.schema = schema ?? {};
+    this.schema = jsonSchemaOf(validator, 'output cannot describe itself. Use zod 4, or fromJSONSchema');
   }
 
   async read(answer: string): Promise<{ output: unknown } | { fault: string }> {

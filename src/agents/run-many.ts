@@ -1,7 +1,7 @@
 import { asapScheduler, catchError, from, last, map, mergeMap, type Observable, observeOn, of } from 'rxjs';
-import { checkCounts } from '../common/checks.js';
-import type { AgentEvent, AnyEvent } from '../protocol/run.js';
-import type { RunOptions } from './options.js';
+import { checkCounts, checkKeys } from '../common/checks.js';
+import type { RunEvent } from '../protocol/run.js';
+import { RESUME_OPTIONS, type RunOptions } from './options.js';
 
 type TaskResult<End> = { index: number; task: string } & (
   { end: End; error?: undefined } | { end?: undefined; error: unknown }
@@ -10,11 +10,12 @@ type TaskResult<End> = { index: number; task: string } & (
 type EndOf<Event> = Extract<Event, { type: 'runEnd' }>;
 
 /** Runs each task, `concurrency` (default 4) at a time, and emits each result as it comes. One failure stops no other. */
-export function runMany<Event extends AnyEvent = AgentEvent>(
+export function runMany<Event extends RunEvent = RunEvent>(
   agent: { run(task: string, options?: RunOptions): Observable<Event> },
   tasks: readonly string[],
-  { concurrency = 4, ...options }: { concurrency?: number } & Pick<RunOptions, 'signal' | 'allow'> = {},
+  { concurrency = 4, ...options }: { concurrency?: number } & RunOptions = {},
 ): Observable<TaskResult<EndOf<Event>>> {
+  checkKeys(options, ['concurrency', ...RESUME_OPTIONS, 'history'], 'runMany');
   checkCounts({ concurrency }, 1);
   const runOne = (task: string, index: number): Observable<TaskResult<EndOf<Event>>> =>
     agent.run(task, options).pipe(

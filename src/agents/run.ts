@@ -1,148 +1,189 @@
-import { defer, type Observable, type Subscriber, type Subscription, tap } from 'rxjs';
-import { annotate, StepstreamError } from '../common/errors.js';
-import { toJson } from '../json/values.js';
+import { defer, from, Observable, type Subscriber, Subscription, tap } from 'rxjs';
+import { onAbort } from '../common/callbacks.js';
+import { announce } from '../common/enclose.js';
+import { annotate, StepstreamError, toError } from '../common/errors.js';
+import { copyOf } from '../json/values.js';
 import { subscribeWithin } from '../operators/subscribe-within.js';
-import { checkMessages, upgradeMessage } from '../protocol/messages.js';
+import { innermost } from '../protocol/calls.js';
 import type { Message, Model, ModelChunk, ModelRequest } from '../protocol/model.js';
-import type { AgentRunEnd, AnyEvent, ErrorKind, Outcome, RunState } from '../protocol/run.js';
-import type { Tool } from '../protocol/tool.js';
+import type { ErrorKind, RunEnd, RunEvent, RunState } from '../protocol/run.js';
+import type { Guard } from '../protocol/tool.js';
 import type { Guards } from '../tools/guards.js';
-import { listTools } from '../tools/lookup.js';
+import { LostTime } from '../tools/lost-time.js';
+import { type ToolTable, toolTable } from '../tools/tool-table.js';
+import { addModelUsage, Meter } from './meter.js';
 import type { AgentOptions, RunOptions } from './options.js';
-import { UsageLedger } from './usage-ledger.js';
-import { countingGuards } from './verdict.js';
+import type { RunRecord } from './record.js';
 
 const DEFAULT_MAX_INPUT_LENGTH = 100_000;
 
-export interface Ending {
-  outcome: Outcome;
-  answer: string | null;
+/** Only the names that all the lists allow. No list allows all. */
+function narrow(...lists: (readonly string[] | null | undefined)[]): readonly string[] | undefined {
+  const [first, ...others] = lists.filter((list) => list !== null && list !== undefined);
+  return first?.filter((name) => others.every((other) => other.includes(name)));
 }
 
-/** Only the names that both lists allow. No list allows all. */
-export function narrow(
-  allow: readonly string[] | undefined,
-  by: readonly string[] | undefined,
-): readonly string[] | undefined {
-  return allow && by ? allow.filter((name) => by.includes(name)) : (allow ?? by);
+/** Subscribes until the source completes, or the signal is aborted, which rejects. */
+export async function follow<T>(
+  source: Observable<T>,
+  signal: AbortSignal,
+  next: (value: T) => void,
+): Promise<void> {
+  const scope = new Subscription();
+  try {
+    await new Promise<void>((complete, error) => {
+      const stop = (): void => {
+        scope.unsubscribe();
+        error(signal.reason);
+      };
+      scope.add(onAbort(signal, stop));
+      subscribeWithin(scope, source.pipe(tap(next)), { next() {}, error, complete });
+    });
+  } finally {
+    scope.unsubscribe();
+  }
+  signal.throwIfAborted();
 }
 
-/** What one run owns. Its loops are async functions, which stop for good at their next `follow` once it ends. */
+/** What one run has in this process, beside its record. Its signal is aborted when it ends. */
 export class Run {
-  readonly state: RunState = {
-    iteration: 0,
-    step: null,
-    toolHistory: [],
-    errors: {},
-    usage: { inputTokens: 0, outputTokens: 0 },
-  };
+  readonly record: RunRecord;
   readonly options: AgentOptions;
-  readonly history: readonly Message[];
   readonly context: unknown;
   readonly guards: Guards;
   readonly signal: AbortSignal;
-  /** Lasts as long as the run. */
-  readonly scope: Subscription;
-  /** Puts the step in progress on record, should the run end in the middle of it. */
-  onStop: (() => void) | undefined;
-  /** What `createAgent` adds to the run's last event, or to its error. */
-  addition: (() => Pick<AgentRunEnd, 'messages'>) | undefined;
-  readonly #subscriber: Subscriber<AnyEvent>;
-  readonly #usage = new UsageLedger(this.state);
-  #isEnding = false;
+  readonly lostTime = new LostTime();
+  readonly #given: RunOptions;
+  readonly #subscriber: Subscriber<RunEvent>;
+  readonly #controller = new AbortController();
+  /** The messages that came before a pause, and were reported with it. */
+  readonly #reported: number;
+  readonly #meters = new Set<Meter>();
+  #requests = 0;
+  #checkpoints: Promise<void> = Promise.resolve();
 
-  constructor(
-    options: AgentOptions,
-    { history = [], context = {}, allow }: RunOptions,
-    subscriber: Subscriber<AnyEvent>,
-  ) {
-    checkMessages(history, 'history');
+  constructor(record: RunRecord, options: AgentOptions, given: RunOptions, subscriber: Subscriber<RunEvent>) {
+    const {
+      filter,
+      validate,
+      confirm = given.confirm,
+      allow,
+      maxInputLength,
+    } = (options.guards ?? {}) as Guards;
+    const tracking = (guard: Guard | undefined): Guard | undefined =>
+      guard && ((request) => guard({ ...request, track: this.track }));
+    this.record = record;
     this.options = options;
-    this.history = history.map(upgradeMessage);
-    this.context = context;
-    this.scope = this.#subscriber = subscriber;
+    this.context = given.context ?? {};
     this.guards = {
-      maxInputLength: DEFAULT_MAX_INPUT_LENGTH,
-      ...countingGuards(options.guards, (model, request) => this.request(model, request)),
-      allow: narrow(allow, options.guards?.allow),
+      allow: narrow(given.allow, record.allow, allow),
+      maxInputLength: maxInputLength ?? DEFAULT_MAX_INPUT_LENGTH,
+      filter: tracking(filter),
+      validate: tracking(validate),
+      confirm: tracking(confirm),
     };
-
-    const controller = new AbortController();
-    this.signal = controller.signal;
-    subscriber.add(() => controller.abort());
+    record.allow = this.guards.allow ?? null;
+    this.signal = this.#controller.signal;
+    this.#given = given;
+    this.#subscriber = subscriber;
+    this.#reported = record.messages.length;
+    subscriber.add(() => this.#stop());
   }
 
-  /** The tools to tell the model of, as they are now. */
-  get offeredTools(): Map<string, Tool> {
+  get state(): RunState {
+    return this.record.state;
+  }
+
+  /** The tools as they are now, those that `allow` forbids among them. */
+  tools(): ToolTable {
+    const table = toolTable(this.options.tools ?? {}, this.options.sideEffects);
+    for (const [name, tool] of toolTable(this.#given.tools ?? {}))
+      if (!table.has(name)) table.set(name, tool);
+    return table;
+  }
+
+  /** Those of the tools that the model is told of. */
+  offered(tools: ToolTable): ToolTable {
     const { allow } = this.guards;
-    return new Map(listTools(this.options.tools ?? {}).filter(([name]) => allow?.includes(name) ?? true));
+    return allow ? new Map([...tools].filter(([name]) => allow.includes(name))) : tools;
   }
 
-  emit(event: AnyEvent): void {
+  readonly emit = (event: RunEvent): void => {
+    if (event.type === 'childEvent') this.#countChild(innermost(event));
     this.#subscriber.next(event);
-  }
-
-  fail(error: unknown): void {
-    if (!this.#stop()) return;
-    const state = this.copyState();
-    for (const [name, value] of Object.entries({ state, usage: state.usage, ...this.addition?.() })) {
-      if (error instanceof StepstreamError || !(name in Object(error))) annotate(error, name, value);
-    }
-    this.#subscriber.error(error);
-  }
-
-  end({
-    outcome,
-    answer,
-    ...rest
-  }: Pick<AgentRunEnd, 'outcome' | 'answer' | 'output' | 'pending' | 'snapshot'>): void {
-    if (!this.#stop()) return;
-    this.emit({
-      type: 'runEnd',
-      outcome,
-      answer,
-      state: this.copyState(),
-      ...this.addition?.(),
-      ...rest,
-    } as AnyEvent);
-    this.#subscriber.complete();
-  }
-
-  copyState(): RunState {
-    try {
-      return structuredClone(this.state);
-    } catch {
-      // `stopWhen` can leave anything in it, a function included.
-      return JSON.parse(toJson(this.state)!) as RunState;
-    }
-  }
+  };
 
   countError(kind: ErrorKind, message: string): void {
     this.state.errors[kind] = (this.state.errors[kind] ?? 0) + 1;
     this.emit({ type: 'recovery', kind, message });
   }
 
-  /** A model's reply, with its usage counted. */
+  /** The model, with its requests as this run's: counted, and told of in events. */
+  readonly track = (model: Model): Model =>
+    Object.assign((request: ModelRequest) => this.request(model, request), model);
+
   request(model: Model, request: ModelRequest): Observable<string | ModelChunk> {
-    return defer(() => {
-      const observer = this.#usage.open();
-      return defer(() => model(request)).pipe(tap(observer));
+    return new Observable((subscriber) => {
+      const id = ++this.#requests;
+      const meter = new Meter(this.state, id, model.about?.model);
+      const metered = defer(() => from(model(request))).pipe(
+        tap({
+          next: (chunk) => meter.note(chunk),
+          error: (error: unknown) => this.#close(meter, toError(error)),
+          finalize: () => this.#close(meter),
+        }),
+      );
+      announce(
+        () => this.emit({ type: 'modelStart', id, ...model.about }),
+        () => !this.signal.aborted && this.#meters.add(meter) && metered.subscribe(subscriber),
+      );
     });
   }
 
-  /** Subscribes for as long as `scope` lasts, and resolves when the source completes. */
-  follow<T>(source: Observable<T>, next: (value: T) => void, scope = this.scope): Promise<void> {
-    return new Promise((complete, error) => {
-      subscribeWithin(scope, source.pipe(tap(next)), { next() {}, error, complete });
-    });
+  /** Undefined if nobody keeps checkpoints. They are made one at a time, and a failure ends the run. */
+  checkpoint(open: () => Message[] = () => []): Promise<void> | undefined {
+    const { checkpoint } = this.#given;
+    if (!checkpoint) return undefined;
+    const now = { messages: this.record.messages.slice(this.#reported), open: open() };
+    const make = async (): Promise<void> => void (this.signal.aborted || (await checkpoint(now)));
+    return (this.#checkpoints = this.#checkpoints.then(make).catch((error: unknown) => this.fail(error)));
   }
 
-  /** False if the run has ended already. */
+  fail(error: unknown): void {
+    if (!this.#stop()) return;
+    const report = this.#report();
+    for (const [name, value] of Object.entries({ ...report, usage: report.state.usage })) {
+      if (error instanceof StepstreamError || !(name in Object(error))) annotate(error, name, value);
+    }
+    this.#subscriber.error(error);
+  }
+
+  end(ending: Pick<RunEnd, 'outcome' | 'answer' | 'output' | 'pending' | 'snapshot'>): void {
+    if (!this.#stop()) return;
+    const { usageIncomplete } = this.state;
+    this.emit({ type: 'runEnd', ...ending, ...this.#report(), ...(usageIncomplete && { usageIncomplete }) });
+    this.#subscriber.complete();
+  }
+
+  #report(): Pick<RunEnd, 'state' | 'messages'> {
+    return copyOf({ state: this.state, messages: this.record.messages.slice(this.#reported) });
+  }
+
+  #countChild(event: RunEvent): void {
+    if (event.type !== 'modelEnd') return;
+    for (const [model, usage] of Object.entries(event.usageByModel)) addModelUsage(this.state, model, usage);
+    if (event.usageIncomplete) this.state.usageIncomplete = true;
+  }
+
+  #close(meter: Meter, error?: Error): void {
+    if (this.#meters.delete(meter)) this.emit(meter.end(error));
+  }
+
+  /** False if the run has ended already. Whatever is in progress puts itself on record as the signal is aborted. */
   #stop(): boolean {
-    if (this.#isEnding || this.#subscriber.closed) return false;
-    this.#isEnding = true;
-    this.onStop?.();
-    this.#usage.close();
+    if (this.signal.aborted) return false;
+    this.#controller.abort();
+    for (const meter of this.#meters) this.#close(meter);
     return true;
   }
 }

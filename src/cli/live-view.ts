@@ -1,10 +1,10 @@
-import type { AnyEvent } from '../protocol/run.js';
+import type { RunEvent } from '../protocol/run.js';
 import { type Colour, print } from './terminal.js';
 
 const LABEL_WIDTH = 13;
 const INDENT = `\n${' '.repeat(LABEL_WIDTH)}`;
 
-const DELTAS: Record<Extract<AnyEvent['type'], `${string}Delta`>, [label: string, colour: Colour]> = {
+const DELTAS: Record<Extract<RunEvent['type'], `${string}Delta`>, [label: string, colour: Colour]> = {
   reasoningDelta: ['Reasoning', 'gray'],
   textDelta: ['Text', 'gray'],
   thoughtDelta: ['Thought', 'cyan'],
@@ -32,7 +32,7 @@ export class LiveView {
   /** When each tool of this step started. */
   #toolStarts: number[] = [];
 
-  show(event: AnyEvent): void {
+  show(event: RunEvent): void {
     if (event.type in DELTAS) return this.#stream(event as Delta);
     const tag = tagOf(event as { id?: string });
     switch (event.type) {

@@ -1,5 +1,5 @@
 import { finalize, lastValueFrom, type Observable, tap } from 'rxjs';
-import type { AnyEvent } from '../protocol/run.js';
+import type { RunEvent } from '../protocol/run.js';
 import { LiveView } from './live-view.js';
 import { printJson } from './terminal.js';
 
@@ -9,9 +9,9 @@ export interface OutputFlags {
 }
 
 /** Shows the events as the flags ask, and gives the last. With `--json`, printing is left to the caller. */
-export function showEvents(source: Observable<AnyEvent>, { json, events }: OutputFlags): Promise<AnyEvent> {
+export function showEvents(source: Observable<RunEvent>, { json, events }: OutputFlags): Promise<RunEvent> {
   const view = new LiveView();
-  const show = (event: AnyEvent): void => {
+  const show = (event: RunEvent): void => {
     if (events) printJson(event);
     else if (!json) view.show(event);
   };

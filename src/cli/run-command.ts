@@ -1,9 +1,8 @@
 import { Command, Option } from 'commander';
 import type { Observable } from 'rxjs';
-import { createAgent } from '../agents/create-agent.js';
+import { createAgent, createReActAgent } from '../agents/create-agent.js';
 import type { AgentOptions } from '../agents/options.js';
 import { createPlanExecuteAgent } from '../agents/plan/plan-execute-agent.js';
-import { createReActAgent } from '../agents/react-agent.js';
 import { createReflexionAgent } from '../agents/reflexion/reflexion-agent.js';
 import { openaiChat } from '../providers/openai-chat/client.js';
 import { chooseModel, CLIENTS, type ModelFlags } from '../demo/choose-model.js';
@@ -13,7 +12,7 @@ import { demoTools } from '../demo/tools.js';
 import { fileMemory } from '../node/file-memory.js';
 import { writeFileTool } from '../node/write-file.js';
 import type { Model } from '../protocol/model.js';
-import type { AnyEvent, RunEnd } from '../protocol/run.js';
+import type { RunEvent, RunEnd } from '../protocol/run.js';
 import type { Tool } from '../protocol/tool.js';
 import { scriptedServer } from '../testing/scripted-server.js';
 import { dialectOption } from './dialect-flag.js';
@@ -38,7 +37,7 @@ interface Flags extends ModelFlags, OutputFlags, LoopFlags {
 }
 
 interface AnyAgent {
-  run(task: string, options: { signal: AbortSignal }): Observable<AnyEvent>;
+  run(task: string, options: { signal: AbortSignal }): Observable<RunEvent>;
 }
 
 function buildAgent(model: Model, tools: Tool[], flags: Flags): AnyAgent {

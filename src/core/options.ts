@@ -18,6 +18,10 @@ export interface StepOptions extends ParseOptions {
   prefersNative?: boolean;
   /** Text under no label is the answer, unless a label or a call follows it. */
   acceptUnlabelled?: boolean;
+  /** A call that the token limit cuts settles the step, so that the model can be told. */
+  survivesCutCall?: boolean;
+  /** Given the name of each action that an answer overrules. */
+  onOverruled?: (name: string) => void;
 }
 
 export function maxActionsOf(options: ParseOptions): number {

@@ -136,6 +136,6 @@ export class ReplyParser extends Parser {
     if (chunk.reason === 'malformedCall') this.builder.dropOpenCalls();
     if (chunk.reason !== 'length' && chunk.reason !== 'filtered') return void this.end();
     // The text is not ended: that could promote the fragment of a later action or answer.
-    if (!this.builder.cut()) throw cutShort(chunk);
+    if (!this.builder.cut(chunk.reason === 'length')) throw cutShort(chunk);
   }
 }

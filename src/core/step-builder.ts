@@ -91,7 +91,7 @@ export class StepBuilder implements Sink, ActionOwner {
 
   openAction(name: string, isNative = false): StepAction | undefined {
     if (this.settled || (this.#hasNativeCall && !isNative)) return undefined;
-    if (this.#answer) this.report('action_overruled');
+    if (this.#answer) this.#overrule(name);
     else if (!name) this.report('nameless_call');
     else if (this.#room === 0) this.report(this.#maxActions > 1 ? 'surplus_action' : 'extra_action');
     else {
@@ -141,7 +141,7 @@ export class StepBuilder implements Sink, ActionOwner {
     // Elsewhere an action that this very label ends is not started, only to be aborted.
     if (this.#options.until === 'action' && this.#room === 0) this.#actions.at(-1)?.ready();
     if (this.isOver) return new Field();
-    if (this.hasAction) this.report('action_overruled');
+    for (const { name } of this.#actions) this.#overrule(name);
     this.#cancel(() => true);
     this.#dropProse();
     return (this.#answer = new Field(true, this.listener, 'answerDelta'));
@@ -167,9 +167,9 @@ export class StepBuilder implements Sink, ActionOwner {
   }
 
   /** Settles a reply that was cut short, if it has a whole action or answer. */
-  cut(): boolean {
+  cut(isByLength: boolean): boolean {
     const isWhole = this.#answer ? this.isOver : this.#actions.some(({ state }) => state === 'ready');
-    if (!isWhole) return false;
+    if (!isWhole && !(isByLength && this.hasAction && this.#options.survivesCutCall)) return false;
     this.report('cut_short');
     this.#cancel(({ state }) => state === 'open');
     this.#settle();
@@ -189,6 +189,11 @@ export class StepBuilder implements Sink, ActionOwner {
     const action = new StepAction(this, name, `${this.#options.idPrefix ?? 'call_'}${order + 1}`, order);
     this.#actions.push(action);
     return action;
+  }
+
+  #overrule(name: string): void {
+    this.report('action_overruled');
+    this.#options.onOverruled?.(name);
   }
 
   #retractProse(): void {

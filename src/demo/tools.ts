@@ -3,7 +3,7 @@ import { calculator } from '../toolbox/calculator.js';
 import { documentSearch } from '../toolbox/document-search.js';
 import { tavily } from '../toolbox/tavily.js';
 import { type SearchBackend, webSearch } from '../toolbox/web-search.js';
-import type { DefinedTool } from '../tools/define-tool.js';
+import type { DefinedTool } from '../protocol/tool.js';
 
 /** Each note, and the milliseconds for which a search that finds it is held back, as a real one would take. */
 const NOTES = [

@@ -41,3 +41,10 @@ export function mapValues(
 ): Record<string, unknown> {
   return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, change(value, key)]));
 }
+
+/** A deep copy of arrays and plain objects. Unlike `structuredClone`, it does not copy the text in them. */
+export function copyOf<Value>(value: Value): Value {
+  if (Array.isArray(value)) return value.map(copyOf) as Value;
+  const isPlain = isRecord(value) && Object.getPrototypeOf(value) === Object.prototype;
+  return isPlain ? (mapValues(value, copyOf) as Value) : value;
+}

@@ -1,6 +1,7 @@
 import { type FileHandle, mkdir, open } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import type { Memory, Reflection } from '../agents/reflexion/memory.js';
+import { checkKeys } from '../common/checks.js';
 import { invalid } from '../common/errors.js';
 import { parseJson } from '../json/values.js';
 import { LINE_FEED, visitLinesFromEnd } from './lines-from-end.js';
@@ -19,15 +20,17 @@ export interface FileMemoryOptions {
 function toRecord(text: string): Reflection | undefined {
   // Failing to parse is slow, and a file named by mistake has nothing but such lines.
   const parsed = text.includes('"reflection"') ? parseJson(text) : undefined;
-  const { task, reflection, timestamp } = (parsed ?? {}) as Partial<Record<keyof Reflection, unknown>>;
+  const { task, reflection, timestamp, scope } = (parsed ?? {}) as Partial<Record<keyof Reflection, unknown>>;
   const isWhole = typeof task === 'string' && typeof reflection === 'string' && typeof timestamp === 'number';
-  return isWhole ? { task, reflection, timestamp } : undefined;
+  if (!isWhole) return undefined;
+  return typeof scope === 'string' ? { task, reflection, timestamp, scope } : { task, reflection, timestamp };
 }
 
 /** Up to `count` of the last records, oldest first. */
 async function readLatest(
   file: FileHandle,
   count: number,
+  scope: string | undefined,
   report: (offset: number) => void,
 ): Promise<Reflection[]> {
   const records: Reflection[] = [];
@@ -40,20 +43,21 @@ async function readLatest(
       // Another process may have been torn in the moment before this record was appended.
       record = line ? toRecord(line.slice(line.lastIndexOf('{"task":'))) : undefined;
     }
-    if (record) records.push(record);
+    if (record && record.scope === scope) records.push(record);
     return records.length < count && (room -= Math.max(bytes?.length ?? 0, LEAST_BYTES)) > 0;
   });
   return records.slice(0, count).toReversed();
 }
 
 /** Refuses a record that could not be read back. */
-function toLine({ task, reflection, timestamp }: Reflection): string {
+function toLine({ task, reflection, timestamp, scope }: Reflection): string {
   if (typeof task !== 'string' || typeof reflection !== 'string' || !Number.isFinite(timestamp)) {
     throw invalid(
       'A record needs its task and reflection as text, and its timestamp as seconds since the epoch',
     );
   }
-  const line = JSON.stringify({ task, reflection, timestamp });
+  if (typeof (scope ?? '') !== 'string') throw invalid("A record's scope must be text");
+  const line = JSON.stringify({ task, reflection, timestamp, scope });
   if (Buffer.byteLength(line) > MAX_RECORD_BYTES)
     throw invalid(`A record is larger than ${MAX_RECORD_BYTES} bytes`);
   return line;
@@ -61,6 +65,7 @@ function toLine({ task, reflection, timestamp }: Reflection): string {
 
 /** Lessons in a JSON Lines file. It is only ever appended to, and read from its end. */
 export function fileMemory(file: string, options: FileMemoryOptions = {}): Memory {
+  checkKeys(options, ['onDamage'], 'fileMemory');
   const path = resolve(file);
   const { onDamage = ({ message }): void => process.emitWarning(message, 'StepstreamWarning') } = options;
   const reported = new Set<number>();
@@ -72,13 +77,13 @@ export function fileMemory(file: string, options: FileMemoryOptions = {}): Memor
   };
 
   return {
-    async latest(count) {
+    async latest(count, scope) {
       const handle = await open(path).catch((error: NodeJS.ErrnoException) => {
         if (error.code !== 'ENOENT') throw error;
       });
       if (!handle) return [];
       try {
-        return await readLatest(handle, count, report);
+        return await readLatest(handle, count, scope, report);
       } finally {
         await handle.close();
       }

@@ -1,9 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { lstat, mkdir, rename, rm, writeFile } from 'node:fs/promises';
 import { join, resolve, win32 } from 'node:path';
+import { checkKeys } from '../common/checks.js';
 import { invalidInput } from '../common/errors.js';
 import { parseJson } from '../json/values.js';
-import { type DefinedTool, defineJsonTextTool } from '../tools/define-tool.js';
+import type { DefinedTool } from '../protocol/tool.js';
+import { defineTool } from '../tools/define-tool.js';
 
 function readRequest(input: string): { name: string; content: string } {
   if (input.startsWith('{')) {
@@ -54,17 +56,17 @@ async function writeInside(
 }
 
 /** The tool `write_file`, confined to `folder`. */
-export function writeFileTool(
-  folder: string,
-  { sensitive = false }: { sensitive?: boolean } = {},
-): DefinedTool {
+export function writeFileTool(folder: string, options: { sensitive?: boolean } = {}): DefinedTool {
+  checkKeys(options, ['sensitive'], 'writeFileTool');
+  const { sensitive = false } = options;
   const root = resolve(folder);
-  return defineJsonTextTool({
+  return defineTool({
     name: 'write_file',
     description: 'Writes a text file, replacing one of the same name. The input is name|content.',
     examples: ['notes/plan.txt|Buy flour.'],
     sideEffects: true,
     sensitive,
+    readsJson: true,
     async execute(input, { signal }) {
       const { name, content } = readRequest(input);
       await writeInside(root, splitName(name), content, signal).catch((error: NodeJS.ErrnoException) => {

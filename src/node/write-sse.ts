@@ -4,7 +4,7 @@ import { pipeline } from 'node:stream/promises';
 import type { ReadableStream } from 'node:stream/web';
 import type { Observable } from 'rxjs';
 import { invalid } from '../common/errors.js';
-import type { AnyEvent } from '../protocol/run.js';
+import type { RunEvent } from '../protocol/run.js';
 import { type SSEOptions, toSSEResponse } from '../wire/to-sse-response.js';
 
 /** Sends a web `Response` through a Node or Express one. It resolves when the body ends or the client leaves. */
@@ -29,7 +29,7 @@ export async function writeResponse(
 
 /** Streams events to a Node or Express response. It resolves when they end or the client leaves. */
 export async function writeSSE(
-  events: Observable<AnyEvent>,
+  events: Observable<RunEvent>,
   response: ServerResponse,
   options?: SSEOptions,
 ): Promise<void> {

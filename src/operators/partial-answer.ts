@@ -18,7 +18,7 @@ export function partialAnswer<Output = Record<string, unknown>>(): OperatorFunct
       return source.pipe(
         map((anyEvent) => {
           const event = anyEvent as StepEvent;
-          if (event.type === 'settled') json = undefined;
+          if (event.type === 'settled' || event.type === 'answerCancelled') json = undefined;
           if (event.type !== 'answerDelta' || json?.isWhole) return undefined;
           const start = json ? 0 : event.text.search(/[{[]/);
           if (start < 0) return undefined;

@@ -1,9 +1,9 @@
 import { defer, filter, map, type OperatorFunction } from 'rxjs';
-import { CallTracker, idOf, isCallEvent } from '../protocol/calls.js';
+import { CallTracker, isCallEvent } from '../protocol/calls.js';
 import { PartialJson } from '../tools/arguments/partial-json.js';
 
 export interface PartialArguments {
-  id?: string;
+  id: string;
   action: string;
   /** One object for each action, filled in place: copying it for each token would be quadratic. */
   args: Record<string, unknown>;
@@ -27,7 +27,7 @@ export function partialArguments(): OperatorFunction<{ type: string }, PartialAr
             call.json?.fault === undefined
               ? (call.json?.value as PartialArguments['args'] | undefined)
               : undefined;
-          return args && { ...idOf(event), action: call.action, args };
+          return args && { id: event.id, action: call.action, args };
         }),
         filter((partial) => partial !== undefined),
       );

@@ -1,9 +1,9 @@
 import { type Attributes, context, type Span, SpanStatusCode, trace, type Tracer } from '@opentelemetry/api';
+import { enclose } from '../common/enclose.js';
 import { StepstreamError, toError } from '../common/errors.js';
 import { type CallEvent, CallTracker, endsCall, isCallEvent } from '../protocol/calls.js';
 import type { Usage } from '../protocol/model.js';
-import type { AnyEvent } from '../protocol/run.js';
-import { aroundTool } from '../tools/call-tool.js';
+import type { RunEvent } from '../protocol/run.js';
 import type { Instruments } from './instruments.js';
 
 function secondsSince(start: number): number {
@@ -32,7 +32,7 @@ export class RunTrace {
   constructor(
     tracer: Tracer,
     instruments: Instruments,
-    { agent, traceId }: Extract<AnyEvent, { type: 'runStart' }>,
+    { agent, traceId }: Extract<RunEvent, { type: 'runStart' }>,
   ) {
     this.#tracer = tracer;
     this.#instruments = instruments;
@@ -47,7 +47,7 @@ export class RunTrace {
     });
   }
 
-  note(event: AnyEvent): void {
+  note(event: RunEvent): void {
     const { firstToken, errors } = this.#instruments;
     if (this.#awaitsToken && /Delta$|^actionStart$/.test(event.type)) {
       this.#awaitsToken = false;
@@ -104,7 +104,7 @@ export class RunTrace {
         'gen_ai.tool.type': 'function',
         'gen_ai.tool.call.id': id,
       }));
-      aroundTool(event, (callIt) => context.with(trace.setSpan(context.active(), span), callIt));
+      enclose((callIt) => context.with(trace.setSpan(context.active(), span), callIt));
       this.#instruments.toolStart.record(secondsSince(this.#stepStartedAt), this.#attributes);
       this.#instruments.toolCalls.add(1, { tool });
     }

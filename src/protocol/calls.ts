@@ -1,8 +1,7 @@
-import type { ToolEvent } from './run.js';
-import type { StepEvent } from './step.js';
+import type { RunEvent } from './run.js';
 
-/** An event about one call. It has no `id` where a step has only one action. */
-export type CallEvent = Extract<StepEvent, { type: `action${string}` }> | ToolEvent;
+/** An event about one call. */
+export type CallEvent = Extract<RunEvent, { type: `action${string}` | `tool${string}` | 'inputRepaired' }>;
 
 export type CallEnd = Extract<CallEvent, { type: 'actionCancelled' | 'toolResult' | 'toolError' }>;
 
@@ -13,6 +12,7 @@ const CALL_EVENTS = new Set<string>([
   'actionCancelled',
   'inputRepaired',
   'toolStart',
+  'toolProgress',
   'toolResult',
   'toolError',
 ] satisfies CallEvent['type'][]);
@@ -25,17 +25,17 @@ export function endsCall(event: CallEvent): event is CallEnd {
   return event.type === 'toolResult' || event.type === 'toolError' || event.type === 'actionCancelled';
 }
 
-/** `{ id }`, or nothing for a call that has none. */
-export function idOf({ id }: { id?: string }): { id?: string } {
-  return id === undefined ? {} : { id };
+/** The event itself, or what a sub-agent at any depth emitted. */
+export function innermost(event: RunEvent): RunEvent {
+  return event.type === 'childEvent' ? innermost(event.event) : event;
 }
 
 /** Keeps a value for each call that has begun and not ended. */
 export class CallTracker<Value> implements Iterable<Value> {
-  readonly #open = new Map<string | undefined, Value>();
-  readonly #create: (call: { id?: string; action: string }) => Value;
+  readonly #open = new Map<string, Value>();
+  readonly #create: (call: { id: string; action: string }) => Value;
 
-  constructor(create: (call: { id?: string; action: string }) => Value) {
+  constructor(create: (call: { id: string; action: string }) => Value) {
     this.#create = create;
   }
 

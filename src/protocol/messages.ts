@@ -43,6 +43,11 @@ export function attachmentsOf({ parts = [] }: Message): (ImagePart | FilePart)[]
   return parts.filter((part) => part.type === 'image' || part.type === 'file');
 }
 
+export function withAttachments(message: Message, attachments: (ImagePart | FilePart)[]): Message {
+  if (!attachments.length) return message;
+  return { ...message, parts: [{ type: 'text', text: message.content }, ...attachments] };
+}
+
 /** Refuses what is not a list of `Message`s, which a client would send on as empty turns. */
 export function checkMessages(messages: readonly Message[], name: string): void {
   if (!Array.isArray(messages)) throw invalid(`${name} must be an array of messages`);

@@ -1,18 +1,35 @@
 import type { Observable } from 'rxjs';
-import type { Message, Usage } from './model.js';
+import type { FinishChunk, Message, Usage } from './model.js';
 import type { Action, Step, StepEvent } from './step.js';
 
 export type ToolEvent =
-  | { type: 'inputRepaired'; id?: string; action: string; input: string | null; repaired: string }
-  | { type: 'toolStart'; id?: string; action: string; input: string | null }
-  | { type: 'toolResult'; id?: string; action: string; observation: string }
-  | { type: 'toolError'; id?: string; action: string; error: Error };
+  | { type: 'inputRepaired'; id: string; action: string; input: string | null; repaired: string }
+  | ToolStart
+  | { type: 'toolProgress'; id: string; action: string; data: unknown }
+  | { type: 'toolResult'; id: string; action: string; observation: string; result: unknown }
+  | { type: 'toolError'; id: string; action: string; error: Error; resultUnknown?: true }
+  | { type: 'childEvent'; id: string; event: RunEvent }
+  | { type: 'warning'; message: string };
+
+export interface ToolStart {
+  type: 'toolStart';
+  id: string;
+  action: string;
+  input: string | null;
+  sideEffects?: true;
+  /** The call was guessed, and began `leadMs` before this. */
+  prefetched?: true;
+  leadMs?: number;
+  /** The provider ran it, as part of its reply. */
+  byProvider?: true;
+}
 
 export type ErrorKind = 'format' | 'unknownTool' | 'invalidInput' | 'rejected' | 'toolFailed' | 'plan';
 
 /** Why a run ended. Later releases may add reasons. */
 export type Outcome =
   | 'answered'
+  | 'paused'
   | 'maxSteps'
   | 'repeating'
   | 'toolFailed'
@@ -26,14 +43,14 @@ export type Outcome =
   | 'maxTrials';
 
 export interface ToolRecord {
-  id?: string;
+  id: string;
   iteration: number;
   action: string;
   input: string | null;
   /** What the model was told. */
   observation: string;
   success: boolean;
-  /** The tool started, but was stopped before it ended. It may have had its effect. */
+  /** The tool started, but was stopped or timed out before it ended. It may have had its effect. */
   resultUnknown?: true;
   /** Milliseconds since the epoch. */
   startedAt: number;
@@ -41,7 +58,7 @@ export interface ToolRecord {
 }
 
 export interface RunState {
-  /** The number of ReAct steps begun. */
+  /** The number of steps begun. */
   iteration: number;
   /** The latest settled step. */
   step: Step | null;
@@ -49,24 +66,71 @@ export interface RunState {
   errors: Partial<Record<ErrorKind, number>>;
   /** The sum of what providers reported. */
   usage: Usage;
+  /** The same, by the model's name. A model that gives none is `unknown`. */
+  usageByModel: Record<string, Usage>;
   /** A reply ended before its provider had reported all that it used, so `usage` is a lower bound. */
   usageIncomplete?: true;
 }
 
-export interface RunEnd {
+/** A call that a paused run waits for: for its approval, or with `runsOnClient` for its result. */
+export interface PendingAction extends Action {
+  /** The JSON that a sloppy `input` was read as, which is what the tool will get. */
+  repaired?: string;
+  runsOnClient?: true;
+}
+
+/** By a pending call's id: `true`, `false`, the reason for a refusal, or the result of a tool that the client ran. */
+export type Decisions = Readonly<Record<string, boolean | string | { result: unknown }>>;
+
+/** A paused run, as plain JSON. It holds the whole conversation, so keep it on the server. */
+export interface Snapshot {
+  version: number;
+}
+
+export interface RunStart {
+  type: 'runStart';
+  agent: 'agent' | 'react' | 'plan' | 'reflexion';
+  name?: string;
+  task: string;
+  traceId: string;
+  /** In a resumed run: the calls that the pause left open, and the decision on each that needed one. */
+  resumed?: (Action & { approved?: boolean })[];
+}
+
+export interface RunEnd<Output = unknown> {
   type: 'runEnd';
   outcome: Outcome;
   answer: string | null;
   state: RunState;
+  /** What this run added to the conversation, fit to append to its input. */
+  messages: Message[];
+  usageIncomplete?: true;
+  /** The answer, as the `output` schema read it. */
+  output?: Output;
+  /** When paused: the calls that await a decision, and what `resume` needs. */
+  pending?: PendingAction[];
+  snapshot?: Snapshot;
+}
+
+/** A request has ended, or is no longer read. */
+export interface ModelEnd {
+  type: 'modelEnd';
+  id: number;
+  /** The model that replied, where it said so. */
+  model?: string;
+  usage?: Usage;
+  usageByModel: Record<string, Usage>;
+  usageIncomplete?: true;
+  finishReason?: FinishChunk['reason'];
+  error?: Error;
 }
 
 type LoopEvent =
-  | { type: 'runStart'; agent: 'react' | 'plan' | 'reflexion'; task: string; traceId: string }
   | { type: 'stepStart'; iteration: number }
+  | { type: 'modelStart'; id: number; provider?: string; model?: string }
+  | ModelEnd
   | { type: 'modelReply'; text: string }
-  | { type: 'recovery'; kind: ErrorKind; message: string }
-  | { type: 'warning'; message: string }
-  | RunEnd;
+  | { type: 'recovery'; kind: ErrorKind; message: string };
 
 type PlanEvent =
   | { type: 'planStep'; index: number; text: string }
@@ -83,50 +147,11 @@ type TrialEvent =
   | { type: 'reflection'; trial: number; text: string };
 
 /** Everything that a run can emit. Later releases may add types, so ignore those you do not know. */
-export type AgentEvent = StepEvent | ToolEvent | LoopEvent | PlanEvent | TrialEvent;
-
-/** A call that a paused run waits for: for its approval, or with `runsOnClient` for its result. */
-export interface PendingAction extends Action {
-  runsOnClient?: true;
-}
-
-/** By a pending call's id: `true`, `false`, the reason for a refusal, or the result of a tool that the client ran. */
-export type Decisions = Readonly<Record<string, boolean | string | { result: unknown }>>;
-
-/** A paused run, as plain JSON. It holds the whole conversation, so keep it on the server. */
-export interface Snapshot {
-  version: number;
-}
-
-export interface AgentRunStart {
-  type: 'runStart';
-  agent: 'agent';
-  task: string;
-  traceId: string;
-  /** In a resumed run: the calls that the pause left open, and the decision on each that needed one. */
-  resumed?: (Action & { approved?: boolean })[];
-}
-
-export interface AgentRunEnd<Output = unknown> extends Omit<RunEnd, 'outcome'> {
-  outcome: Outcome | 'paused';
-  /** What this run added to the conversation, fit to append to its input. */
-  messages: Message[];
-  /** The answer, as the `output` schema read it. */
-  output?: Output;
-  /** When paused: the calls that await approval, and what `resume` needs. */
-  pending?: PendingAction[];
-  snapshot?: Snapshot;
-}
-
-/** Everything that a run of `createAgent` can emit. */
 export type RunEvent<Output = unknown> =
-  Exclude<AgentEvent, { type: 'runStart' | 'runEnd' }> | AgentRunStart | AgentRunEnd<Output>;
-
-/** An event of any agent. */
-export type AnyEvent = AgentEvent | RunEvent;
+  StepEvent | ToolEvent | RunStart | RunEnd<Output> | LoopEvent | PlanEvent | TrialEvent;
 
 /** An operator that only watches, and so suits the runs of any agent. */
-export type RunObserver = <Event extends AnyEvent>(events: Observable<Event>) => Observable<Event>;
+export type RunObserver = <Event extends RunEvent>(events: Observable<Event>) => Observable<Event>;
 
 declare module '../common/errors.js' {
   interface StepstreamError {

@@ -53,7 +53,7 @@ export type StepEvent =
   | { type: 'reasoningDelta'; text: string }
   | { type: 'textDelta'; text: string }
   | { type: 'thoughtDelta'; text: string }
-  | { type: 'actionStart'; id: string; action: string }
+  | { type: 'actionStart'; id: string; action: string; dynamic?: true }
   | { type: 'actionInputDelta'; id: string; text: string }
   | { type: 'actionReady'; id: string; action: string; input: string | null; unclosed?: true; isCall?: true }
   | { type: 'actionCancelled'; id: string; action: string }

@@ -2,7 +2,7 @@ import { defer, tap } from 'rxjs';
 import { callSafely } from '../common/callbacks.js';
 import type { StepstreamError } from '../common/errors.js';
 import type { Message, Usage } from '../protocol/model.js';
-import type { AgentRunEnd, Decisions } from '../protocol/run.js';
+import type { RunEnd, Decisions } from '../protocol/run.js';
 import { addUsage, ZERO_USAGE } from '../protocol/usage.js';
 import { frameOf, FrameWriter, reportError } from '../wire/frames.js';
 import type { FinishedRun, Settings } from './options.js';
@@ -60,8 +60,8 @@ export function hostRun(
   };
 
   let traceId = '';
-  let end: AgentRunEnd | undefined;
-  const pauseOf = ({ snapshot, pending, state: { usage } }: AgentRunEnd): Pause | undefined =>
+  let end: RunEnd | undefined;
+  const pauseOf = ({ snapshot, pending, state: { usage } }: RunEnd): Pause | undefined =>
     // Nobody can decide on a call that is withheld from them.
     snapshot && pending && !withhold?.includes('tools')
       ? { snapshot, traceId, pending, messageId, usage }
@@ -75,7 +75,7 @@ export function hostRun(
       .pipe(
         tap((event) => {
           if (event.type === 'runStart') ({ traceId } = event);
-          if (event.type === 'runEnd') end = event as AgentRunEnd;
+          if (event.type === 'runEnd') end = event as RunEnd;
           const visible = writer.view(event);
           if (visible) writer.write(visible);
         }),

@@ -1,8 +1,8 @@
-import type { Observable } from 'rxjs';
+import type { Agent } from '../agents/agent.js';
 import { checkKeys } from '../common/checks.js';
 import { invalid } from '../common/errors.js';
 import type { Message, Usage } from '../protocol/model.js';
-import type { AgentRunEnd, AnyEvent, Decisions, Snapshot } from '../protocol/run.js';
+import type { RunEnd } from '../protocol/run.js';
 import { checkHeartbeat, type EventStreamOptions } from '../wire/event-stream.js';
 import { errorFrames, type FrameOptions, type Protocol, reportError } from '../wire/frames.js';
 import { type ChatLimits, type Limits, resolveLimits } from './limits.js';
@@ -23,18 +23,8 @@ export interface FinishedRun<Context = unknown> extends ChatName {
   messages: Message[];
   /** What this run used, without what came before its pause. */
   usage: Usage;
-  outcome: AgentRunEnd['outcome'] | 'error';
+  outcome: RunEnd['outcome'] | 'error';
   error?: unknown;
-}
-
-/** What the handler needs of an agent from `createAgent`. */
-export interface ServedAgent<Context> {
-  run(input: Message[], options: { signal: AbortSignal; context: Context }): Observable<AnyEvent>;
-  resume(
-    snapshot: Snapshot,
-    decisions: Decisions,
-    options: { signal: AbortSignal; context: Context },
-  ): Observable<AnyEvent>;
 }
 
 type Awaitable<Value> = Value | PromiseLike<Value>;
@@ -43,7 +33,7 @@ export interface ChatHandlerOptions<Context = unknown>
   extends
     Pick<FrameOptions, 'withhold' | 'onError' | 'errorMessage'>,
     Pick<EventStreamOptions, 'heartbeat' | 'headers'> {
-  agent: ServedAgent<Context>;
+  agent: Agent<Context, unknown>;
   /** Who is asking. With no owner, the request gets 401. */
   owner: (request: Request) => Awaitable<string | null | undefined>;
   /** Default: `memoryStore()`. */
@@ -82,7 +72,7 @@ const OPTIONS = [
 export function resolveSettings(options: ChatHandlerOptions): Settings {
   checkKeys(options ?? {}, OPTIONS, 'chatHandler');
   const { agent, owner, context, store = memoryStore(), protocol = 'ai-sdk' } = options ?? {};
-  if (typeof agent?.resume !== 'function') throw invalid('chatHandler needs an agent from createAgent');
+  if (typeof agent?.resume !== 'function') throw invalid('chatHandler needs an agent');
   if (typeof owner !== 'function')
     throw invalid("chatHandler needs owner: a function from a request to its user's id");
   if (context !== undefined && typeof context !== 'function')

@@ -1,10 +1,12 @@
 import { Parser } from 'expr-eval-fork';
 import { invalidInput, toError } from '../common/errors.js';
 import { textUnder } from '../tools/arguments/read.js';
-import { type DefinedTool, defineJsonTextTool } from '../tools/define-tool.js';
+import type { DefinedTool } from '../protocol/tool.js';
+import { defineTool } from '../tools/define-tool.js';
 
 const MAX_LENGTH = 1000;
 const SPELLINGS: Record<string, string> = { '**': '^', '×': '*', '÷': '/', '−': '-', π: 'PI' };
+const LONG_INTEGERS = /(?<![\d.])\d{16,}/g;
 const FUNCTIONS = ['min', 'max', 'pow', 'hypot', 'atan2', 'roundTo'];
 
 function evaluate(expression: string): unknown {
@@ -26,12 +28,14 @@ function evaluate(expression: string): unknown {
 
 /** Arithmetic, with no `eval`. */
 export function calculator(): DefinedTool {
-  return defineJsonTextTool({
+  return defineTool({
     name: 'calculator',
     description:
       'Evaluates arithmetic: + - * / % ^, parentheses, and functions such as sqrt, round, min and max.',
     examples: ['(25 * 3 + 100) / 7'],
+    sideEffects: false,
     retries: 0,
+    readsJson: true,
     execute(expression) {
       if (expression.length > MAX_LENGTH)
         throw invalidInput(`The expression is longer than ${MAX_LENGTH} characters`);
@@ -39,7 +43,10 @@ export function calculator(): DefinedTool {
       if (typeof value !== 'number' || !Number.isFinite(value))
         throw invalidInput('The result is not a finite number');
       // Fifteen digits hide binary rounding, so that 0.1 + 0.2 is 0.3.
-      return String(Number.isInteger(value) ? value : Number(value.toPrecision(15)));
+      const shown = Number.isSafeInteger(value) ? value : Number(value.toPrecision(15));
+      const numbers = [value, ...(expression.match(LONG_INTEGERS) ?? []).map(Number)];
+      const isRounded = numbers.some((number) => Math.abs(number) > Number.MAX_SAFE_INTEGER);
+      return isRounded ? `about ${shown} (only 15 digits are kept)` : String(shown);
     },
   });
 }

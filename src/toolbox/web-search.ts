@@ -1,6 +1,8 @@
+import { checkKeys } from '../common/checks.js';
 import { invalidInput } from '../common/errors.js';
 import { textUnder } from '../tools/arguments/read.js';
-import { type DefinedTool, defineJsonTextTool } from '../tools/define-tool.js';
+import type { DefinedTool } from '../protocol/tool.js';
+import { defineTool } from '../tools/define-tool.js';
 
 export interface SearchResult {
   title: string;
@@ -18,11 +20,15 @@ function describe({ title, url, content }: SearchResult, index: number): string 
 }
 
 /** The tool `web_search`, over any backend. */
-export function webSearch(backend: SearchBackend, { limit = 5 }: { limit?: number } = {}): DefinedTool {
-  return defineJsonTextTool({
+export function webSearch(backend: SearchBackend, options: { limit?: number } = {}): DefinedTool {
+  checkKeys(options, ['limit'], 'webSearch');
+  const { limit = 5 } = options;
+  return defineTool({
     name: 'web_search',
     description: 'Searches for facts and gives the best matches. The input is the query.',
     examples: ['height of Mount Fuji'],
+    sideEffects: false,
+    readsJson: true,
     async execute(text, { signal }) {
       const query = textUnder('query', text).trim();
       if (!query) throw invalidInput('The query is empty');

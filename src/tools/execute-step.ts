@@ -1,10 +1,12 @@
-import { rejection, StepstreamError } from '../common/errors.js';
+import { StepstreamError } from '../common/errors.js';
+import { randomHex } from '../common/hash.js';
 import { createStepParser, parseStep } from '../core/parse-step.js';
-import type { ParseOptions, Step } from '../protocol/step.js';
-import type { Tool, Tools } from '../protocol/tool.js';
-import { findTool, toolNotFound } from './lookup.js';
-import { toObservation } from './results.js';
-import { GATES, type InputFacts, stagesOf, unclosedInput } from './stages.js';
+import type { ParseOptions, Step, StepEvent } from '../protocol/step.js';
+import type { Tools } from '../protocol/tool.js';
+import type { Call } from './call.js';
+import { Preparation } from './preparation.js';
+import { type Failed, runCall, skippedAfterLoss } from './run-call.js';
+import { toolTable } from './tool-table.js';
 
 /** Gives the step with its final answer, or with `Observation: ` and the result of its tool. */
 export async function executeStep(
@@ -12,31 +14,27 @@ export async function executeStep(
   tools: Tools,
   options?: ParseOptions,
 ): Promise<[Step, string]> {
-  let facts: InputFacts | undefined;
-  const parser = createStepParser((event) => {
-    if (event.type === 'actionReady') facts ??= event;
-    else if (event.type === 'actionCancelled') facts = undefined;
-  }, options);
+  const events: StepEvent[] = [];
+  const parser = createStepParser((event) => events.push(event), options);
   parser.push(text);
   const step = parser.end();
   if (step.final_answer !== null) return [step, step.final_answer];
-  if (step.action === null) {
-    throw new StepstreamError('no_action', 'The step has neither an action nor a final answer');
-  }
-  const tool = findTool(tools, step.action);
-  if (!tool) throw toolNotFound(step.action);
-  const refuseSensitive = ({ sensitive }: Tool): void => {
-    if (sensitive) throw rejection(`Tool '${step.action}' needs confirmation`);
-  };
-  refuseSensitive(tool);
+  const settled = events.find((event) => event.type === 'settled')!;
+  const [action] = settled.actions;
+  if (!action) throw new StepstreamError('no_action', 'The step has neither an action nor a final answer');
+
+  const tool = toolTable(tools).get(action.action);
+  const sideEffects = tool?.sideEffects ?? true;
+  if (sideEffects && settled.lostBefore === action.id) throw skippedAfterLoss();
+  const { unclosed, isCall } =
+    events.filter((event) => event.type === 'actionReady').find(({ id }) => id === action.id) ?? {};
+  const call: Call = { ...action, written: action.action, status: 'running', sideEffects, unclosed, isCall };
   const { signal } = new AbortController();
-  GATES.set(signal, (defined, input) => {
-    refuseSensitive(defined);
-    if (facts?.unclosed) throw unclosedInput();
-    return stagesOf(defined)!.parse(input, facts?.isCall);
-  });
-  const result = await tool(step.action_input, { signal });
-  return [step, `Observation: ${toObservation(result)}`];
+  const preparation = (): Preparation => new Preparation(tool!, call);
+  const ending = await runCall(call, tool, { signal, runId: randomHex(16), emit() {}, preparation });
+  // With nowhere to keep a pause, the call is refused instead.
+  if (ending.status !== 'done') throw (ending as Failed).error;
+  return [step, `Observation: ${ending.observation}`];
 }
 
 /** `parseStep` and `executeStep` with their options bound. */

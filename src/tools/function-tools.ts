@@ -1,8 +1,7 @@
 import { type JsonSchema, mapSchema, toDraft2020 } from '../json/schema.js';
 import type { FunctionTool } from '../protocol/model.js';
-import type { Tools } from '../protocol/tool.js';
-import type { DefinedTool } from './define-tool.js';
-import { listTools } from './lookup.js';
+import type { DefinedTool, Tools } from '../protocol/tool.js';
+import { toolTable } from './tool-table.js';
 
 /** The schema as the one parameter `input`. References into it must follow it there. */
 function wrap({ $defs, ...schema }: JsonSchema): JsonSchema {
@@ -15,13 +14,15 @@ function wrap({ $defs, ...schema }: JsonSchema): JsonSchema {
   return mapSchema($defs ? { ...wrapper, $defs } : wrapper, follow);
 }
 
-/** Tools in OpenAI's function-tool format. An input that is no object becomes the one parameter `input`. */
+/** An input that is no object becomes the one parameter `input`. */
+export function toFunctionTool({ name, description, parameters: given }: DefinedTool): FunctionTool {
+  const input = toDraft2020(given ?? { type: 'string' });
+  const parameters =
+    input['type'] === 'object' ? { ...input, properties: input['properties'] ?? {} } : wrap(input);
+  return { type: 'function', function: { name, description, parameters } };
+}
+
+/** Tools in OpenAI's function-tool format. */
 export function toOpenAITools(tools: Tools): FunctionTool[] {
-  return listTools(tools).map(([name, tool]) => {
-    const { description = '', parameters: given = { type: 'string' } } = tool as Partial<DefinedTool>;
-    const input = toDraft2020(given);
-    const parameters =
-      input['type'] === 'object' ? { ...input, properties: input['properties'] ?? {} } : wrap(input);
-    return { type: 'function', function: { name, description, parameters } };
-  });
+  return [...toolTable(tools).values()].map(toFunctionTool);
 }

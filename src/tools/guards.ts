@@ -1,17 +1,6 @@
-import { rejection } from '../common/errors.js';
-import type { ToolCall } from '../protocol/tool.js';
-
-export interface ActionRequest extends ToolCall {
-  action: string;
-  input: string | null;
-  /** What the tool would receive. Not yet known to `filter`. */
-  args?: unknown;
-}
-
-/** Only `true` lets the action through. A string refuses it and tells the model why. */
-export type Guard<Request = ActionRequest> = (
-  request: Request,
-) => boolean | string | Promise<boolean | string>;
+import { checkCounts } from '../common/checks.js';
+import { invalid, rejection } from '../common/errors.js';
+import type { ActionRequest, Guard } from '../protocol/tool.js';
 
 /** Checks that all pass, in this order, before a tool starts. */
 export interface Guards<Request = ActionRequest> {
@@ -23,12 +12,22 @@ export interface Guards<Request = ActionRequest> {
   filter?: Guard<Request>;
   /** Sees the parsed arguments. */
   validate?: Guard<Request>;
-  /** Asked about `sensitive` tools, which without it are refused, or pause a run of `createAgent`. */
+  /** Asked about `sensitive` tools. Without it they pause an agent, and are refused elsewhere. */
   confirm?: Guard<Request>;
 }
 
+export const GUARDS = ['allow', 'maxInputLength', 'filter', 'validate', 'confirm'] as const;
+
+export function checkGuards({ allow = [], maxInputLength, filter, validate, confirm }: Guards): void {
+  // A string has `includes` too, and would allow every name that is part of it.
+  if (!Array.isArray(allow)) throw invalid('allow must be an array of names');
+  checkCounts({ maxInputLength }, 0);
+  for (const [name, guard] of Object.entries({ filter, validate, confirm }))
+    if (guard !== undefined && typeof guard !== 'function') throw invalid(`${name} must be a function`);
+}
+
 export function checkLimits(
-  { action, input }: ActionRequest,
+  { action, input }: Pick<ActionRequest, 'action' | 'input'>,
   { allow, maxInputLength = Infinity }: Guards,
 ): void {
   if (allow && !allow.includes(action)) throw rejection(`Tool '${action}' is not allowed in this run`);

@@ -1,6 +1,6 @@
 import { invalid } from '../common/errors.js';
 import type { Tool, ToolMap, Tools } from '../protocol/tool.js';
-import { checkTool, listTools } from './lookup.js';
+import { listTools, readyTool } from './tool-table.js';
 
 /** A set of tools that may change while an agent runs: each step sees the current ones. */
 export class ToolRegistry implements ToolMap {
@@ -11,8 +11,7 @@ export class ToolRegistry implements ToolMap {
   }
 
   register(tool: Tool, name = tool.name): this {
-    checkTool(tool, name);
-    if (!name) throw invalid('A tool must be a function with a name');
+    readyTool(tool, name);
     if (this.#tools.has(name)) throw invalid(`Tool '${name}' is already registered`);
     this.#tools.set(name, tool);
     return this;

@@ -1,105 +1,113 @@
 import { rejection } from '../common/errors.js';
-import { CallTracker, endsCall, idOf } from '../protocol/calls.js';
-import type { Decisions, ToolEvent } from '../protocol/run.js';
-import type { StepEvent } from '../protocol/step.js';
-import type { Tool, Tools } from '../protocol/tool.js';
-import { Admission } from './admission.js';
-import { callTool, prepareTool } from './call-tool.js';
-import { type ActionRequest, ask, type Guards } from './guards.js';
-import { findTool, hasSideEffects } from './lookup.js';
-import { toObservation } from './results.js';
-import type { InputFacts } from './stages.js';
+import { innermost } from '../protocol/calls.js';
+import type { ToolEvent } from '../protocol/run.js';
+import type { Settled, StepEvent } from '../protocol/step.js';
+import type { Call } from './call.js';
+import type { LostTime } from './lost-time.js';
+import { Preparation } from './preparation.js';
+import { admit, type CallEnding, type CallHost, runCall, skippedAfterLoss } from './run-call.js';
 import { resolveName } from './tool-name.js';
+import type { ReadyTool, ToolTable } from './tool-table.js';
 
-export interface RunToolsOptions extends Guards {
-  /** Handed to each tool and guard. */
-  context?: unknown;
-  /** The most tools to run at once. Default 8. */
+export interface ScheduleOptions extends Omit<CallHost, 'signal' | 'preparation'> {
+  /** The tools as they are now. It is asked once for each reply. */
+  tools: () => ToolTable;
   concurrency?: number;
-}
-
-/** What an agent's loop adds to the options. */
-export interface ScheduleOptions extends RunToolsOptions {
-  /** Approvals by id. Given these and no `confirm` guard, a sensitive call that has none is left pending. */
-  decisions?: Decisions;
+  lostTime: LostTime;
   /** Side effects wait for this too. */
-  sideEffectsAfter?: Promise<void>;
-  onPending?: (id: string, runsOnClient: boolean) => void;
-  /** Gets what a tool returned, just before its `toolResult`. */
-  onResult?: (result: unknown) => void;
+  permit?: Promise<void>;
+  /** Given each call as the model begins it. */
+  onCall?: (call: Call) => void;
+  /** Told of a call's ending just before its event goes out. */
+  onEnd?: (
+    call: Call,
+    ending: Exclude<CallEnding, { status: 'paused' }>,
+    tool: ReadyTool | undefined,
+  ) => void;
 }
 
 /** What the calls of one reply share. */
 interface Reply {
+  tools?: ToolTable;
+  readonly jobs: Map<string, Job>;
   isSettled: boolean;
-  /** Why side effects from this place in the written order on are skipped, if they are. */
-  skip?: { from: number; reason: string };
+  isCut: boolean;
+  /** Side effects from this place in the written order on are skipped. */
+  lostAt: number;
 }
 
-interface Call {
-  readonly id: string | undefined;
+/** A call, and what it needs only while this process works on it. */
+interface Job {
+  readonly call: Call;
   readonly order: number;
   readonly reply: Reply;
   readonly controller: AbortController;
-  action: string;
-  input: string | null;
-  facts: InputFacts;
-  hasSideEffects: boolean;
-  state: 'writing' | 'waiting' | 'running' | 'pending';
-  /** Lets a call go on that had started before its side effects came to light. */
-  proceed?: () => void;
+  tool: ReadyTool | undefined;
+  preparation?: Preparation;
+  readyAt: number;
+  /** It was checked ahead of its turn, and had nothing to ask, or would not pass. */
+  lookedAhead?: 'passed' | 'failed';
 }
 
-const AFTER_FAILURE = 'Skipped, because an earlier action that changes things failed or was refused';
-const AFTER_CUT = 'Skipped, because the reply was cut short';
+const CANCELLED = new DOMException('The action was cancelled', 'AbortError');
 
-/** Decides when each call of a step starts. */
+function newReply(): Reply {
+  return { jobs: new Map(), isSettled: false, isCut: false, lostAt: Infinity };
+}
+
+/**
+ * Decides when each call starts. One with no side effects starts when it is ready. A side effect waits for a whole
+ * reply and for every call before it, and every call after it waits for it.
+ */
 export class Scheduler {
-  readonly #tools: Tools;
   readonly #options: ScheduleOptions;
-  readonly #emit: (event: ToolEvent) => void;
-  readonly #tracker = new CallTracker((call) => this.#add(call));
-  /** The calls that have not ended, in written order. */
-  readonly #calls = new Set<Call>();
-  #reply: Reply = { isSettled: false };
+  /** Those that have not ended, in written order. */
+  readonly #open = new Set<Job>();
+  #reply = newReply();
   #written = 0;
   #running = 0;
   #awaitsPermit: boolean;
+  #isAborted = false;
   #onIdle: (() => void) | undefined;
-  #isAdvancing = false;
-  #hasChanged = false;
 
-  constructor(tools: Tools, options: ScheduleOptions, emit: (event: ToolEvent) => void) {
-    this.#tools = tools;
+  constructor(options: ScheduleOptions) {
     this.#options = options;
-    this.#emit = emit;
-    this.#awaitsPermit = options.sideEffectsAfter !== undefined;
-    void options.sideEffectsAfter?.then(() => {
+    this.#awaitsPermit = options.permit !== undefined;
+    void options.permit?.then(() => {
       this.#awaitsPermit = false;
       this.#advance();
     });
   }
 
-  note(event: StepEvent): void {
-    if (event.type === 'settled') {
-      const isCut = event.actions && event.problems.some(({ code }) => code === 'cut_short');
-      if (isCut) this.#reply.skip = { from: 0, reason: AFTER_CUT };
-      this.#reply.isSettled = true;
-      this.#reply = { isSettled: false };
-      this.#tracker.clear();
-    } else if (event.type === 'actionStart') {
-      return void prepareTool(this.#tools, this.#requestOf(this.#tracker.follow(event)!), this.#options);
-    } else if (event.type === 'actionReady') {
-      const call = this.#tracker.follow(event)!;
-      this.#identify(call, event.action, event.input !== null);
-      Object.assign(call, { input: event.input, facts: event, state: 'waiting' });
-    } else if (event.type === 'actionCancelled') {
-      const call = this.#tracker.follow(event);
-      if (call && this.#end(call, call.id !== undefined)) call.controller.abort();
-    } else {
-      return;
+  /** Passes a step's event to `next`, and then acts on it. */
+  pass(event: StepEvent, next: (event: StepEvent) => void): void {
+    if (event.type === 'actionStart') {
+      const job = this.#begin(event);
+      next(job.tool?.dynamic ? { ...event, dynamic: true } : event);
+      return this.#prepare(job);
     }
+    next(event);
+    if (this.#isAborted) return;
+    if (event.type === 'actionInputDelta')
+      return this.#reply.jobs.get(event.id)?.preparation?.write(event.text);
+    if (event.type === 'actionReady') this.#ready(event);
+    else if (event.type === 'actionCancelled') this.#cancel(this.#reply.jobs.get(event.id));
+    else if (event.type === 'settled') this.#settle(event);
+    else return;
     this.#advance();
+  }
+
+  /** Takes up the calls of a reply that had paused. */
+  resume(calls: readonly Call[]): void {
+    this.#reply.isSettled = true;
+    for (const call of calls) {
+      const job = this.#add(call);
+      if (call.status === 'paused') call.status = 'waiting';
+      if (call.status !== 'waiting') this.#open.delete(job);
+      // It may have become one with side effects since.
+      else call.sideEffects ||= job.tool?.sideEffects ?? false;
+      if (call.isLost) this.#lose(job);
+    }
   }
 
   /** No more events will come. `onIdle` is called once nothing runs and nothing more can start. */
@@ -108,153 +116,196 @@ export class Scheduler {
     this.#advance();
   }
 
+  /** Stops every call, and leaves its record as it was. */
   abort(): void {
-    const calls = [...this.#calls];
-    this.#calls.clear();
-    for (const { controller } of calls) controller.abort();
-  }
-
-  #add({ id, action }: { id?: string; action: string }): Call {
-    const call: Call = {
-      id,
-      order: this.#written++,
-      reply: this.#reply,
-      controller: new AbortController(),
-      action,
-      input: null,
-      facts: {},
-      hasSideEffects: false,
-      state: 'writing',
-    };
-    this.#identify(call, action, true);
-    this.#calls.add(call);
-    return call;
-  }
-
-  #identify(call: Call, written: string, hasInput: boolean): void {
-    call.action = resolveName(this.#tools, written, hasInput);
-    call.hasSideEffects = hasSideEffects(findTool(this.#tools, call.action));
-  }
-
-  /** Starts all that may start. A tool can end at once, so this loops rather than recurses. */
-  #advance(): void {
-    this.#hasChanged = true;
-    if (this.#isAdvancing) return;
-    this.#isAdvancing = true;
-    while (this.#hasChanged) {
-      this.#hasChanged = false;
-      this.#startDueCalls();
+    const jobs = [...this.#open];
+    this.#isAborted = true;
+    this.#open.clear();
+    for (const { controller, preparation } of jobs) {
+      controller.abort();
+      preparation?.abort();
     }
-    this.#isAdvancing = false;
-    const awaitsPermit = this.#awaitsPermit && this.#calls.size > 0;
-    if (this.#running === 0 && !awaitsPermit) this.#onIdle?.();
+    this.#onIdle?.();
   }
 
-  #startDueCalls(): void {
+  #tools(): ToolTable {
+    return (this.#reply.tools ??= this.#options.tools());
+  }
+
+  #add(call: Call): Job {
+    const reply = this.#reply;
+    const tool = this.#tools().get(call.action);
+    const job = {
+      call,
+      order: this.#written++,
+      reply,
+      controller: new AbortController(),
+      tool,
+      readyAt: Date.now(),
+    };
+    reply.jobs.set(call.id, job);
+    if (!this.#isAborted) this.#open.add(job);
+    return job;
+  }
+
+  #begin({ id, action: written }: { id: string; action: string }): Job {
+    const action = resolveName(this.#tools(), written, true);
+    const job = this.#add({ id, action, written, input: null, status: 'writing', sideEffects: false });
+    job.call.sideEffects = job.tool?.sideEffects ?? false;
+    this.#options.onCall?.(job.call);
+    return job;
+  }
+
+  #prepare(job: Job): void {
+    const { allow, context, maxInputLength } = this.#options;
+    const { tool, call } = job;
+    job.preparation?.abort();
+    if (tool?.prepare && this.#open.has(job) && (allow?.includes(call.action) ?? true))
+      job.preparation = new Preparation(tool, { id: call.id, context }, maxInputLength);
+  }
+
+  #ready(event: Extract<StepEvent, { type: 'actionReady' }>): void {
+    const { type: _type, action: written, ...facts } = event;
+    const job = this.#reply.jobs.get(event.id) ?? this.#begin(event);
+    if (!this.#open.has(job)) return;
+    const action = resolveName(this.#tools(), written, event.input !== null);
+    job.tool = this.#tools().get(action);
+    job.readyAt = Date.now();
+    job.preparation?.end(event.input);
+    Object.assign(job.call, facts, {
+      action,
+      status: 'waiting',
+      sideEffects: job.tool?.sideEffects ?? false,
+    });
+  }
+
+  #cancel(job: Job | undefined): void {
+    if (!job) return;
+    if (job.call.status === 'running') this.#running--;
+    job.call.status = 'cancelled';
+    job.controller.abort(CANCELLED);
+    if (this.#open.delete(job)) job.preparation?.abort();
+  }
+
+  #settle({ problems, actions, lostBefore }: Settled): void {
+    const reply = this.#reply;
+    reply.isSettled = true;
+    reply.isCut = problems.some(({ code }) => code === 'cut_short');
+    for (const { id, doubtful } of actions)
+      if (doubtful && reply.jobs.has(id)) reply.jobs.get(id)!.call.doubtful = true;
+    if (lostBefore && reply.jobs.has(lostBefore)) this.#lose(reply.jobs.get(lostBefore)!);
+    this.#reply = newReply();
+  }
+
+  #advance(): void {
     const { concurrency = 8 } = this.#options;
     let isFirst = true;
-    /** A pause is coming. Later sensitive calls are checked now, so that one pause asks about them all. */
-    let isPausing = false;
-    for (const call of this.#calls) {
-      const { reply, state } = call;
-      if (state === 'waiting' && call.hasSideEffects) {
-        if (!reply.isSettled || this.#awaitsPermit) return;
-        if (reply.skip && reply.skip.from <= call.order) this.#skip(call, reply.skip.reason);
-        else if (isFirst || (isPausing && this.#running === 0 && this.#needsDecision(call)))
-          this.#start(call);
-      } else if (state === 'waiting' && !isPausing) {
-        if (this.#running >= concurrency) return;
-        this.#start(call);
+    /** The calls that a coming pause waits for. Later ones are checked now, so that one pause asks about them all. */
+    let pausing: 'client' | 'approval' | undefined;
+    for (const job of this.#open) {
+      const { call, reply, tool } = job;
+      if (call.status === 'waiting' && call.sideEffects) {
+        if (!reply.isSettled || this.#awaitsPermit) break;
+        if (this.#skips(job)) continue;
+        if (isFirst) this.#start(job);
+        else if (pausing && !this.#running && !job.lookedAhead && this.#mayAsk(job, pausing))
+          void this.#lookAhead(job);
+      } else if (call.status === 'waiting' && !pausing) {
+        if (this.#running >= concurrency) break;
+        this.#start(job);
       }
-      if (!this.#calls.has(call)) continue;
-      isPausing ||= call.hasSideEffects && call.state === 'pending';
-      if (call.hasSideEffects && !isPausing) return;
       isFirst = false;
+      if (!call.sideEffects) continue;
+      const isPaused = call.status === 'paused';
+      if (!isPaused && (!pausing || call.status === 'running' || job.lookedAhead === 'failed')) break;
+      pausing = isPaused && tool?.runsOnClient && pausing !== 'approval' ? 'client' : 'approval';
     }
+    const isIdle = this.#running === 0 && !(this.#awaitsPermit && this.#open.size > 0);
+    if (isIdle || this.#isAborted) this.#onIdle?.();
   }
 
-  #needsDecision({ id, action, proceed }: Call): boolean {
-    const { sensitive, needsApproval } = findTool(this.#tools, action) ?? {};
-    return !proceed && sensitive === true && !needsApproval && this.#options.decisions?.[id!] === undefined;
+  /** A client runs its calls as soon as it hears of them, so it hears only of those that follow others of its own. */
+  #mayAsk({ call, tool }: Job, pausing: 'client' | 'approval'): boolean {
+    if (call.decisions || call.saved) return false;
+    return tool?.runsOnClient ? pausing === 'client' : Boolean(tool?.sensitive) && !this.#options.confirm;
   }
 
-  #start(call: Call): void {
-    call.state = 'running';
-    this.#running++;
-    if (call.proceed) return call.proceed();
-    const request = this.#requestOf(call);
-    const { action, input } = call;
-    const emit = (event: ToolEvent, result?: unknown): void => this.#report(call, event, result);
-    let turn: Promise<void> | undefined;
-    const admission = new Admission(request, call.facts, {
-      guards: this.#options,
-      onRepair: (repaired) => emit({ type: 'inputRepaired', ...idOf(call), action, input, repaired }),
-      awaitTurn: () => (call.hasSideEffects || !this.#calls.has(call) ? turn : (turn = this.#requeue(call))),
-      approve: (tool, asked) => this.#approve(call, tool, asked),
-    });
-    void callTool(this.#tools, request, admission, emit);
-  }
-
-  /** The call's tool has turned out to wrap one with side effects. */
-  #requeue(call: Call): Promise<void> {
-    return new Promise((proceed) => {
-      Object.assign(call, { hasSideEffects: true, proceed });
-      this.#suspend(call, 'waiting');
-    });
-  }
-
-  #approve(call: Call, { runsOnClient = false }: Tool, request: ActionRequest): Promise<void> {
-    const { confirm, decisions, onPending } = this.#options;
-    const { id, action } = call;
-    const decision = decisions?.[id!];
-    if (decision === undefined && decisions && (runsOnClient || !confirm)) {
-      onPending?.(id!, runsOnClient);
-      this.#suspend(call, 'pending');
-    } else if (typeof decision === 'object') {
-      const { result } = decision;
-      this.#report(call, { type: 'toolResult', id, action, observation: toObservation(result) }, result);
-    } else {
-      const guard = decision === undefined && confirm ? confirm : (): boolean | string => decision ?? false;
-      return ask(guard, request, `The use of '${action}' was not confirmed`);
-    }
-    // The tool is not to run here.
-    return new Promise(() => {});
-  }
-
-  #suspend(call: Call, state: 'waiting' | 'pending'): void {
-    if (!this.#calls.has(call) || call.state !== 'running') return;
-    call.state = state;
-    this.#running--;
-    this.#advance();
-  }
-
-  #skip(call: Call, reason: string): void {
-    this.#report(call, { type: 'toolError', ...idOf(call), action: call.action, error: rejection(reason) });
-    call.controller.abort();
-  }
-
-  #report(call: Call, event: ToolEvent, result?: unknown): void {
-    if (!this.#calls.has(call)) return;
-    if (!endsCall(event)) return this.#emit(event);
-    this.#end(call, event.type === 'toolError');
-    if (event.type === 'toolResult') this.#options.onResult?.(result);
-    this.#emit(event);
-    this.#advance();
-  }
-
-  /** False if the call had ended already. */
-  #end(call: Call, hasFailed: boolean): boolean {
-    if (!this.#calls.delete(call)) return false;
-    if (call.state === 'running') this.#running--;
-    const { reply, order } = call;
-    if (hasFailed && call.hasSideEffects && order < (reply.skip?.from ?? Infinity)) {
-      reply.skip = { from: order, reason: AFTER_FAILURE };
-    }
+  /** Ends a side effect that must not run. What a client has done already stands. */
+  #skips(job: Job): boolean {
+    const { call, reply, order } = job;
+    const isSkipped = (reply.isCut || reply.lostAt <= order) && typeof call.decisions?.[call.id] !== 'object';
+    if (!isSkipped) return false;
+    const error = reply.isCut ? rejection('Skipped, because the reply was cut short') : skippedAfterLoss();
+    this.#end(job, { status: 'failed', error });
     return true;
   }
 
-  #requestOf(call: Call): ActionRequest {
-    const { action, input, controller } = call;
-    return { ...idOf(call), action, input, signal: controller.signal, context: this.#options.context };
+  #hostOf(job: Job): CallHost {
+    const { signal } = job.controller;
+    const emit = (event: ToolEvent): void => {
+      // A sub-agent's last events, which come as it is stopped, tell what it had done and used.
+      const isLastWord =
+        event.type === 'childEvent' && (signal.reason !== CANCELLED || innermost(event).type === 'modelEnd');
+      if (!signal.aborted || isLastWord) this.#options.emit(event);
+    };
+    const preparation = (): Preparation => {
+      if (job.preparation?.tool !== job.tool) this.#prepare(job);
+      return job.preparation!;
+    };
+    return { ...this.#options, signal, emit, preparation };
+  }
+
+  #start(job: Job): void {
+    job.call.status = 'running';
+    this.#running++;
+    void runCall(job.call, job.tool, this.#hostOf(job)).then((ending) => {
+      if (!this.#open.has(job)) return;
+      this.#running--;
+      this.#end(job, ending);
+      this.#advance();
+    });
+  }
+
+  /** Pauses a call that will need a decision. Any other is left for its turn, when it is checked again. */
+  async #lookAhead(job: Job): Promise<void> {
+    job.call.status = 'running';
+    this.#running++;
+    const check = async (): Promise<Awaited<ReturnType<typeof admit>>> =>
+      admit(job.call, job.tool!, { ...this.#hostOf(job), confirm: undefined });
+    const verdict = await check().catch(() => undefined);
+    if (!this.#open.has(job)) return;
+    this.#running--;
+    job.call.status = 'waiting';
+    job.lookedAhead = verdict && verdict.status !== 'failed' ? 'passed' : 'failed';
+    if (verdict?.status === 'paused') this.#end(job, verdict);
+    this.#advance();
+  }
+
+  #end(job: Job, ending: CallEnding): void {
+    const { call, tool, readyAt } = job;
+    const { id, action } = call;
+    const { emit, onEnd, lostTime } = this.#options;
+    call.status = ending.status;
+    if (ending.status === 'paused') {
+      Object.assign(call, { pending: ending.pending, saved: ending.saved, decisions: undefined });
+      return job.preparation?.abort();
+    }
+    this.#open.delete(job);
+    Object.assign(call, { endedAt: Date.now(), pending: undefined, saved: undefined, decisions: undefined });
+    onEnd?.(call, ending, tool);
+    const warning = tool?.isUnmarked && lostTime.add(call, readyAt);
+    if (warning) emit({ type: 'warning', message: warning });
+    if (ending.status === 'done') {
+      return emit({ type: 'toolResult', id, action, observation: ending.observation, result: ending.result });
+    }
+    const { error, resultUnknown, wasDone } = ending;
+    if (!wasDone) this.#lose(job);
+    job.preparation?.abort();
+    emit({ type: 'toolError', id, action, error, ...(resultUnknown && { resultUnknown }) });
+  }
+
+  #lose({ call, reply, order }: Job): void {
+    call.isLost = true;
+    reply.lostAt = Math.min(reply.lostAt, order);
   }
 }

@@ -9,7 +9,7 @@ export interface ProsePart {
 
 export interface ToolPart {
   type: 'tool';
-  id?: string;
+  id: string;
   action: string;
   input: string;
   status: 'writing' | 'ready' | 'running' | 'done' | 'failed' | 'cancelled';

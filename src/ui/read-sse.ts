@@ -1,7 +1,7 @@
 import { createParser } from 'eventsource-parser';
 import { Observable, type Subscriber } from 'rxjs';
 import { type ErrorCode, StepstreamError } from '../common/errors.js';
-import type { AgentEvent, AnyEvent } from '../protocol/run.js';
+import type { RunEvent } from '../protocol/run.js';
 import { connectionError, HttpError, streamError } from '../providers/errors.js';
 import { parsePayload, tooLarge } from '../providers/framing/framing.js';
 import { pullBody, readErrorBody } from '../providers/http/response-body.js';
@@ -29,20 +29,20 @@ function revive({ code, message }: SentError): Error {
   return code ? new StepstreamError(code, message) : new Error(message);
 }
 
-function deliver(data: string, subscriber: Subscriber<AnyEvent>): void {
+function deliver(data: string, subscriber: Subscriber<RunEvent>): void {
   const payload = parsePayload(data, false) as ({ type?: unknown; error: SentError } & SentError) | null;
   if (typeof payload?.type !== 'string') throw streamError('malformed_stream', 'An event has no type');
   if (payload.type === 'done') subscriber.complete();
   else if (payload.type === 'error') subscriber.error(revive(payload));
   else
     subscriber.next(
-      (payload.type === 'toolError' ? { ...payload, error: revive(payload.error) } : payload) as AnyEvent,
+      (payload.type === 'toolError' ? { ...payload, error: revive(payload.error) } : payload) as RunEvent,
     );
 }
 
 async function readEvents(
   response: Response,
-  subscriber: Subscriber<AnyEvent>,
+  subscriber: Subscriber<RunEvent>,
   onId: (id: string) => void,
 ): Promise<void> {
   const body = pullBody(response);
@@ -77,7 +77,7 @@ function isBreak(error: StepstreamError): boolean {
 async function readConnections(
   first: Response | PromiseLike<Response>,
   { reconnect, onEventId }: ReadOptions,
-  subscriber: Subscriber<AnyEvent>,
+  subscriber: Subscriber<RunEvent>,
 ): Promise<void> {
   let lastEventId: string | undefined;
   /** Since the last event. */
@@ -105,11 +105,11 @@ async function readConnections(
 }
 
 /** The events that `toSSEResponse` or `chatHandler` sent. Unsubscribing closes the connection. */
-export function readSSE<Event extends AnyEvent = AgentEvent>(
+export function readSSE<Event extends RunEvent = RunEvent>(
   response: Response | PromiseLike<Response>,
   options: ReadOptions = {},
 ): Observable<Event> {
-  return new Observable<AnyEvent>((subscriber) => {
+  return new Observable<RunEvent>((subscriber) => {
     readConnections(response, options, subscriber).catch((error: unknown) => subscriber.error(error));
   }) as Observable<Event>;
 }

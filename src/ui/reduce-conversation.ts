@@ -1,10 +1,10 @@
-import type { AnyEvent } from '../protocol/run.js';
+import type { RunEvent } from '../protocol/run.js';
 import type { Action } from '../protocol/step.js';
 import type { Conversation, Part, Turn } from './conversation.js';
 import { addPart, finishParts, reduceParts } from './reduce-parts.js';
 
 /** The last two are for the page to send: when the stream errors, and when the user stops it. */
-type ConversationEvent = AnyEvent | { type: 'error'; message: string } | { type: 'abort' };
+type ConversationEvent = RunEvent | { type: 'error'; message: string } | { type: 'abort' };
 
 const NEW_TURN: Turn = { task: null, parts: [], answer: '', status: 'streaming', outcome: null, error: null };
 /** Outside a run, these can come after the step has settled. */

@@ -1,5 +1,5 @@
-import { type CallEvent, idOf } from '../protocol/calls.js';
-import type { AnyEvent } from '../protocol/run.js';
+import type { CallEvent } from '../protocol/calls.js';
+import type { RunEvent } from '../protocol/run.js';
 import type { Part, ProsePart, ToolPart } from './conversation.js';
 import { reducePlan } from './reduce-plan.js';
 
@@ -25,7 +25,7 @@ function changeTool(parts: Part[], { id }: CallEvent, change: (tool: ToolPart) =
   return tool ? parts.with(parts.lastIndexOf(tool), { ...tool, ...change(tool) }) : parts;
 }
 
-function changePlan(parts: Part[], event: AnyEvent): Part[] {
+function changePlan(parts: Part[], event: RunEvent): Part[] {
   const plan = parts.find((part) => part.type === 'plan');
   const changed: Part = { type: 'plan', steps: reducePlan(plan?.steps ?? [], event) };
   return plan ? parts.with(parts.indexOf(plan), changed) : addPart(parts, changed);
@@ -41,7 +41,7 @@ export function finishParts(parts: Part[]): Part[] {
   });
 }
 
-export function reduceParts(parts: Part[], event: AnyEvent): Part[] {
+export function reduceParts(parts: Part[], event: RunEvent): Part[] {
   switch (event.type) {
     case 'reasoningDelta':
       return write(parts, 'reasoning', event.text);
@@ -51,18 +51,14 @@ export function reduceParts(parts: Part[], event: AnyEvent): Part[] {
       return write(parts, 'thought', event.text);
     case 'reflectionDelta':
       return write(parts, 'reflection', event.text);
-    case 'answerDelta': {
-      // An unlabelled reply that an agent accepts comes once more, as the answer.
-      const last = parts.at(-1);
-      return last?.type === 'text' && last.text === event.text ? parts.slice(0, -1) : closeProse(parts);
-    }
+    case 'answerDelta':
     case 'settled':
     case 'reflection':
       return closeProse(parts);
     case 'actionStart':
       return addPart(parts, {
         type: 'tool',
-        ...idOf(event),
+        id: event.id,
         action: event.action,
         input: '',
         status: 'writing',

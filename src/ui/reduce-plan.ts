@@ -1,4 +1,4 @@
-import type { AnyEvent } from '../protocol/run.js';
+import type { RunEvent } from '../protocol/run.js';
 import type { PlanItem } from './conversation.js';
 
 function waiting(text: string): PlanItem {
@@ -6,7 +6,7 @@ function waiting(text: string): PlanItem {
 }
 
 /** The plan after an event. Steps that have begun stay, whatever the planner writes later. */
-export function reducePlan(steps: PlanItem[], event: AnyEvent): PlanItem[] {
+export function reducePlan(steps: PlanItem[], event: RunEvent): PlanItem[] {
   const begun = steps.filter(({ status }) => status !== 'waiting');
   const changeRunning = (change: (step: PlanItem) => Partial<PlanItem>): PlanItem[] =>
     steps.map((step) => (step.status === 'running' ? { ...step, ...change(step) } : step));

@@ -1,18 +1,18 @@
 import { invalid } from '../common/errors.js';
-import type { AnyEvent, RunState } from '../protocol/run.js';
+import type { RunEvent, RunState } from '../protocol/run.js';
 import type { Step } from '../protocol/step.js';
 
 export type Topic = 'thoughts' | 'tools';
 
 type Audience = Topic | 'answer' | 'server';
 type FieldOf<Event> = Event extends unknown ? keyof Event : never;
-type Listing<Type> = [Audience, ...fields: FieldOf<Extract<AnyEvent, { type: Type }>>[]];
+type Listing<Type> = [Audience, ...fields: FieldOf<Extract<RunEvent, { type: Type }>>[]];
 
 /**
- * What each event gives away, and the fields that it keeps when anything is withheld: one that is not listed stays
+ * What each event gives away, and the fields that it keeps: one that is not listed stays
  * behind. `server` events hold raw replies and file paths, and never leave.
  */
-const EVENTS: { [Type in AnyEvent['type']]: Listing<Type> } = {
+const EVENTS: { [Type in RunEvent['type']]: Listing<Type> } = {
   runStart: ['answer', 'agent', 'task', 'traceId', 'resumed'],
   stepStart: ['answer', 'iteration'],
   answerDelta: ['answer', 'text'],
@@ -22,7 +22,7 @@ const EVENTS: { [Type in AnyEvent['type']]: Listing<Type> } = {
   settled: ['answer', 'step', 'problems', 'actions'],
   trialStart: ['answer', 'trial'],
   trialEnd: ['answer', 'trial', 'accepted', 'answer', 'feedback'],
-  runEnd: ['answer', 'outcome', 'answer', 'state', 'output', 'pending'],
+  runEnd: ['answer', 'outcome', 'answer', 'state', 'output', 'pending', 'usageIncomplete'],
   reasoningDelta: ['thoughts', 'text'],
   textDelta: ['thoughts', 'text'],
   thoughtDelta: ['thoughts', 'text'],
@@ -41,8 +41,12 @@ const EVENTS: { [Type in AnyEvent['type']]: Listing<Type> } = {
   inputRepaired: ['tools', 'id', 'action', 'input', 'repaired'],
   toolStart: ['tools', 'id', 'action', 'input'],
   toolResult: ['tools', 'id', 'action', 'observation'],
-  toolError: ['tools', 'id', 'action', 'error'],
+  toolError: ['tools', 'id', 'action', 'error', 'resultUnknown'],
   recovery: ['tools', 'kind', 'message'],
+  toolProgress: ['tools', 'id', 'action', 'data'],
+  childEvent: ['server'],
+  modelStart: ['server'],
+  modelEnd: ['server'],
   modelReply: ['server'],
   warning: ['server'],
 };
@@ -54,7 +58,7 @@ function pick<Value extends object>(value: Value, keys: readonly PropertyKey[]):
 }
 
 /** Gives a function that turns each event of one stream into what the client may see, if anything. */
-export function audienceView(withhold: readonly Topic[] = []): (event: AnyEvent) => AnyEvent | undefined {
+export function audienceView(withhold: readonly Topic[] = []): (event: RunEvent) => RunEvent | undefined {
   if (!Array.isArray(withhold) || withhold.some((topic) => topic !== 'thoughts' && topic !== 'tools')) {
     throw invalid("withhold must list 'thoughts', 'tools' or both");
   }
@@ -76,11 +80,12 @@ export function audienceView(withhold: readonly Topic[] = []): (event: AnyEvent)
 
   const viewState = (state: RunState): RunState => ({
     ...pick(state, ['iteration', 'errors', 'usage', 'usageIncomplete']),
+    usageByModel: {},
     step: state.step && viewStep(state.step),
     toolHistory: hidesTools ? [] : state.toolHistory,
   });
 
-  const viewFields = (event: AnyEvent): AnyEvent | undefined => {
+  const viewFields = (event: RunEvent): RunEvent | undefined => {
     switch (event.type) {
       case 'runStart':
         isPlan = event.agent === 'plan';
@@ -102,11 +107,9 @@ export function audienceView(withhold: readonly Topic[] = []): (event: AnyEvent)
 
   return (event) => {
     const listing = Object.hasOwn(EVENTS, event.type) ? EVENTS[event.type] : undefined;
-    if (listing?.[0] === 'server') return undefined;
-    // A transcript holds opaque data, and a snapshot everything.
-    if (!withhold.length)
-      return 'messages' in event ? ({ ...event, messages: undefined, snapshot: undefined } as never) : event;
-    if (!listing || withhold.includes(listing[0])) return undefined;
+    // An event of the user's own is theirs to send, unless something is withheld.
+    if (!listing) return withhold.length ? undefined : event;
+    if (listing[0] === 'server' || withhold.includes(listing[0])) return undefined;
     return viewFields(pick(event, ['type', ...listing.slice(1)]));
   };
 }

@@ -1,11 +1,11 @@
 import { StepstreamError } from '../common/errors.js';
 import type { Usage } from '../protocol/model.js';
-import type { AnyEvent } from '../protocol/run.js';
+import type { RunEvent } from '../protocol/run.js';
 import type { PublicError } from './public-errors.js';
 
 /** Writes one stream of events in one protocol. */
 export interface Encoder {
-  event(event: AnyEvent): void;
+  event(event: RunEvent): void;
   /** `usage` is what a run that failed had used. */
   end(error?: PublicError, usage?: Usage): void;
 }

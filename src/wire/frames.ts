@@ -1,6 +1,6 @@
 import { callSafely, warn } from '../common/callbacks.js';
 import { invalid, StepstreamError, toError } from '../common/errors.js';
-import type { AnyEvent } from '../protocol/run.js';
+import type { RunEvent } from '../protocol/run.js';
 import { agUiEncoder, type AgUiIds } from './ag-ui/encoder.js';
 import { aiSdkEncoder } from './ai-sdk/encoder.js';
 import { audienceView, type Topic } from './audience.js';
@@ -41,7 +41,7 @@ export function frameOf(payload: Parameters<Send>[0]): string {
 
 /** Turns one stream's events into what its client may see, and that into a protocol's frames. */
 export class FrameWriter {
-  readonly #audience: (event: AnyEvent) => AnyEvent | undefined;
+  readonly #audience: (event: RunEvent) => RunEvent | undefined;
   readonly #errors: PublicErrors;
   readonly #encoder: Encoder;
 
@@ -56,13 +56,13 @@ export class FrameWriter {
   }
 
   /** What the client may see of an event, if anything. */
-  view(event: AnyEvent): AnyEvent | undefined {
+  view(event: RunEvent): RunEvent | undefined {
     const visible = this.#audience(event);
     return visible && this.#errors.view(visible);
   }
 
   /** Writes an event that `view` gave. */
-  write(visible: AnyEvent): void {
+  write(visible: RunEvent): void {
     this.#encoder.event(visible);
   }
 

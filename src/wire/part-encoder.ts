@@ -1,7 +1,7 @@
 import { TextBuffer } from '../common/text-buffer.js';
 import { type CallEvent, CallTracker } from '../protocol/calls.js';
 import type { Usage } from '../protocol/model.js';
-import type { AgentRunEnd, AnyEvent, RunEnd } from '../protocol/run.js';
+import type { RunEnd, RunEvent } from '../protocol/run.js';
 import type { Encoder } from './encoder.js';
 import type { PublicError } from './public-errors.js';
 
@@ -24,7 +24,7 @@ export interface CallPart {
 
 /** How a stream ended. The words beyond `end` are for `createAgent`'s runs and for steps of several actions. */
 export interface Closing {
-  end: RunEnd | AgentRunEnd | undefined;
+  end: RunEnd | undefined;
   isChat: boolean;
   usage: Usage | undefined;
   /** The calls that are still open: awaiting approval, the client's to run, or waiting behind those. */
@@ -51,7 +51,7 @@ export interface PartWriter {
   callResult(call: CallPart, output: string): void;
   callFailed(call: CallPart, message: string): void;
   /** An event that the protocol has no word for. */
-  custom(event: AnyEvent): void;
+  custom(event: RunEvent): void;
   /** Comes before the last step is closed. */
   leaveCalls(closing: Closing): void;
   finish(closing: Closing): void;
@@ -78,7 +78,7 @@ export class PartEncoder implements Encoder {
     this.#writer = writer;
   }
 
-  event(event: AnyEvent): void {
+  event(event: RunEvent): void {
     switch (event.type) {
       case 'reasoningDelta':
       case 'textDelta':
@@ -118,7 +118,7 @@ export class PartEncoder implements Encoder {
   end(error?: PublicError, usage = this.#runEnd?.state.usage): void {
     const end = this.#runEnd;
     const closing: Closing = { end, isChat: this.#isChat, usage, toApprove: [], forClient: [], held: [] };
-    const pending = (end as AgentRunEnd | undefined)?.pending ?? [];
+    const pending = end?.pending ?? [];
     for (const call of this.#calls) {
       const asked = pending.find(({ id }) => callPartId(this.#traceId!, id) === call.id);
       if (asked) (asked.runsOnClient ? closing.forClient : closing.toApprove).push(call);
@@ -134,8 +134,7 @@ export class PartEncoder implements Encoder {
     else this.#writer.finish(closing);
   }
 
-  #start(event: Extract<AnyEvent, { type: 'runStart' }>): void {
-    if (event.agent !== 'agent') return;
+  #start(event: Extract<RunEvent, { type: 'runStart' }>): void {
     this.#isChat = true;
     this.#traceId = event.traceId;
     // The response that paused has announced these.

@@ -1,6 +1,6 @@
 import { type ErrorCode, StepstreamError } from '../common/errors.js';
 import { redactKeys } from '../common/redact.js';
-import type { AnyEvent, ToolRecord } from '../protocol/run.js';
+import type { RunEvent, ToolRecord } from '../protocol/run.js';
 import { HttpError } from '../providers/errors.js';
 
 export interface PublicError {
@@ -21,12 +21,19 @@ const OWN_WORDS: Partial<Record<ErrorCode, string>> = {
   filtered: 'The model or its provider declined to reply',
 };
 const TOOL_FAILED = 'The tool failed';
+/** Errors with these codes say why a call was not run or was given up. Any other of a tool's may hold anything. */
+const OF_THE_CALL: ErrorCode[] = [
+  'tool_not_found',
+  'invalid_input',
+  'action_rejected',
+  'action_held',
+  'timeout',
+];
 
 /** Puts every error of one stream into the words that its client may see. */
 export class PublicErrors {
   readonly #choose: ErrorMessage | undefined;
-  #iteration = 0;
-  /** By step and id: the words that took the place of a tool's own, or null if those stood. */
+  /** By id: the words that took the place of a tool's own, or null if those stood. */
   readonly #replaced = new Map<string, string | null>();
   #latest: string | undefined;
 
@@ -42,15 +49,16 @@ export class PublicErrors {
   }
 
   /** A tool's error also shows in the recovery that follows it and in the run's history. */
-  view(event: AnyEvent): AnyEvent {
+  view(event: RunEvent): RunEvent {
     switch (event.type) {
       case 'stepStart':
-        [this.#iteration, this.#latest] = [event.iteration, undefined];
+        this.#latest = undefined;
         return event;
       case 'toolError': {
         const { error, action, id } = event;
-        const replacement = this.#replacement(error, { action });
-        this.#replaced.set(`${id ?? this.#iteration}`, replacement ?? null);
+        const isOurs = error instanceof StepstreamError && OF_THE_CALL.includes(error.code);
+        const replacement = this.#replacement(error, { action }) ?? (isOurs ? undefined : TOOL_FAILED);
+        this.#replaced.set(id, replacement ?? null);
         this.#latest = replacement ?? this.#latest;
         const message = replacement ?? redactKeys(error.message);
         return {
@@ -75,8 +83,8 @@ export class PublicErrors {
   }
 
   #viewRecord(record: ToolRecord): ToolRecord {
-    if (record.success || record.resultUnknown) return record;
-    const replacement = this.#replaced.get(`${record.id ?? record.iteration}`);
+    if (record.success) return record;
+    const replacement = this.#replaced.get(record.id);
     // One from before a pause was never seen here, so what it was replaced by is not known.
     return replacement === null ? record : { ...record, observation: replacement ?? TOOL_FAILED };
   }

@@ -1,6 +1,6 @@
 import { filter, map, Observable, tap } from 'rxjs';
 import { onAbort } from '../common/callbacks.js';
-import type { AnyEvent } from '../protocol/run.js';
+import type { RunEvent } from '../protocol/run.js';
 import { Backlog, type BacklogOptions } from '../operators/backlog.js';
 import { type EventStreamOptions, eventStreamResponse } from './event-stream.js';
 import { type FrameOptions, FrameWriter, reportError } from './frames.js';
@@ -22,7 +22,7 @@ function untilAborted<T>(source: Observable<T>, signal: AbortSignal | undefined)
 }
 
 /** Subscribes to a step's or a run's events and streams them as SSE. Cancelling the body unsubscribes. */
-export function toSSEResponse(events: Observable<AnyEvent>, options: SSEOptions = {}): Response {
+export function toSSEResponse(events: Observable<RunEvent>, options: SSEOptions = {}): Response {
   let frames = '';
   let isOver = false;
   const writer = new FrameWriter(options, (frame) => (frames += frame));

@@ -3,44 +3,50 @@ import { StepstreamError } from '../../common/errors.js';
 import { redactKeys } from '../../common/redact.js';
 import { readsLabels } from '../../core/options.js';
 import { type Problem, type ProblemCode, UNREAD_CALL } from '../../protocol/step.js';
-import { describeParts, type ResultPart } from '../../tools/results.js';
+import type { Call, Told } from '../../tools/call.js';
+import { describeParts, partsOfResult } from '../../tools/results.js';
+import type { Failed } from '../../tools/run-call.js';
+import type { ToolTable } from '../../tools/tool-table.js';
 import type { AgentOptions } from '../options.js';
-import type { Run } from '../run.js';
-import { labelNames, LOOP_WORDING, type LoopWording } from './prompts.js';
-import type { CallResult, Round, RoundCall } from './state.js';
+import type { Round } from '../record.js';
+import { labelNames, wordingOf } from './prompts.js';
 
 /** Of the problems, those whose messages name no label. */
-const WITHOUT_LABELS: ProblemCode[] = [...UNREAD_CALL, 'unclosed_reasoning', 'cut_short'];
+const WITHOUT_LABELS: ProblemCode[] = [...UNREAD_CALL, 'unclosed_reasoning'];
 
-export function wordingOf({ language = 'en' }: AgentOptions): LoopWording {
-  return LOOP_WORDING[language];
-}
-
-function clip(text: string, options: AgentOptions): string {
-  const { maxObservationLength: limit = 16_000 } = options;
+export function clip(
+  text: string,
+  options: AgentOptions,
+  limit = options.maxObservationLength ?? 16_000,
+): string {
   if (text.length <= limit) return text;
   const end = isHighSurrogate(text.charCodeAt(limit - 1)) ? limit - 1 : limit;
   return `${text.slice(0, end)}\n${wordingOf(options).cut(text.length - end)}`;
 }
 
-export function describeResult(
-  observation: string,
-  parts: ResultPart[] | undefined,
-  { options }: Run,
-): CallResult {
+export function describeResult(forModel: unknown, observation: string, options: AgentOptions): Told {
+  const parts = partsOfResult(forModel);
   const text = clip(parts ? describeParts(parts) : observation, options) || wordingOf(options).empty;
-  return parts ? { text, images: parts.filter((part) => part.type === 'image') } : { text };
+  return parts ? { text, attachments: parts.filter((part) => part.type !== 'text') } : { text };
 }
 
-export function describeFailure(error: Error, run: Run): CallResult {
-  const wording = wordingOf(run.options);
-  const reason = clip(redactKeys(error.message), run.options);
+export function describeFailure(
+  { error, resultUnknown }: Failed,
+  offered: ToolTable,
+  options: AgentOptions,
+): Told {
+  const wording = wordingOf(options);
+  const reason = clip(redactKeys(error.message), options);
+  if (resultUnknown)
+    return { error: 'toolFailed', text: `${wording.failed(reason)}\n${wording.mayHaveHappened}` };
   switch (error instanceof StepstreamError && error.code) {
     case 'tool_not_found':
       return {
         error: 'unknownTool',
-        text: `${reason}. ${wording.availableTools([...run.offeredTools.keys()].join(', '))}`,
+        text: `${reason}. ${wording.availableTools([...offered.keys()].join(', '))}`,
       };
+    case 'action_held':
+      return { error: 'held', text: error.message };
     case 'action_rejected':
       return { error: 'rejected', text: wording.rejected(reason) };
     case 'invalid_input':
@@ -58,20 +64,25 @@ function messagesOf(problems: Problem[], codes?: ProblemCode[]): string[] {
 export function describeMalformed(problems: Problem[], options: AgentOptions): string {
   const wording = wordingOf(options);
   const label = labelNames(options.labels);
+  if (problems.some(({ code }) => code === 'cut_short')) return wording.callTooLong;
   if (!readsLabels(options)) return messagesOf(problems).join(' ');
   if (!options.nativeTools) return `${messagesOf(problems).join(' ')}\n\n${wording.format(label)}`;
   const advice = options.acceptUnlabelled === false ? wording.callOrLabel(label) : wording.callOrAnswer;
   return [...messagesOf(problems, WITHOUT_LABELS), advice].join(' ');
 }
 
-/** What to say of the calls that a reply of several began and that never ran. */
-export function describeLosses(problems: Problem[], calls: RoundCall[]): Pick<Round, 'note' | 'isMistake'> {
+/** What to say of the calls that a reply began and that never ran. */
+export function describeLosses(
+  problems: Problem[],
+  calls: Call[],
+  isNative: boolean,
+): Pick<Round, 'note' | 'isMistake'> {
   // An unclosed call that stands has a result of its own.
   const isMistake =
     problems.some(({ code }) => UNREAD_CALL.includes(code)) && !calls.some(({ unclosed }) => unclosed);
   const codes: ProblemCode[] = ['cut_short'];
   if (isMistake) codes.push(...UNREAD_CALL);
-  if (!calls.some(({ native }) => native)) codes.push('extra_action');
+  if (!isNative) codes.push('extra_action');
   const note = messagesOf(problems, codes).join(' ');
   return note ? { note, isMistake } : {};
 }

@@ -1,200 +1,194 @@
-import { from, type Observable, Subscription } from 'rxjs';
-import { runTools } from '../../operators/run-tools.js';
-import { isCallEvent } from '../../protocol/calls.js';
-import type { AgentEvent, Decisions, PendingAction, ToolEvent } from '../../protocol/run.js';
+import { onAbort } from '../../common/callbacks.js';
+import { copyOf } from '../../json/values.js';
+import type { Model } from '../../protocol/model.js';
+import type { RunEvent } from '../../protocol/run.js';
 import type { StepEvent } from '../../protocol/step.js';
-import type { ScheduleOptions } from '../../tools/scheduler.js';
+import { type Call, hasEnded } from '../../tools/call.js';
+import { toObservation } from '../../tools/results.js';
+import { Scheduler } from '../../tools/scheduler.js';
+import type { ToolTable } from '../../tools/tool-table.js';
+import type { Ending } from '../agent.js';
+import { choose, type Choices, sendChosen } from '../before-step.js';
+import { paragraphs } from '../options.js';
 import type { OutputReader } from '../output.js';
-import type { Ending, Run } from '../run.js';
-import { CallLog } from './call-log.js';
-import { wordingOf } from './feedback.js';
-import { buildRequest } from './request.js';
-import type { LoopState, Round } from './state.js';
+import type { Round } from '../record.js';
+import { follow, type Run } from '../run.js';
+import { describeFailure, describeResult } from './feedback.js';
+import { wordingOf } from './prompts.js';
+import { draftOf } from './request.js';
+import { abandonRound, closeRound, logCalls, roundMessages } from './round.js';
 import { ModelStep } from './step.js';
-import { mistakesOf, stopReason } from './stop-reason.js';
-import { roundMessages } from './transcript.js';
+import { countRound, holdOf, mistakesOf } from './tally.js';
 
-/** What an agent adds to the loop. */
-export interface LoopHooks {
-  /** Takes the place of `run.emit` for a step's events. */
-  relay?: (event: AgentEvent) => void;
-  sideEffectsAfter?: Promise<void>;
-  /** With these, a call that needs approval and has none pauses the loop. */
-  decisions?: Decisions;
-  /** Whether a tool's result may be images. */
-  takesImages?: boolean;
+/** What a strategy adds to the loop. */
+export interface LoopSettings {
   output?: OutputReader;
+  /** A model that was named for these steps, and so wins over the agent's and a hook's. */
+  model?: Model;
+  /** Takes a step's events in the place of `run.emit`, where the loop's answer is not the run's. */
+  relay?: (event: RunEvent) => void;
+  /** Side effects wait for this. */
+  permit?: Promise<void>;
 }
 
-export interface LoopEnding extends Ending {
-  output?: unknown;
-  /** The loop has not ended but paused, since these calls await approval. `outcome` is then of no account. */
-  pending?: PendingAction[];
-}
-
-/** Whoever stopped a loop has taken over, and must hear no more of it. */
-function silence(): Promise<never> {
-  return new Promise(() => {});
-}
-
-/** Reply, calls, results, until there is an answer or a reason to stop. Every agent is built on it. */
+/** Reply, calls, results, until there is an answer or a reason to stop. It plays the record's `loop`. */
 export class Loop {
-  readonly state: LoopState;
-  /** The last thing that the model was told. */
-  feedback = '';
   readonly #run: Run;
-  readonly #hooks: LoopHooks;
-  readonly #relay: (event: AgentEvent) => void;
-  readonly #scope = new Subscription();
-  /** Some message has signed reasoning. Knowing that none has saves a look at each, in each step. */
-  #holdsSigned: boolean;
-  #current: { log: CallLog; round: () => Round } | undefined;
+  readonly #settings: LoopSettings;
+  readonly #relay: (event: RunEvent) => void;
+  readonly #controller = new AbortController();
+  #scheduler: Scheduler | undefined;
+  /** The step whose round is not on record yet. */
+  #step: ModelStep | undefined;
 
-  constructor(run: Run, state: LoopState, hooks: LoopHooks = {}) {
+  constructor(run: Run, settings: LoopSettings) {
     this.#run = run;
-    this.state = state;
-    this.#hooks = hooks;
-    this.#holdsSigned = [...state.input, ...state.messages].some(
-      ({ signedUnder }) => signedUnder !== undefined,
-    );
-    this.#relay = hooks.relay ?? ((event): void => run.emit(event));
-    run.scope.add(this.#scope);
-    run.onStop = (): void => this.#abandonStep();
+    this.#settings = settings;
+    this.#relay = settings.relay ?? run.emit;
   }
 
-  async play(): Promise<LoopEnding> {
-    const run = this.#run;
-    for (;;) {
-      const { round, answer, pending } = await (this.state.open
-        ? this.#resumeStep(this.state.open)
-        : this.#takeStep());
-      if (this.#scope.closed) return silence();
-      this.#current!.log.close();
-      this.#current = this.state.open = undefined;
-      if (pending.length) {
-        this.state.open = round;
-        return { outcome: 'answered', answer: null, pending };
-      }
-      if (answer !== null) {
-        const { output } = this.#hooks;
-        const reading = output && (await output.read(answer));
-        if (!reading || 'output' in reading) {
-          this.state.messages.push(round.reply);
-          return { outcome: 'answered', answer, ...reading };
-        }
-        Object.assign(round, { note: wordingOf(run.options).invalidOutput(reading.fault), isMistake: true });
-      }
-
-      this.#append(round);
-      for (const [kind, message] of mistakesOf(round)) run.countError(kind, message);
-      const reason = stopReason(this.state, round, run.options);
-      const outcome = (await run.options.stopWhen?.(run.state)) ? 'stopWhen' : reason;
-      if (outcome) return { outcome, answer: null };
+  /** Rejects if the loop is stopped, or its run is. */
+  async play(): Promise<Ending> {
+    const release = onAbort(this.#run.signal, () => this.stop());
+    try {
+      let ending: Ending | undefined;
+      while (!ending) ending = await this.#playRound();
+      return ending;
+    } finally {
+      // After a failure the run's end is still to come, and puts the step on record.
+      if (!this.#step) release();
     }
   }
 
-  /** Ends the loop while its run goes on. `play` never settles. */
+  /** Stops the model and the tools, and keeps what they had said and done. */
   stop(): void {
-    this.#abandonStep();
-    this.#scope.unsubscribe();
+    if (this.#controller.signal.aborted) return;
+    const run = this.#run;
+    const step = this.#step;
+    this.#scheduler?.abort();
+    this.#controller.abort();
+    logCalls(run, step?.calls ?? []);
+    const round = step && !step.isSettled ? step.round() : run.record.loop.open;
+    if (round?.calls.length) abandonRound(run, round);
+    else if (round?.reply.content && !this.#settings.relay) run.record.messages.push(round.reply);
   }
 
-  async #takeStep(): Promise<TakenStep> {
+  async #playRound(): Promise<Ending | undefined> {
     const run = this.#run;
-    if (this.#scope.closed) return silence();
-    const log = new CallLog(run);
-    const { output } = this.#hooks;
-    const step = new ModelStep(run, buildRequest(run, this.state, output?.schema, this.#holdsSigned), log);
-    this.#current = { log, round: () => step.round() };
+    const { loop } = run.record;
+    const { signal } = this.#controller;
+    await (loop.open ? this.#resumeCalls(loop.open) : this.#takeStep());
+    signal.throwIfAborted();
+    const round = loop.open!;
+    const step = this.#step;
+    this.#step = undefined;
+    logCalls(run, (step ?? round).calls.filter(hasEnded));
+    if (round.calls.some(({ status }) => status === 'paused')) return { outcome: 'paused', answer: null };
+
+    const answer = step?.answer ?? this.#answerOfTools(round);
+    const reading = answer === null ? undefined : await this.#settings.output?.read(answer);
+    signal.throwIfAborted();
+    const isAnswered = answer !== null && !(reading && 'fault' in reading);
+    if (isAnswered && !round.calls.length) {
+      loop.open = undefined;
+      return { outcome: 'answered', answer, ...reading, reply: round.reply };
+    }
+    if (reading && 'fault' in reading)
+      Object.assign(round, { note: wordingOf(run.options).invalidOutput(reading.fault), isMistake: true });
+    closeRound(run, round);
+    const reason = countRound(run, round);
+    if (isAnswered) return { outcome: 'answered', answer, ...reading };
+
+    if (answer !== null || (step && run.state.step!.is_final)) this.#relay({ type: 'answerCancelled' });
+    for (const [kind, message] of mistakesOf(round)) run.countError(kind, message);
+    await run.checkpoint();
+    signal.throwIfAborted();
+    const outcome = (await run.options.stopWhen?.(copyOf(run.state))) ? 'stopWhen' : reason;
+    return outcome && { outcome, answer: null };
+  }
+
+  /** The results, if every call of the round was to a tool that `isAnswer`, and succeeded. */
+  #answerOfTools({ calls, note }: Round): string | null {
+    if (note || !calls.length || calls.some(({ answer }) => answer === undefined)) return null;
+    const text = paragraphs(...calls.map(({ answer }) => answer));
+    if (text) this.#relay({ type: 'answerDelta', text });
+    this.#relay({ type: 'finalAnswer', text });
+    return text;
+  }
+
+  async #takeStep(): Promise<void> {
+    const run = this.#run;
+    const { signal } = this.#controller;
+    signal.throwIfAborted();
     this.#relay({ type: 'stepStart', iteration: ++run.state.iteration });
-    await this.#follow(step.events(), log, {}, (event) => {
-      step.note(event);
-      if (event.type === 'settled') {
-        run.state.step = event.step;
-        this.#relay({ type: 'modelReply', text: step.written });
-      }
-      this.#relay(event);
-    });
-    return takenStep(step.round(), step.settled!.step.final_answer, log);
+    const draft = draftOf(run, this.#settings.model);
+    const send = (chosen: Choices): Promise<void> => {
+      signal.throwIfAborted();
+      const choices = { ...chosen, model: this.#settings.model ?? chosen.model };
+      const step = (this.#step = new ModelStep(run, choices, this.#settings.output?.schema));
+      const scheduler = this.#schedule(choices.tools, (call) => step.calls.push(call));
+      const next = (event: StepEvent): void => {
+        step.note(event);
+        if (event.type === 'settled') {
+          run.state.step = copyOf(event.step);
+          run.record.loop.open = {
+            ...step.round(),
+            ...(choices.tools !== draft.tools && { hadOwnTools: true }),
+          };
+          this.#relay({ type: 'modelReply', text: step.written });
+        }
+        this.#relay(event);
+      };
+      return follow(step.events(), signal, (event) => scheduler.pass(event, next));
+    };
+    await sendChosen(run, draft, send, () => this.#step!.hasOutput);
+    await this.#finishCalls(this.#step!.choices);
   }
 
-  /** Runs the calls that a pause left open. Their step has been heard already, so only the tools' events go out. */
-  async #resumeStep(round: Round): Promise<TakenStep> {
-    const open = round.calls.filter(({ result }) => !result);
-    const log = new CallLog(this.#run, open);
-    this.#current = { log, round: () => round };
-    const replayed: StepEvent[] = [
-      ...open.map(
-        ({ id, action, input, unclosed, isCall }) =>
-          ({ type: 'actionReady', id: id!, action, input, unclosed, isCall }) as const,
-      ),
-      { type: 'settled', step: this.#run.state.step!, problems: [], actions: [] },
-    ];
-    await this.#follow(from(replayed), log, this.#hooks.decisions, (event) => {
-      if (event.type !== 'actionReady' && event.type !== 'settled') this.#relay(event);
-    });
-    return takenStep(round, null, log);
+  async #resumeCalls({ calls, reply, hadOwnTools }: Round): Promise<void> {
+    const draft = { ...draftOf(this.#run, this.#settings.model), memo: reply.memo as Choices['memo'] };
+    const choices = hadOwnTools ? await choose(this.#run, draft) : draft;
+    this.#controller.signal.throwIfAborted();
+    this.#schedule(choices.tools).resume(calls);
+    await this.#finishCalls(choices);
   }
 
-  #follow(
-    events: Observable<StepEvent>,
-    log: CallLog,
-    decisions: Decisions | undefined,
-    next: (event: StepEvent | ToolEvent) => void,
-  ): Promise<void> {
+  async #finishCalls({ model }: Choices): Promise<void> {
+    const toolsAtWork = new AbortController();
+    if (!this.#run.record.loop.open?.calls.every(hasEnded)) model.keepWarm?.(toolsAtWork.signal);
+    await new Promise<void>((resolve) => this.#scheduler!.finish(resolve));
+    toolsAtWork.abort();
+  }
+
+  #schedule(tools: ToolTable, onCall?: (call: Call) => void): Scheduler {
     const run = this.#run;
-    const { sideEffectsAfter, takesImages } = this.#hooks;
-    const options: ScheduleOptions = {
+    const { options, record } = run;
+    const checkpoint = (starting?: Call): Promise<void> | undefined =>
+      run.checkpoint(() => roundMessages(record.loop.open!, options, starting));
+    return (this.#scheduler = new Scheduler({
       ...run.guards,
+      tools: () => tools,
+      runId: record.traceId,
+      scope: record.scope,
       context: run.context,
-      concurrency: run.options.concurrency,
-      sideEffectsAfter,
-      decisions: this.#hooks.decisions && decisions,
-      onPending: (id, runsOnClient) => log.pending.set(id, runsOnClient),
-      onResult: takesImages ? (result): void => log.noteReturned(result) : undefined,
-    };
-    const note = (event: StepEvent | ToolEvent): void => {
-      if (isCallEvent(event)) log.note(event);
-      next(event);
-    };
-    return run.follow(events.pipe(runTools(run.options.tools ?? {}, options)), note, this.#scope);
-  }
-
-  #append(round: Round): void {
-    this.#holdsSigned ||= round.reply.signedUnder !== undefined;
-    const { messages, rounds } = this.state;
-    rounds.push(messages.length);
-    messages.push(...roundMessages(round, this.#run.options));
-    this.feedback = round.calls.at(-1)?.result?.text ?? round.note ?? '';
-  }
-
-  /** Keeps what the step in progress had said and done, so that the record is true and can be continued from. */
-  #abandonStep(): void {
-    if (!this.#current) return;
-    const { log, round: roundSoFar } = this.#current;
-    this.#current = undefined;
-    log.close();
-    log.abandon();
-    const round = roundSoFar();
-    if (round.calls.length) this.#append(round);
-    else if (round.reply.content) this.state.messages.push(round.reply);
-  }
-}
-
-interface TakenStep {
-  round: Round;
-  answer: string | null;
-  pending: PendingAction[];
-}
-
-function takenStep(round: Round, answer: string | null, log: CallLog): TakenStep {
-  const pending = round.calls
-    .filter(({ id }) => log.pending.has(id!))
-    .map(({ id = '', action, input }) => ({
-      id,
-      action,
-      input,
-      ...(log.pending.get(id) && { runsOnClient: true as const }),
+      concurrency: options.concurrency,
+      lostTime: run.lostTime,
+      permit: this.#settings.permit,
+      canPause: true,
+      emit: run.emit,
+      hold: (call) => holdOf(run, call),
+      beforeEffect: checkpoint,
+      onCall,
+      onEnd(call, ending, tool) {
+        if (ending.status === 'done') {
+          call.told = describeResult(ending.forModel, ending.observation, options);
+          if (tool!.isAnswer) call.answer = toObservation(ending.result);
+        } else {
+          call.told = describeFailure(ending, run.offered(tools), options);
+          call.resultUnknown = ending.resultUnknown;
+        }
+        if (call.sideEffects && call.startedAt !== undefined) void checkpoint();
+      },
     }));
-  return { round, answer, pending };
+  }
 }

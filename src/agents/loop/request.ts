@@ -1,75 +1,108 @@
 import { fingerprint } from '../../common/hash.js';
 import { maxActionsOf, readsLabels } from '../../core/options.js';
 import type { DialectGrammar } from '../../core/sink.js';
-import { callsOf, withCalls } from '../../protocol/messages.js';
 import type { Message, ModelRequest } from '../../protocol/model.js';
 import type { Dialect } from '../../protocol/step.js';
-import { toOpenAITools } from '../../tools/function-tools.js';
+import { toFunctionTool } from '../../tools/function-tools.js';
+import type { ToolTable } from '../../tools/tool-table.js';
+import type { Choices } from '../before-step.js';
 import { describeTools } from '../describe-tools.js';
-import { type AgentOptions, resolvePrompt } from '../options.js';
+import { type AgentOptions, paragraphs, resolvePrompt } from '../options.js';
+import type { RunRecord } from '../record.js';
 import type { Run } from '../run.js';
-import { wordingOf } from './feedback.js';
-import { labelNames } from './prompts.js';
-import type { LoopState } from './state.js';
+import { inLabels } from './labels.js';
+import { labelNames, wordingOf } from './prompts.js';
+import { Signing } from './signed.js';
 
 export interface StepRequest {
   request: ModelRequest;
   /** The dialect, knowing the tools that were offered. */
   dialect: Dialect | undefined;
-  /** A fingerprint of what comes before the conversation, and of where the conversation starts. */
-  basis: () => string;
+  signing: Signing;
 }
 
-function defaultPrompt(options: AgentOptions, tools: string): string {
+/** The run's input, with `task` as the text of the user's last message. */
+export function inputWith({ input }: RunRecord, task: string | undefined): Message[] {
+  return task === undefined ? input : input.with(-1, { ...input.at(-1)!, content: task });
+}
+
+/** Rounds are dropped several at a time, so that the prefix, and the provider's cache of it, last. */
+function firstRoundShown(count: number, maxRounds = Infinity): number {
+  const stride = Math.floor(maxRounds / 2) + 1;
+  return count > maxRounds ? Math.ceil((count - maxRounds) / stride) * stride : 0;
+}
+
+/** The loop's next request, before any hook has changed it. */
+export function draftOf(run: Run, model = run.options.model): Choices {
+  const { record, options } = run;
+  const { task, rounds, from } = record.loop;
+  const start = rounds[firstRoundShown(rounds.length, options.maxRounds)] ?? from;
+  return {
+    role: 'step',
+    model,
+    instructions: options.instructions,
+    task: task ?? record.task,
+    tools: run.tools(),
+    messages: inputWith(record, task).concat(record.messages.slice(start)),
+  };
+}
+
+function systemPrompt(options: AgentOptions, instructions: string | undefined, offered: ToolTable): string {
+  const { prompt, nativeTools } = options;
   const wording = wordingOf(options);
+  const hasLabels = readsLabels(options);
+  if (!hasLabels && prompt === undefined) return instructions ?? wording.plainSystem;
+
+  const tools = describeTools(offered, options.language);
   const label = labelNames(options.labels);
   const most = maxActionsOf(options);
-  if (!readsLabels(options)) return wording.plainSystem;
-  return options.nativeTools
-    ? wording.nativeSystem(label, most)
-    : wording.system(tools, wording.format(label), label, most);
+  if (!hasLabels || nativeTools) {
+    const ours = hasLabels ? wording.nativeSystem(label, most) : wording.plainSystem;
+    return paragraphs(instructions, resolvePrompt(prompt, ours, tools));
+  }
+  const ours = wording.system(tools, wording.format(label), label, most);
+  // Here the prompt is all that tells the model of its tools.
+  const dropsTools = typeof prompt === 'string' && [...offered.keys()].some((name) => !prompt.includes(name));
+  return paragraphs(instructions, resolvePrompt(prompt, ours, tools), dropsTools && ours);
 }
 
-/** A provider refuses signed reasoning once anything before it has changed, so it is left out. */
-function withoutSigned({ parts, signedUnder: _signedUnder, ...message }: Message): Message {
-  const kept = parts?.filter((part) => part.type !== 'opaque' || part.unsigned);
-  const calls = callsOf(message).map(({ signature: _signature, ...call }) => call);
-  const isNeeded = kept?.some(({ type }) => type === 'opaque' || type === 'image');
-  return withCalls(isNeeded ? { ...message, parts: kept } : message, calls);
-}
-
+/** The record holds every call as a call. Here they become native ones, a dialect's markup, or labels. */
 export function buildRequest(
   run: Run,
-  loop: LoopState,
+  choices: Choices,
   output: Record<string, unknown> | undefined,
-  holdsSigned: boolean,
 ): StepRequest {
-  const { options, offeredTools } = run;
-  const { nativeTools, maxRounds = Infinity } = options;
-  const described = describeTools(offeredTools, options.language);
-  const prompt = resolvePrompt(options.prompt, defaultPrompt(options, described), described);
-  const system = output ? `${prompt}\n\n${wordingOf(options).output(JSON.stringify(output))}` : prompt;
-  const tools = nativeTools || options.dialect ? toOpenAITools(offeredTools) : undefined;
+  const { options, record } = run;
+  const { nativeTools } = options;
+  const hasLabels = readsLabels(options);
+  const offered = run.offered(choices.tools);
+  const system = paragraphs(
+    systemPrompt(options, choices.instructions, offered),
+    output && wordingOf(options).output(JSON.stringify(output)),
+  );
+  const tools = nativeTools || options.dialect ? [...offered.values()].map(toFunctionTool) : undefined;
   const dialect = (options.dialect as DialectGrammar | undefined)?.withTools(tools!);
 
-  const start = loop.rounds[loop.rounds.length - maxRounds] ?? 0;
-  let known: string | undefined;
-  const basis = (): string => (known ??= fingerprint(JSON.stringify([system, tools, start])));
-  const messages: Message[] = [{ role: 'system', content: system }].concat(
-    loop.input,
-    loop.messages.slice(start),
-  );
-  for (let i = 0; holdsSigned && i < messages.length; i++) {
-    const { signedUnder } = messages[i]!;
-    if (signedUnder !== undefined && signedUnder !== basis()) messages[i] = withoutSigned(messages[i]!);
-  }
+  const signing = new Signing(choices.model.about?.model ?? '', system, tools, choices.messages);
+  const isWhole = choices.messages.length === record.input.length + record.messages.length;
+  let shown = signing.valid(isWhole, record.loop.rounds.length > 0);
+  if (hasLabels) shown = inLabels(shown, options, (reply) => !nativeTools || reply.inLabels === true);
+  const messages = [{ role: 'system', content: system }, ...shown];
 
+  const { toolChoice } = choices;
   let request: ModelRequest = { messages };
-  if (nativeTools) request.tools = tools;
-  else if (dialect) request = dialect.toPrompt({ messages, tools });
-  else if (readsLabels(options) && options.until !== 'end')
-    request.stop = [`\n${labelNames(options.labels).OBSERVATION}:`];
+  if (nativeTools) request = { messages, tools, ...(toolChoice && { toolChoice }) };
+  else {
+    if (toolChoice && toolChoice !== 'auto')
+      messages[0]!.content += `\n\n${wordingOf(options).toolChoice(toolChoice)}`;
+    if (dialect) request = dialect.toPrompt({ messages, tools });
+    else if (hasLabels && options.until !== 'end')
+      request.stop = [`\n${labelNames(options.labels).OBSERVATION}:`];
+  }
   // A provider's JSON mode would leave the model no way to write a label or a dialect's call.
-  if (output && !readsLabels(options) && (nativeTools || !tools?.length)) request.output = output;
-  return { request, dialect, basis };
+  if (output && !hasLabels && (nativeTools || !tools?.length)) request.output = output;
+  // A cache costs a little to write, and one question with no tools has no second request.
+  if (offered.size > 0 || shown.length > 1)
+    request.cache = { key: fingerprint(`${system.slice(0, 1000)}${shown[0]?.content}`.slice(0, 2000)) };
+  return { request, dialect, signing };
 }

@@ -1,128 +1,167 @@
-import { identity, type Observable, tap } from 'rxjs';
+import { type Observable, tap } from 'rxjs';
 import { TextBuffer } from '../../common/text-buffer.js';
-import { maxActionsOf, readsLabels, type StepOptions } from '../../core/options.js';
+import { readsLabels, type StepOptions } from '../../core/options.js';
 import { ReplyParser } from '../../core/reply-parser.js';
 import { parseWith } from '../../operators/parse-react.js';
-import type { NativeCall } from '../../protocol/model.js';
-import type { ToolEvent } from '../../protocol/run.js';
-import type { StepEvent } from '../../protocol/step.js';
-import { listTools } from '../../tools/lookup.js';
+import type { ModelChunk, NativeCall, ProviderCallChunk } from '../../protocol/model.js';
+import type { RunEvent } from '../../protocol/run.js';
+import type { Settled, StepEvent } from '../../protocol/step.js';
+import type { Call } from '../../tools/call.js';
+import { toObservation } from '../../tools/results.js';
+import { resolveName } from '../../tools/tool-name.js';
+import type { Choices } from '../before-step.js';
+import type { Round } from '../record.js';
 import type { Run } from '../run.js';
-import type { CallLog } from './call-log.js';
-import { describeLosses, describeMalformed, wordingOf } from './feedback.js';
+import { describeLosses, describeMalformed } from './feedback.js';
+import { writtenStep } from './labels.js';
+import { wordingOf } from './prompts.js';
 import { type RecordedCall, ReplyRecord } from './reply-record.js';
-import type { StepRequest } from './request.js';
-import type { Round, RoundCall } from './state.js';
-import { writtenStep } from './transcript.js';
-import { unlabelledAsAnswer } from './unlabelled-answer.js';
-
-type Settled = Extract<StepEvent, { type: 'settled' }>;
+import { buildRequest, type StepRequest } from './request.js';
 
 /** One request and its reply, read into a step and then into a round. */
 export class ModelStep {
-  settled: Settled | undefined;
+  /** Every call that the model began. */
+  readonly calls: Call[] = [];
+  readonly choices: Choices;
+  hasOutput = false;
   readonly #run: Run;
   readonly #request: StepRequest;
-  readonly #log: CallLog;
+  readonly #idPrefix: string;
   readonly #record = new ReplyRecord();
   /** Text before any label. */
   readonly #text = new TextBuffer();
   #parser: ReplyParser | undefined;
+  #settled: Settled | undefined;
+  /** A tool with side effects that the reply called, and then answered without waiting for. */
+  #overruled: string | undefined;
+  #providerCalls = 0;
 
-  constructor(run: Run, request: StepRequest, log: CallLog) {
+  constructor(run: Run, choices: Choices, output: Record<string, unknown> | undefined) {
     this.#run = run;
-    this.#request = request;
-    this.#log = log;
+    this.choices = choices;
+    this.#request = buildRequest(run, choices, output);
+    this.#idPrefix = `call_${run.state.iteration}_`;
   }
 
   get written(): string {
     return this.#record.written.text;
   }
 
+  get isSettled(): boolean {
+    return this.#settled !== undefined;
+  }
+
+  /** The answer, if the step has one that stands. */
+  get answer(): string | null {
+    return this.#overruled === undefined ? (this.#settled?.step.final_answer ?? null) : null;
+  }
+
   events(): Observable<StepEvent> {
-    const { options, state } = this.#run;
-    const { model, until = 'observation', nativeTools, acceptUnlabelled = nativeTools } = options;
-    const { request, dialect } = this.#request;
-    const hasLabels = readsLabels(options);
+    const { options } = this.#run;
+    const { model, tools } = this.choices;
+    const { until = 'observation', nativeTools, acceptUnlabelled = nativeTools } = options;
     const stepOptions: StepOptions = {
       ...options,
       until,
-      dialect,
-      idPrefix: `call_${state.iteration}_`,
-      hasFinishTool: listTools(options.tools ?? {}).some(([name]) => name?.toLowerCase() === 'finish'),
-      prefersNative: nativeTools && hasLabels,
+      acceptUnlabelled,
+      dialect: this.#request.dialect,
+      idPrefix: this.#idPrefix,
+      hasFinishTool: [...tools.keys()].some((name) => name.toLowerCase() === 'finish'),
+      prefersNative: nativeTools && readsLabels(options),
+      survivesCutCall: true,
+      onOverruled: (written) => {
+        const tool = tools.get(resolveName(tools, written, true));
+        if (tool?.sideEffects) this.#overruled ??= tool.name;
+      },
     };
-    return this.#run.request(model, request).pipe(
-      tap((chunk) => this.#record.note(chunk)),
+    return this.#run.request(model, this.#request.request).pipe(
+      tap((chunk) => this.#noteChunk(chunk)),
       parseWith((listener) => (this.#parser = new ReplyParser(listener, stepOptions))),
-      acceptUnlabelled && hasLabels ? unlabelledAsAnswer() : identity,
     );
   }
 
-  note(event: StepEvent | ToolEvent): void {
+  note(event: StepEvent): void {
+    this.hasOutput = true;
     if (event.type === 'textDelta') this.#text.append(event.text);
-    else if (event.type === 'settled') this.settled = event;
+    else if (event.type === 'settled') this.#settled = event;
   }
 
   /** The step as far as it got. */
   round(): Round {
     const { options } = this.#run;
-    const step = this.settled?.step ?? this.#parser?.step;
-    const { thought = '', final_answer: answer = null } = step ?? {};
-    const { calls, sent } = this.#calls();
-    const natives = calls.flatMap(({ native }) => native ?? []);
-    const written = this.#log.standing.map(({ call, written: action }) => ({ ...call, action }));
-    const isPlain = natives.length > 0 || !readsLabels(options);
-    const content =
-      answer ??
-      (isPlain ? thought || this.#text.text : writtenStep(thought, this.#text.text, written, options));
-    const reply = this.#record.message(content, natives, sent, this.#request.basis);
+    const { thought = '', final_answer: answer = null } = this.#settled?.step ?? this.#parser?.step ?? {};
+    const { calls, natives, sent } = this.#standing();
+    const isWritten = readsLabels(options) && sent.size === 0;
+    const prose = isWritten && !calls.length ? writtenStep(thought, [], options) : thought;
+    const reply = this.#record.message(answer ?? (prose || this.#text.text), natives, sent, () =>
+      this.#request.signing.before(),
+    );
+    if (isWritten && calls.length) reply.inLabels = true;
+    if (this.choices.memo) reply.memo = this.choices.memo;
 
-    const { problems, actions } = this.settled ?? {};
+    const problems = this.#settled?.problems;
+    if (this.#overruled)
+      return { reply, calls, note: wordingOf(options).overruled(this.#overruled), isMistake: true };
     if (!problems || answer !== null) return { reply, calls };
     if (!calls.length) return { reply, calls, note: describeMalformed(problems, options), isMistake: true };
-    return { reply, calls, ...(actions && describeLosses(problems, calls)) };
+    return { reply, calls, ...describeLosses(problems, calls, sent.size > 0 || !readsLabels(options)) };
   }
 
-  /** The round's calls. If any was native, or there are no labels to write them in, all go back as native calls. */
-  #calls(): { calls: RoundCall[]; sent: Map<RecordedCall, NativeCall> } {
-    const { options, state } = this.#run;
-    const { standing } = this.#log;
-    const calls = standing.map(({ call }) => call);
+  #noteChunk(chunk: string | ModelChunk): void {
+    this.#record.note(chunk);
+    if (typeof chunk === 'string' || chunk?.type !== 'providerCall') return;
+    this.hasOutput = true;
+    for (const event of eventsOf(chunk, `${this.#idPrefix}provider_${++this.#providerCalls}`))
+      this.#run.emit(event);
+  }
+
+  /** The calls that are whole and not cancelled, and how each goes back to the model. */
+  #standing(): { calls: Call[]; natives: NativeCall[]; sent: Map<RecordedCall, NativeCall> } {
+    const { options } = this.#run;
+    const calls = this.calls.filter(({ status }) => status !== 'writing' && status !== 'cancelled');
+    const answersSurplus = calls.length > 0 && options.maxActions !== 1;
     const sent = new Map<RecordedCall, NativeCall>();
-    const prefix = `call_${state.iteration}_`;
+    const byCall = new Map<Call, NativeCall>();
 
     for (const recorded of this.#record.calls.values()) {
-      const action = this.#parser?.actionOf(recorded.index);
-      let call = action && calls.findLast(({ id }) => id === action.id);
+      const { index, name, signature } = recorded;
+      const action = this.#parser?.actionOf(index);
+      let call = action && calls.find(({ id }) => id === action.id);
       // A provider wants every call of its reply answered, those past the limit too.
-      if (!action && recorded.name && standing.length && maxActionsOf(options) > 1) {
-        const result = { text: wordingOf(options).surplus, error: 'rejected' } as const;
-        calls.push((call = { action: recorded.name, input: recorded.arguments.text, result }));
+      if (!action && name && answersSurplus) {
+        const told = { text: wordingOf(options).surplus, error: 'rejected' } as const;
+        const [id, input] = [`${this.#idPrefix}extra_${index}`, recorded.arguments.text];
+        calls.push(
+          (call = { id, action: name, written: name, input, status: 'failed', sideEffects: false, told }),
+        );
       }
       if (!call) continue;
-      const { id = call.id ?? prefix + (action ? 1 : `extra_${recorded.index}`), name, signature } = recorded;
-      sent.set(
-        recorded,
-        (call.native = {
-          id,
-          name,
-          arguments: call.input || '{}',
-          ...(signature && { signature }),
-          ...(!recorded.id && { localId: true }),
-        }),
-      );
+      const id = recorded.id ? { id: recorded.id } : { id: call.id, localId: true as const };
+      const native = { ...id, name, arguments: call.input || '{}', ...(signature && { signature }) };
+      sent.set(recorded, native);
+      byCall.set(call, native);
     }
-    if (sent.size || !readsLabels(options)) {
-      for (const { call, written } of standing) {
-        call.native ??= {
-          id: call.id ?? `${prefix}1`,
-          name: written,
-          arguments: call.input ?? '{}',
+    const noInput = readsLabels(options) && sent.size === 0 ? '' : '{}';
+    const natives = calls.map(
+      (call): NativeCall =>
+        byCall.get(call) ?? {
+          id: call.id,
+          name: call.written,
+          arguments: call.input ?? noInput,
           localId: true,
-        };
-      }
-    }
-    return { calls, sent };
+        },
+    );
+    return { calls, natives, sent };
   }
+}
+
+/** A call that the provider has run itself shows as any other that has ended. */
+function eventsOf({ name: action, input, result }: ProviderCallChunk, id: string): RunEvent[] {
+  return [
+    { type: 'actionStart', id, action, dynamic: true },
+    { type: 'actionInputDelta', id, text: input },
+    { type: 'actionReady', id, action, input },
+    { type: 'toolStart', id, action, input, byProvider: true },
+    { type: 'toolResult', id, action, observation: toObservation(result), result },
+  ];
 }

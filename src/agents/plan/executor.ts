@@ -1,49 +1,62 @@
-import type { AgentEvent, Outcome } from '../../protocol/run.js';
+import type { Outcome, RunEvent } from '../../protocol/run.js';
+import type { Ending } from '../agent.js';
 import { Loop } from '../loop/loop.js';
-import { newLoopState } from '../loop/state.js';
+import { describeDeeds } from '../loop/tally.js';
+import { paragraphs } from '../options.js';
+import { newLoop } from '../record.js';
 import type { Run } from '../run.js';
+import type { PlanExecuteOptions } from './plan-execute-agent.js';
 import { describeProgress, type DoneStep } from './progress.js';
 import { PLAN_WORDING } from './prompts.js';
 
 /** One step of the plan, being carried out in a ReAct loop. */
 export class Execution {
   readonly text: string;
-  readonly ended: Promise<DoneStep & { outcome: Outcome }>;
+  readonly ended: Promise<Ending>;
   readonly #run: Run;
   readonly #loop: Loop;
   readonly #index: number;
   #isOver = false;
 
-  constructor(run: Run, task: string, text: string, done: DoneStep[], sideEffectsAfter?: Promise<void>) {
-    const { language = 'en' } = run.options;
+  static begin(run: Run, text: string, done: DoneStep[], permit?: Promise<void>): Execution {
+    const { record, options } = run;
+    const { language = 'en' } = options;
+    const task = `${describeProgress(record.task, done, language)}\n\n${PLAN_WORDING[language].execute}: ${text}`;
+    record.loop = newLoop(record.messages.length, task);
+    run.emit({ type: 'planStepStart', index: done.length, text });
+    return new Execution(run, text, done.length, permit);
+  }
+
+  /** Goes on with the record's loop. */
+  constructor(run: Run, text: string, index: number, permit?: Promise<void>) {
     this.text = text;
     this.#run = run;
-    this.#index = done.length;
-    run.emit({ type: 'planStepStart', index: this.#index, text });
-    const request = `${describeProgress(task, done, language)}\n\n${PLAN_WORDING[language].execute}: ${text}`;
-    const relay = (event: AgentEvent): void => {
-      // Answer events are kept for the response to the user.
+    this.#index = index;
+    // Answer events are kept for the response to the user.
+    const relay = (event: RunEvent): void => {
       if (event.type === 'answerDelta') run.emit({ type: 'planStepDelta', text: event.text });
-      else if (event.type !== 'finalAnswer') run.emit(event);
+      else if (event.type !== 'finalAnswer' && event.type !== 'answerCancelled') run.emit(event);
     };
-    this.#loop = new Loop(run, newLoopState(run, request), { relay, sideEffectsAfter });
-    this.ended = this.#loop.play().then(({ outcome, answer }) => {
-      this.#end(outcome, answer);
-      return {
-        text,
-        outcome,
-        result: answer ?? `${outcome}. ${this.#loop.feedback}`,
-        failed: answer === null,
-      };
+    this.#loop = new Loop(run, { relay, permit, model: (run.options as PlanExecuteOptions).executor?.model });
+    this.ended = this.#loop.play().then((ending) => {
+      if (ending.outcome !== 'paused') this.#end(ending.outcome, ending.answer);
+      return ending;
     });
     // Nothing awaits it while the planner writes.
-    this.ended.catch((error: unknown) => run.fail(error));
+    this.ended.catch((error: unknown) => this.#isOver || run.fail(error));
   }
 
   /** The step has turned out to be no part of the plan. */
   abandon(): void {
     this.#loop.stop();
     this.#end('aborted', null);
+  }
+
+  /** What later steps are told of this one. A failure names what has been done, which no result does for it. */
+  summary({ outcome, answer }: Ending): DoneStep {
+    const lastTold = this.#run.record.messages.at(-1)?.content;
+    const result = answer ?? paragraphs(`${outcome}. ${lastTold}`, describeDeeds(this.#run));
+    return { text: this.text, result, failed: answer === null };
   }
 
   #end(outcome: Outcome, result: string | null): void {

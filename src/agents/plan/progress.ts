@@ -8,6 +8,15 @@ export interface DoneStep {
   failed: boolean;
 }
 
+/** Where a plan has got to, as plain JSON. */
+export interface Progress {
+  done: DoneStep[];
+  /** The step that is being carried out, and those after it. */
+  current: string;
+  remaining: string[];
+  replans: number;
+}
+
 /** The task and the steps done so far, as the executor and the replanner are shown them. */
 export function describeProgress(task: string, done: DoneStep[], language: Language = 'en'): string {
   const words = PLAN_WORDING[language];

@@ -1,8 +1,8 @@
 import type { Language } from '../options.js';
 
 interface Wording {
-  planner(tools: string): string;
-  replanner(tools: string): string;
+  planner: (tools: string) => string;
+  replanner: (tools: string) => string;
   retry(fault: string): string;
   alreadyStarted(step: string): string;
   noReplan: string;

@@ -1,58 +1,71 @@
 import { createStepParser } from '../../core/parse-step.js';
-import type { Message, Model } from '../../protocol/model.js';
-import { describeTools } from '../describe-tools.js';
-import { resolvePrompt, type Role } from '../options.js';
-import { replyText } from '../reply-text.js';
+import type { Message } from '../../protocol/model.js';
+import type { Ending } from '../agent.js';
+import { converse } from '../converse.js';
+import { wordingOf } from '../loop/prompts.js';
+import { inputWith } from '../loop/request.js';
+import type { Role } from '../options.js';
+import type { OutputReader } from '../output.js';
 import type { Run } from '../run.js';
 import { PlanFinder } from './plan-finder.js';
+import { describeProgress, type Progress } from './progress.js';
 import { PLAN_WORDING } from './prompts.js';
 
 const ANSWER_ONLY = { labels: { thought: [], action: [], input: [], observation: [] } };
 
-export type Replan = { answer: string } | { steps: string[] } | { retry: Message[] };
+export interface Replanning {
+  settings: Role;
+  output: OutputReader | undefined;
+  maxReplans: number;
+}
 
-/** Asks once for the response or the remaining steps. `retry` holds the turns of earlier attempts that gave neither. */
+/** Gives the steps that remain, or the run's ending. It asks again for as long as a reply has neither. */
 export async function replan(
   run: Run,
-  role: Role & { model: Model },
-  progress: string,
-  remaining: string[],
-  retry: Message[],
-): Promise<Replan> {
-  const { language = 'en' } = run.options;
-  const wording = PLAN_WORDING[language];
-  const tools = describeTools(run.offeredTools, language);
-  const messages = [
-    { role: 'system', content: resolvePrompt(role.prompt, wording.replanner(tools), tools) },
-    ...run.history,
-    { role: 'user', content: `${progress}\n\n${wording.remaining}: ${JSON.stringify(remaining)}` },
-    ...retry,
-  ];
+  progress: Progress,
+  replanning: Replanning,
+): Promise<string[] | Ending> {
+  const { settings, output, maxReplans } = replanning;
+  const { record, options } = run;
+  const wording = PLAN_WORDING[options.language ?? 'en'];
+  const done = describeProgress(record.task, progress.done, options.language);
+  const task = `${done}\n\n${wording.remaining}: ${JSON.stringify(progress.remaining)}`;
+  const messages: Message[] = inputWith(record, task);
+  const demand = output && wordingOf(options).output(JSON.stringify(output.schema));
+  const question = {
+    role: 'replanner',
+    settings,
+    defaultPrompt: wording.replanner,
+    task,
+    messages,
+    demand,
+  } as const;
 
-  let reply = '';
-  const plan = new PlanFinder();
-  let hasAnswer = false;
-  const prose = createStepParser((event) => {
-    hasAnswer ||= event.type === 'answerDelta';
-    if (event.type === 'answerDelta' || (event.type === 'finalAnswer' && event.text)) run.emit(event);
-  }, ANSWER_ONLY);
-  // Whichever opens first owns the text: a label in a step is no answer, and an array in the answer no plan.
-  const readProse = (text: string): boolean => {
-    prose.push(text);
-    return !hasAnswer;
-  };
-  await run.follow(run.request(role.model, { messages }).pipe(replyText()), (text) => {
-    reply += text;
-    plan.write(text, readProse);
-  });
+  while (progress.replans++ < maxReplans) {
+    const plan = new PlanFinder();
+    let hasAnswer = false;
+    const prose = createStepParser((event) => {
+      hasAnswer ||= event.type === 'answerDelta';
+      if (event.type === 'answerDelta' || (event.type === 'finalAnswer' && event.text)) run.emit(event);
+    }, ANSWER_ONLY);
+    // Whichever opens first owns the text: a label in a step is no answer, and an array in the answer no plan.
+    const readProse = (text: string): boolean => {
+      prose.push(text);
+      return !hasAnswer;
+    };
+    const reply = await converse(run, question, (text) => plan.write(text, readProse));
 
-  const answer = prose.end().final_answer;
-  if (answer) return { answer };
-  const { result } = plan;
-  if (result.fault === undefined) return result;
-  const feedback = `${result.fault} ${wording.noReplan}`;
-  run.countError('plan', feedback);
-  return {
-    retry: [...retry, { role: 'assistant', content: reply || '[]' }, { role: 'user', content: feedback }],
-  };
+    const answer = prose.end().final_answer;
+    const { result } = plan;
+    let feedback = `${result.fault} ${wording.noReplan}`;
+    if (answer) {
+      const reading = await output?.read(answer);
+      if (!reading || 'output' in reading) return { outcome: 'answered', answer, ...reading };
+      run.emit({ type: 'answerCancelled' });
+      feedback = `${wordingOf(options).invalidOutput(reading.fault)} ${wording.noReplan}`;
+    } else if (result.fault === undefined) return result.steps;
+    run.countError(answer ? 'format' : 'plan', feedback);
+    messages.push({ role: 'assistant', content: reply || '[]' }, { role: 'user', content: feedback });
+  }
+  return { outcome: 'maxReplans', answer: null };
 }

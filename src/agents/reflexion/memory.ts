@@ -5,12 +5,14 @@ export interface Reflection {
   reflection: string;
   /** Seconds since the epoch. */
   timestamp: number;
+  /** The `scope` of the run that learned it, if that had one. */
+  scope?: string;
 }
 
 /** Keeps lessons from one run to the next. */
 export interface Memory {
-  /** Up to `count` of the latest records, oldest first. */
-  latest(count: number): Reflection[] | Promise<Reflection[]>;
+  /** Up to `count` of the latest records with this scope, or with none, oldest first. */
+  latest(count: number, scope?: string): Reflection[] | Promise<Reflection[]>;
   add(record: Reflection): void | Promise<void>;
 }
 
@@ -19,7 +21,10 @@ export function inMemory(capacity = 1000): Memory {
   checkCounts({ capacity }, 1);
   const records: Reflection[] = [];
   return {
-    latest: (count) => records.slice(Math.max(0, records.length - count)),
+    latest(count, scope) {
+      const own = records.filter((record) => record.scope === scope);
+      return own.slice(Math.max(0, own.length - count));
+    },
     add(record) {
       if (records.push(record) > capacity) records.shift();
     },

@@ -1,14 +1,37 @@
 import { checkCounts } from '../../common/checks.js';
 import { toError } from '../../common/errors.js';
-import { type Agent, agentOf } from '../agent.js';
+import { type Agent, agentOf, type Ending } from '../agent.js';
 import { Loop } from '../loop/loop.js';
-import { newLoopState } from '../loop/state.js';
-import type { Ending, Run } from '../run.js';
-import { chooseLessons } from './memory.js';
-import type { ReflexionOptions } from './options.js';
+import { describeDeeds } from '../loop/tally.js';
+import { type AgentOptions, checkAgentOptions, checkRoles, paragraphs, type Role } from '../options.js';
+import type { OutputReader } from '../output.js';
+import { newLoop } from '../record.js';
+import type { Run } from '../run.js';
+import { chooseLessons, type Memory, type Reflection } from './memory.js';
 import { REFLEXION_WORDING } from './prompts.js';
-import { findFault, reflect } from './review.js';
+import { findFault, reflect, type Verify } from './review.js';
 
+/** `maxSteps` and the other limits of a ReAct loop apply to each trial. */
+export interface ReflexionOptions<Context = unknown, Output = unknown> extends AgentOptions<Context, Output> {
+  /** Without it, a model judges each answer. */
+  verify?: Verify<Context>;
+  judge?: Role;
+  reflector?: Role;
+  /** Without it, lessons last for one run. */
+  memory?: Memory;
+  /** Default 3. */
+  maxTrials?: number;
+  /** Lessons in a trial's prompt. Default 3. */
+  maxLessons?: number;
+}
+
+/** Where the trials have got to, as plain JSON. */
+interface Trials {
+  trial: number;
+  lessons: Reflection[];
+}
+
+const OPTIONS = ['verify', 'judge', 'reflector', 'memory', 'maxTrials', 'maxLessons'];
 /** How far back to look for lessons from the same task. */
 const RECALLED_RECORDS = 200;
 
@@ -22,40 +45,74 @@ async function useMemory<T>(run: Run, use: () => T | Promise<T>): Promise<T | un
   }
 }
 
-async function reflexionLoop(run: Run, task: string, options: ReflexionOptions): Promise<Ending> {
+function beginTrial(run: Run, trial: number, records: Reflection[], maxLessons: number): void {
+  const { record, options } = run;
+  const lessons = chooseLessons(records, record.task, maxLessons);
+  const list = lessons.map(({ reflection }) => `\n- ${reflection}`).join('');
+  const advice = paragraphs(
+    list && `${REFLEXION_WORDING[options.language ?? 'en'].lessons}:${list}`,
+    describeDeeds(run),
+  );
+  for (const deed of Object.values(record.deeds)) deed.mustHold = true;
+  record.strategy = { trial, lessons } satisfies Trials;
+  record.loop = newLoop(record.messages.length, advice ? paragraphs(record.task, advice) : undefined);
+  run.emit({ type: 'trialStart', trial });
+}
+
+async function playTrials(
+  run: Run,
+  output: OutputReader | undefined,
+  options: ReflexionOptions,
+): Promise<Ending> {
   const { memory, maxTrials = 3, maxLessons = 3, language = 'en' } = options;
-  const words = REFLEXION_WORDING[language];
-  const records = [
-    ...((await useMemory(run, () => memory?.latest(Math.max(RECALLED_RECORDS, maxLessons)))) ?? []),
-  ];
+  const { task, scope } = run.record;
+  if (!run.record.strategy) {
+    // A memory of the user's own may not know of scopes.
+    const recall = async (): Promise<Reflection[] | undefined> =>
+      (await memory?.latest(Math.max(RECALLED_RECORDS, maxLessons), scope))?.filter(
+        (record) => (record.scope ?? undefined) === scope,
+      );
+    beginTrial(run, 1, (await useMemory(run, recall)) ?? [], maxLessons);
+  }
 
-  for (let trial = 1; trial <= maxTrials; trial++) {
-    run.emit({ type: 'trialStart', trial });
-    const lessons = chooseLessons(records, task, maxLessons).map(({ reflection }) => `\n- ${reflection}`);
-    const request = lessons.length ? `${task}\n\n${words.lessons}:${lessons.join('')}` : task;
-    const loop = new Loop(run, newLoopState(run, request));
-    const { outcome, answer } = await loop.play();
-
+  for (;;) {
+    const { trial, lessons } = run.record.strategy as Trials;
+    const ending = await new Loop(run, { output }).play();
+    const { outcome, answer } = ending;
+    if (outcome === 'paused') return ending;
     const feedback =
-      answer === null ? words.unanswered(outcome) : await findFault(run, options, task, answer);
+      answer === null
+        ? REFLEXION_WORDING[language].unanswered(outcome)
+        : await findFault(run, options, answer);
+    if (answer !== null && feedback !== null) run.emit({ type: 'answerCancelled' });
     run.emit({ type: 'trialEnd', trial, accepted: feedback === null, answer, feedback });
-    if (feedback === null || outcome === 'stopWhen') return { outcome, answer };
+    if (feedback === null || outcome === 'stopWhen') return ending;
     // With no memory, nobody would read the last trial's lesson.
     if (trial === maxTrials && !memory) break;
 
-    const attempt = loop.state.messages.slice(0, answer === null ? undefined : -1);
-    const reflection = await reflect(run, options, { task, attempt, answer, feedback });
-    const record = { task, reflection, timestamp: Math.floor(Date.now() / 1000) };
-    records.push(record);
-    await useMemory(run, () => memory?.add(record));
+    const reflection = await reflect(run, options.reflector, answer, feedback);
+    const lesson = {
+      task,
+      reflection,
+      timestamp: Math.floor(Date.now() / 1000),
+      ...(scope !== undefined && { scope }),
+    };
+    await useMemory(run, () => memory?.add(lesson));
     run.emit({ type: 'reflection', trial, text: reflection });
+    if (trial >= maxTrials) break;
+    beginTrial(run, trial + 1, [...lessons, lesson], maxLessons);
   }
   return { outcome: 'maxTrials', answer: null };
 }
 
 /** Tries, verifies the answer, and on failure writes down a lesson for the next trial. */
-export function createReflexionAgent(options: ReflexionOptions): Agent {
+export function createReflexionAgent<Context = unknown, Output = string>(
+  given: ReflexionOptions<Context, Output>,
+): Agent<Context, Output> {
+  const options = given as ReflexionOptions;
+  checkAgentOptions(options, 'createReflexionAgent', OPTIONS);
+  checkRoles({ judge: options.judge, reflector: options.reflector });
   checkCounts({ maxTrials: options.maxTrials }, 1);
   checkCounts({ maxLessons: options.maxLessons }, 0);
-  return agentOf('reflexion', options, (run, task) => reflexionLoop(run, task, options));
+  return agentOf('reflexion', options, (run, output) => playTrials(run, output, options));
 }

@@ -1,76 +1,66 @@
 import { toError } from '../../common/errors.js';
 import { redactKeys } from '../../common/redact.js';
-import type { Message } from '../../protocol/model.js';
-import { describeTools } from '../describe-tools.js';
-import { describeMessages } from '../loop/transcript.js';
-import { resolvePrompt } from '../options.js';
-import { replyText } from '../reply-text.js';
+import { attachmentsOf, withAttachments } from '../../protocol/messages.js';
+import type { RunScope } from '../../protocol/tool.js';
+import { converse } from '../converse.js';
+import { describeMessages } from '../loop/labels.js';
+import { paragraphs, type Role } from '../options.js';
 import type { Run } from '../run.js';
-import { askVerdict } from '../verdict.js';
-import type { ReflexionOptions } from './options.js';
+import { verdictOf } from '../verdict.js';
 import { REFLEXION_WORDING } from './prompts.js';
+
+/** Only `true` accepts the answer. A string, or an exception, rejects it and says why. */
+export type Verify<Context = unknown> = (
+  answer: string,
+  about: RunScope & { task: string; context: Context },
+) => boolean | string | Promise<boolean | string>;
+
+async function judgeAnswer(run: Run, settings: Role | undefined, answer: string): Promise<boolean | string> {
+  const { input, task } = run.record;
+  const words = REFLEXION_WORDING[run.options.language ?? 'en'];
+  const chat = describeMessages(input.slice(0, -1), run.options, true);
+  const content = paragraphs(...chat, `${words.task}: ${task}`, `${words.answer}: ${answer}`);
+  const messages = [withAttachments({ role: 'user', content }, attachmentsOf(input.at(-1)!))];
+  const defaultPrompt = (): string => words.judge;
+  return verdictOf(await converse(run, { role: 'judge', settings, defaultPrompt, task: content, messages }));
+}
 
 /** Why the answer is rejected, or null if it is accepted. */
 export async function findFault(
   run: Run,
-  options: ReflexionOptions,
-  task: string,
+  { verify, judge }: { verify?: Verify; judge?: Role },
   answer: string,
 ): Promise<string | null> {
-  const { verify, judge, language = 'en' } = options;
-  const words = REFLEXION_WORDING[language];
+  const { record, signal, context, options } = run;
   let verdict: boolean | string;
-  if (verify) {
+  if (!verify) verdict = await judgeAnswer(run, judge, answer);
+  else {
     try {
-      verdict = await verify(answer, { task, signal: run.signal, context: run.context });
+      verdict = await verify(answer, { task: record.task, signal, context });
     } catch (error) {
       verdict = redactKeys(toError(error).message);
     }
-  } else {
-    const system = resolvePrompt(judge?.prompt, words.judge, describeTools(run.offeredTools, language));
-    const chat = run.history.map(({ role, content }) => `${role}: ${content}\n\n`).join('');
-    const question = `${chat}${words.task}: ${task}\n\n${words.answer}: ${answer}`;
-    verdict = await askVerdict(
-      (request) => run.request(judge?.model ?? options.model, request),
-      system,
-      question,
-      run.signal,
-    );
   }
-  return verdict === true ? null : verdict || words.rejected;
+  signal.throwIfAborted();
+  return verdict === true ? null : verdict || REFLEXION_WORDING[options.language ?? 'en'].rejected;
 }
 
-export interface FailedTrial {
-  task: string;
-  /** The trial's messages, up to its answer. */
-  attempt: Message[];
-  answer: string | null;
-  feedback: string;
-}
-
-/** Streams the lesson that the model draws from a failed trial. */
-export async function reflect(run: Run, options: ReflexionOptions, trial: FailedTrial): Promise<string> {
-  const { reflector, language = 'en' } = options;
-  const words = REFLEXION_WORDING[language];
-  // As text even if the calls were native: this request offers no tools.
-  const lines = describeMessages(trial.attempt, options).concat(
-    trial.answer === null ? [] : `${words.answer}: ${trial.answer}`,
+/** Streams the lesson that the model draws from the trial that has just failed. */
+export async function reflect(
+  run: Run,
+  settings: Role | undefined,
+  answer: string | null,
+  feedback: string,
+): Promise<string> {
+  const { record, options } = run;
+  const words = REFLEXION_WORDING[options.language ?? 'en'];
+  const lines = describeMessages(record.messages.slice(record.loop.from), options);
+  if (answer !== null) lines.push(`${words.answer}: ${answer}`);
+  const task = `${words.task}: ${record.task}\n\n${words.attempt}:\n${lines.join('\n')}\n\n${words.failure}: ${feedback}`;
+  const messages = [{ role: 'user', content: task }];
+  const defaultPrompt = (): string => words.reflector;
+  const lesson = await converse(run, { role: 'reflector', settings, defaultPrompt, task, messages }, (text) =>
+    run.emit({ type: 'reflectionDelta', text }),
   );
-  const messages = [
-    {
-      role: 'system',
-      content: resolvePrompt(reflector?.prompt, words.reflector, describeTools(run.offeredTools, language)),
-    },
-    {
-      role: 'user',
-      content: `${words.task}: ${trial.task}\n\n${words.attempt}:\n${lines.join('\n')}\n\n${words.failure}: ${trial.feedback}`,
-    },
-  ];
-
-  let lesson = '';
-  await run.follow(run.request(reflector?.model ?? options.model, { messages }).pipe(replyText()), (text) => {
-    lesson += text;
-    run.emit({ type: 'reflectionDelta', text });
-  });
-  return lesson || trial.feedback;
+  return lesson || feedback;
 }

@@ -4,7 +4,7 @@ import { parseExact, stringifyExact, WrittenNumber } from '../../json/exact.js';
 import { isRecord, parseJson } from '../../json/values.js';
 import { Nesting } from '../../json/nesting.js';
 import { repairJson } from '../../json/repair.js';
-import { type Arguments, unclosedInput } from '../stages.js';
+import { type Arguments, unclosedInput } from './arguments.js';
 
 /** `{` and then a quoted key, a bare key or `}`; or `[` and then a string or an object. */
 const STRUCTURED = /^(\{\s*(["'“‘}\\/]|[\w$\u0080-\uffff]+\s*:|$)|\[\s*["'“{])/;

@@ -4,11 +4,13 @@ import { WrittenNumber } from '../../json/exact.js';
 import { type JsonSchema, propertiesOf, toDraft2020, typesOf, variantsOf } from '../../json/schema.js';
 import { isRecord, parseJson, toJson } from '../../json/values.js';
 import { looksStructured, readJson, readKeywords, readSoleKeyword, soleValue, unquote } from './read.js';
+import { findDropped, isBlank } from './dropped.js';
 import { Fitter } from './fit.js';
 import { describeIssues } from '../schemas.js';
-import type { Arguments } from '../stages.js';
+import type { Arguments } from './arguments.js';
 
 const MAX_WRAPPERS = 3;
+const NAMES_THE_CALL = /^(name|type|id|action|function|tool(_name)?)$/;
 
 /** One way to understand an input. All but the plain ones are reported as repairs. */
 interface Candidate extends Arguments {
@@ -32,11 +34,12 @@ export class SchemaArguments {
     this.#takesNothing = 'properties' in parameters && this.#declared.size === 0;
   }
 
-  async read(input: string, isCall: boolean): Promise<Arguments> {
+  /** With `isStrict`, a reading that would pass over any argument is refused. */
+  async read(input: string, isCall: boolean, isStrict: boolean): Promise<Arguments> {
     const json = input ? readJson(input) : { value: {} };
     let complaint: string | undefined;
     for (const coerces of [false, true]) {
-      for (const { value: written, repaired, isPlain } of this.#candidates(input, json, isCall)) {
+      for (const { value: written, repaired, isPlain } of this.#candidates(input, json, isCall, isStrict)) {
         const fitter = new Fitter(this.#parameters, coerces);
         let value: unknown;
         try {
@@ -47,20 +50,26 @@ export class SchemaArguments {
         }
         if (coerces && !fitter.hasChanged) continue;
         const result = await this.#schema['~standard'].validate(value);
-        if (result.issues) complaint ??= describeIssues(result.issues);
-        else if (await this.#loses(value, result.value)) complaint ??= this.#describeLoss();
-        else
-          return {
-            value: result.value,
-            repaired: isPlain && !fitter.hasChanged ? repaired : JSON.stringify(value),
-          };
+        const fault = result.issues
+          ? describeIssues(result.issues)
+          : await this.#findLoss(value, result.value, isStrict);
+        if (!result.issues && !fault) {
+          const isAsWritten = isPlain && !fitter.hasChanged;
+          return { value: result.value, repaired: isAsWritten ? repaired : JSON.stringify(value) };
+        }
+        complaint ??= fault;
       }
     }
     throw invalidInput(`Invalid input. ${complaint}.${json ? '' : ' The input is not valid JSON.'}`);
   }
 
   /** Plainest first. */
-  *#candidates(input: string, json: Arguments | undefined, isCall: boolean): Generator<Candidate> {
+  *#candidates(
+    input: string,
+    json: Arguments | undefined,
+    isCall: boolean,
+    isStrict: boolean,
+  ): Generator<Candidate> {
     const keyword = isCall && !this.#takesObject ? readSoleKeyword(input) : undefined;
     if (keyword) yield { ...keyword, isPlain: true };
     const isStructured =
@@ -74,7 +83,11 @@ export class SchemaArguments {
     const keywords = json || !this.#takesObject ? undefined : readKeywords(input);
     let value = (json ?? keywords)?.value;
     if (keywords) yield { value, isPlain: false };
-    for (let depth = 0; depth < MAX_WRAPPERS && (value = this.#unwrap(value)) !== undefined; depth++)
+    for (
+      let depth = 0;
+      depth < MAX_WRAPPERS && (value = this.#unwrap(value, isStrict)) !== undefined;
+      depth++
+    )
       yield { value, isPlain: false };
 
     const [key, ...others] = this.#declared.keys();
@@ -86,12 +99,15 @@ export class SchemaArguments {
   }
 
   /** What a string, a one-item array or a wrapper holds. A wrapper has none of the tool's own fields beside it. */
-  #unwrap(value: unknown): unknown {
+  #unwrap(value: unknown, isStrict: boolean): unknown {
     if (typeof value === 'string') return looksStructured(value) ? readJson(value)?.value : undefined;
     if (Array.isArray(value)) return value.length === 1 ? value[0] : undefined;
     if (!isRecord(value) || Object.keys(value).some((key) => this.#declared.has(key))) return undefined;
     const holders = Object.values(value).filter((field) => this.#holdsFields(field));
-    return holders.length === 1 ? holders[0] : soleValue(value);
+    if (holders.length !== 1) return soleValue(value);
+    const isArgument = ([key, field]: [string, unknown]): boolean =>
+      field !== holders[0] && !isBlank(field) && !NAMES_THE_CALL.test(key);
+    return isStrict && Object.entries(value).some(isArgument) ? undefined : holders[0];
   }
 
   #holdsFields(value: unknown): boolean {
@@ -107,13 +123,17 @@ export class SchemaArguments {
       Boolean(this.#parameters['additionalProperties']) && strays.length < Object.keys(value).length;
     if (!isOpen && strays.some((key) => this.#holdsFields(value[key]))) return true;
     if (strays.length === 0 || strays.length < Object.keys(value).length) return false;
-    if (strays.every((key) => ['""', 'null', '{}'].includes(JSON.stringify(value[key])))) return false;
+    if (strays.every((key) => isBlank(value[key]))) return false;
     const empty = await this.#schema['~standard'].validate({});
     return !empty.issues && toJson(empty.value) === toJson(accepted);
   }
 
-  #describeLoss(): string {
-    const fields = [...this.#declared.keys()].join(', ');
-    return `Give the tool's own fields${fields && ` (${fields})`}, with nothing wrapped around them`;
+  async #findLoss(value: unknown, accepted: unknown, isStrict: boolean): Promise<string | undefined> {
+    const fields = (): string => (this.#declared.size ? ` (${[...this.#declared.keys()].join(', ')})` : '');
+    const dropped = isStrict ? findDropped(value, accepted, this.#parameters) : undefined;
+    if (dropped)
+      return `There is no argument '${dropped.slice(0, 200)}'. Give only the tool's own fields${fields()}`;
+    if (!(await this.#loses(value, accepted))) return undefined;
+    return `Give the tool's own fields${fields()}, with nothing wrapped around them`;
   }
 }

@@ -1,0 +1,131 @@
+import { checkKeys } from '../common/checks.js';
+import { hasCode, invalid } from '../common/errors.js';
+import { copyOf, isRecord } from '../json/values.js';
+import { checkMessages } from '../protocol/messages.js';
+import type { Message, Model, ToolChoice } from '../protocol/model.js';
+import type { RunState } from '../protocol/run.js';
+import type { DefinedTool, Tool, ToolCallWith, Tools } from '../protocol/tool.js';
+import { listTools, type ReadyTool, readyTool, type ToolTable } from '../tools/tool-table.js';
+import type { Run } from './run.js';
+
+/** A request as it stands. Its messages, state and memo are copies. */
+export interface StepInfo<Context = unknown> {
+  /** What the request is for. */
+  role: 'step' | 'planner' | 'replanner' | 'judge' | 'reflector';
+  /** The number of steps begun, this one included. */
+  iteration: number;
+  model: Model;
+  instructions: string | undefined;
+  tools: DefinedTool[];
+  /** The conversation, without the system prompt. */
+  messages: Message[];
+  /** The text of the message that is being answered. */
+  task: string;
+  state: RunState;
+  context: Context;
+  signal: AbortSignal;
+  /** What hooks have stored in this conversation. */
+  memo: Record<string, unknown>;
+  /** The provider has refused this request as too long. If its messages or model change, it is tried once more. */
+  isFull: boolean;
+  /** Makes a model's requests the run's own, so that their usage is counted. */
+  track: (model: Model) => Model;
+}
+
+export interface StepChanges<Context = unknown> {
+  model?: Model;
+  instructions?: string;
+  /** Tools, or the names of some of those given. `allow` still holds. */
+  tools?: Tools<ToolCallWith<Context>> | readonly (string | Tool<ToolCallWith<Context>>)[];
+  toolChoice?: ToolChoice;
+  messages?: readonly Message[];
+  /** JSON to store with the reply, under keys of your own. */
+  memo?: Record<string, unknown>;
+}
+
+export type BeforeStep<Context = unknown> = (
+  step: StepInfo<Context>,
+) => StepChanges<Context> | void | PromiseLike<StepChanges<Context> | void>;
+
+/** What one request is made from. */
+export interface Choices extends Pick<StepInfo, 'role' | 'model' | 'instructions' | 'task'> {
+  tools: ToolTable;
+  toolChoice?: ToolChoice;
+  messages: readonly Message[];
+  /** Set only if a hook has added to it. */
+  memo?: Record<string, unknown>;
+}
+
+const CHANGES = ['model', 'instructions', 'tools', 'toolChoice', 'messages', 'memo'];
+
+function chosenTools(chosen: NonNullable<StepChanges['tools']>, from: ToolTable, run: Run): ToolTable {
+  const named: [string, string | Tool][] = Array.isArray(chosen)
+    ? (chosen as (string | Tool)[]).map((tool) => [typeof tool === 'string' ? tool : tool?.name, tool])
+    : listTools(chosen as Tools);
+  const ready = ([name, tool]: (typeof named)[number]): [string, ReadyTool] => {
+    const known = from.get(name);
+    if (known && (tool === name || tool === known.definition)) return [name, known];
+    if (typeof tool === 'string') throw invalid(`beforeStep chose the tool '${name}', and there is none`);
+    return [name, readyTool(tool, name, run.options.sideEffects)];
+  };
+  return new Map(named.map(ready));
+}
+
+/** The choices as the agent's hooks leave them. */
+export async function choose(run: Run, draft: Choices, isFull = false): Promise<Choices> {
+  const { context, signal, track } = run;
+  const stored = draft.messages.findLast(({ memo }) => isRecord(memo))?.memo as Choices['memo'];
+  let choices = { ...draft, messages: copyOf(draft.messages) };
+  for (const hook of [run.options.beforeStep ?? []].flat()) {
+    const { role, model, instructions, task, memo = stored ?? {} } = choices;
+    const state = copyOf(run.state);
+    const tools = [...run.offered(choices.tools).values()].map(({ definition }) => definition);
+    const request = {
+      role,
+      model,
+      instructions,
+      task,
+      tools,
+      messages: [...choices.messages],
+      memo: copyOf(memo),
+    };
+    const changes =
+      (await hook({ ...request, iteration: state.iteration, state, context, signal, isFull, track })) ?? {};
+    signal.throwIfAborted();
+    checkKeys(changes, CHANGES, 'What beforeStep gives');
+    if (typeof (changes.model ?? model) !== 'function')
+      throw invalid('The model that beforeStep gives must be a model');
+    if (changes.messages) checkMessages(changes.messages, 'The messages of beforeStep');
+    choices = {
+      ...choices,
+      model: changes.model ?? model,
+      instructions: changes.instructions ?? instructions,
+      tools: changes.tools ? chosenTools(changes.tools, choices.tools, run) : choices.tools,
+      toolChoice: changes.toolChoice ?? choices.toolChoice,
+      messages: changes.messages ?? choices.messages,
+      memo: changes.memo ? { ...memo, ...changes.memo } : choices.memo,
+    };
+  }
+  return choices;
+}
+
+/** Every request of a run goes through here. With no hook, `send` is called at once. */
+export async function sendChosen(
+  run: Run,
+  draft: Choices,
+  send: (choices: Choices) => Promise<void>,
+  hasOutput: () => boolean,
+): Promise<void> {
+  if (!run.options.beforeStep) return send(draft);
+  const first = await choose(run, draft);
+  try {
+    await send(first);
+  } catch (error) {
+    if (!hasCode(error, 'context_full') || hasOutput()) throw error;
+    const second = await choose(run, { ...draft, memo: first.memo }, true);
+    const isSame =
+      second.model === first.model && JSON.stringify(second.messages) === JSON.stringify(first.messages);
+    if (isSame) throw error;
+    await send(second);
+  }
+}

@@ -1,0 +1,72 @@
+import { defer } from 'rxjs';
+import { answerText } from '../operators/answer-text.js';
+import { parseReAct } from '../operators/parse-react.js';
+import type { Message, Model } from '../protocol/model.js';
+import { type Choices, sendChosen } from './before-step.js';
+import { describeTools } from './describe-tools.js';
+import { inLabels } from './loop/labels.js';
+import { withoutSigned } from './loop/signed.js';
+import { paragraphs, resolvePrompt, type Role } from './options.js';
+import { follow, type Run } from './run.js';
+
+/** A reply that is no step, as text: without its reasoning, and an error if it was cut short. */
+export async function replyText(
+  model: Model,
+  messages: Message[],
+  signal: AbortSignal,
+  onText?: (text: string) => void,
+): Promise<string> {
+  let reply = '';
+  const pieces = defer(() => model({ messages })).pipe(parseReAct({ labels: false }), answerText());
+  await follow(pieces, signal, (text) => {
+    reply += text;
+    onText?.(text);
+  });
+  return reply;
+}
+
+export interface Question {
+  role: Exclude<Choices['role'], 'step'>;
+  settings: Role | undefined;
+  defaultPrompt: (tools: string) => string;
+  /** The text of the message that is to be answered. */
+  task: string;
+  messages: Message[];
+  /** Said after the prompt, whatever that is. */
+  demand?: string;
+}
+
+/** Asks the planner, the replanner, the judge or the reflector. None of them calls tools. */
+export async function converse(
+  run: Run,
+  question: Question,
+  onText?: (text: string) => void,
+): Promise<string> {
+  const { role, settings = {}, defaultPrompt, task, messages, demand } = question;
+  const { options } = run;
+  const model = settings.model ?? options.model;
+  let reply = '';
+  const send = async (choices: Choices): Promise<void> => {
+    const tools = describeTools(run.offered(choices.tools), options.language);
+    // A judge that was told to speak French would not say YES.
+    const speaksForAgent = role === 'planner' || role === 'replanner';
+    const prompt = resolvePrompt(settings.prompt, defaultPrompt(tools), tools);
+    const system = {
+      role: 'system',
+      content: paragraphs(speaksForAgent && choices.instructions, prompt, demand),
+    };
+    const conversation = inLabels(choices.messages.map(withoutSigned), options, () => true);
+    await replyText(
+      run.track(settings.model ?? choices.model),
+      [system, ...conversation],
+      run.signal,
+      (text) => {
+        reply += text;
+        onText?.(text);
+      },
+    );
+  };
+  const draft = { role, model, task, messages, instructions: options.instructions, tools: run.tools() };
+  await sendChosen(run, draft, send, () => reply !== '');
+  return reply;
+}

@@ -1,0 +1,85 @@
+import type { Message } from '../protocol/model.js';
+import type { ErrorKind, PendingAction, RunStart, RunState } from '../protocol/run.js';
+import type { Call } from '../tools/call.js';
+
+/** One reply that was no answer, and what the model is told in return. */
+export interface Round {
+  /** Its `toolCalls` are `calls`, in the same order. */
+  reply: Message;
+  calls: Call[];
+  /** What was wrong with the reply itself. */
+  note?: string;
+  /** The note counts as a mistake of format. */
+  isMistake?: boolean;
+  /** `beforeStep` chose its tools, and so is asked for them again after a pause. */
+  hadOwnTools?: true;
+}
+
+export interface LoopState {
+  /** Takes the place of the text of the user's last message. */
+  task?: string;
+  /** Where in the run's messages the loop begins, and where each of its rounds does. */
+  from: number;
+  rounds: number[];
+  mistakes: Partial<Record<ErrorKind, number>>;
+  /** How often each call, and each tool's failure, has come since the run last did something new. */
+  streaks: Record<string, number>;
+  /** The round whose calls do not all have a result yet. */
+  open?: Round;
+}
+
+/** A side effect that has happened, or may have. */
+export interface Deed {
+  action: string;
+  input: string | null;
+  told: string;
+  isUnknown: boolean;
+  /** How often it has run since the run last did something new. */
+  runs: number;
+  /** The next identical call does not run. */
+  mustHold: boolean;
+}
+
+/** All that a run knows, as plain JSON. It is what a snapshot stores. */
+export interface RunRecord {
+  agent: RunStart['agent'];
+  task: string;
+  traceId: string;
+  /** The tools that the run is limited to, or null for all. */
+  allow: readonly string[] | null;
+  scope?: string;
+  state: RunState;
+  /** The conversation that the run began with. */
+  input: Message[];
+  /** What it has added. Messages are only ever appended. */
+  messages: Message[];
+  /** By a call's key: those that have succeeded, and the side effects. */
+  succeeded: Record<string, true>;
+  deeds: Record<string, Deed>;
+  /** The latest loop. */
+  loop: LoopState;
+  /** Where the agent's strategy has got to. */
+  strategy?: unknown;
+}
+
+export function newLoop(from: number, task?: string): LoopState {
+  return { task, from, rounds: [], mistakes: {}, streaks: {} };
+}
+
+export function newRecord(given: Pick<RunRecord, 'agent' | 'traceId' | 'scope' | 'input'>): RunRecord {
+  const usage = { inputTokens: 0, outputTokens: 0 };
+  return {
+    ...given,
+    task: given.input.at(-1)!.content,
+    allow: null,
+    state: { iteration: 0, step: null, toolHistory: [], errors: {}, usage, usageByModel: {} },
+    messages: [],
+    succeeded: {},
+    deeds: {},
+    loop: newLoop(0),
+  };
+}
+
+export function pendingOf({ loop }: RunRecord): PendingAction[] {
+  return loop.open?.calls.flatMap(({ status, pending }) => (status === 'paused' ? pending! : [])) ?? [];
+}

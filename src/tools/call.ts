@@ -1,0 +1,51 @@
+import type { FilePart, ImagePart } from '../protocol/model.js';
+import type { Decisions, ErrorKind, PendingAction, Snapshot } from '../protocol/run.js';
+import type { Action } from '../protocol/step.js';
+
+/** What the model is told of a call. */
+export interface Told {
+  text: string;
+  /** `held` is no mistake of the model's: it is asked whether it means a repeat. */
+  error?: ErrorKind | 'held';
+  attachments?: (ImagePart | FilePart)[];
+}
+
+/** An action and all that has become of it, as plain JSON. `action` is the tool's real name. */
+export interface Call extends Action {
+  /** The name as the model wrote it. */
+  written: string;
+  status: 'writing' | 'waiting' | 'running' | 'paused' | 'done' | 'failed' | 'cancelled';
+  sideEffects: boolean;
+  unclosed?: true;
+  /** The input stood in parentheses, where `a=1` is a keyword argument. */
+  isCall?: true;
+  repaired?: string;
+  /** Milliseconds since the epoch. `startedAt` is there only if the tool began. */
+  startedAt?: number;
+  endedAt?: number;
+  /** What a paused call waits for: a decision on itself, or on the calls of its sub-agent, whose pause is `saved`. */
+  pending?: PendingAction[];
+  saved?: Snapshot;
+  decisions?: Decisions;
+  told?: Told;
+  resultUnknown?: true;
+  /** It failed, or follows a call that could not be read, so its reply's side effects from here on are skipped. */
+  isLost?: true;
+  /** The whole result of a tool that `isAnswer`. */
+  answer?: string;
+}
+
+export function hasEnded({ status }: Call): boolean {
+  return status === 'done' || status === 'failed' || status === 'cancelled';
+}
+
+/** What the tool of a sub-agent returns when that agent has paused. */
+export class SubagentPause {
+  readonly pending: PendingAction[];
+  readonly snapshot: Snapshot;
+
+  constructor(pending: PendingAction[], snapshot: Snapshot) {
+    this.pending = pending;
+    this.snapshot = snapshot;
+  }
+}

@@ -1,0 +1,259 @@
+import { announce } from '../common/enclose.js';
+import { hasCode, rejection, StepstreamError, toError } from '../common/errors.js';
+import { delay } from '../common/timers.js';
+import type { PendingAction, Snapshot, ToolEvent } from '../protocol/run.js';
+import type { ActionRequest, Guard, ParentRun, ToolCall } from '../protocol/tool.js';
+import { type Arguments, unclosedInput } from './arguments/arguments.js';
+import { type Call, SubagentPause } from './call.js';
+import { ask, checkLimits, type Guards } from './guards.js';
+import type { Preparation } from './preparation.js';
+import { Progress, resultOf } from './progress.js';
+import { toObservation } from './results.js';
+import { withinTime } from './time-limit.js';
+import type { ReadyTool } from './tool-table.js';
+
+/** What a call has around it. */
+export interface CallHost extends Guards {
+  signal: AbortSignal;
+  runId: string;
+  context?: unknown;
+  scope?: string;
+  emit: (event: ToolEvent) => void;
+  /** A call that needs a decision may pause. Otherwise it is refused. */
+  canPause?: boolean;
+  /** Gives the tool's `prepare` at work, which may have begun while the call was written. */
+  preparation: () => Preparation;
+  /** Gives the ending of a side effect that is not to be repeated now. */
+  hold?: (call: Call) => Failed | undefined;
+  /** Puts on record that a side effect is about to start. If it rejects, the side effect does not. */
+  beforeEffect?: (call: Call) => Promise<void> | undefined;
+}
+
+export interface Failed {
+  status: 'failed';
+  error: Error;
+  resultUnknown?: true;
+  /** What the call asks for has been done before, so later side effects can build on it. */
+  wasDone?: true;
+}
+
+export type CallEnding =
+  | { status: 'done'; result: unknown; forModel: unknown; observation: string }
+  | Failed
+  | { status: 'paused'; pending: PendingAction[]; saved?: Snapshot };
+
+/** A call that may run, with what its tool is to get. */
+export interface Admitted {
+  status: 'admitted';
+  args: unknown;
+}
+
+export function skippedAfterLoss(): StepstreamError {
+  return rejection(
+    'Skipped, because an earlier action of the reply failed, was refused or could not be read',
+  );
+}
+
+/**
+ * Takes a call from its checks to its result, and never rejects. It waits only where it must, so a plain tool starts
+ * within the `push` that completed its input.
+ */
+export async function runCall(call: Call, tool: ReadyTool | undefined, host: CallHost): Promise<CallEnding> {
+  try {
+    if (!tool) throw new StepstreamError('tool_not_found', `Tool '${call.action}' not found`);
+    const admission = admit(call, tool, host);
+    const admitted = admission instanceof Promise ? await admission : admission;
+    return admitted.status === 'admitted' ? await execute(call, tool, admitted.args, host) : admitted;
+  } catch (error) {
+    return { status: 'failed', error: toError(error), ...(call.saved && { resultUnknown: true }) };
+  }
+}
+
+/** Everything that stands between a call and its tool. It throws a refusal, and has no effect on the world. */
+export function admit(
+  call: Call,
+  tool: ReadyTool,
+  host: CallHost,
+): Admitted | CallEnding | Promise<Admitted | CallEnding> {
+  checkLimits(call, host);
+  if (call.unclosed) throw unclosedInput();
+  if (call.doubtful && call.sideEffects) {
+    throw rejection(
+      'It reads as an example or a draft. If you mean it, write the call alone, with nothing after it',
+    );
+  }
+  const isPlain = tool.isFunction && !tool.sensitive && !host.filter && !host.validate;
+  if (isPlain) return holdOf(call, host) ?? { status: 'admitted', args: call.input };
+  return screen(call, tool, host).then(({ value }) => holdOf(call, host) ?? approve(call, tool, value, host));
+}
+
+function holdOf(call: Call, { hold }: CallHost): Failed | undefined {
+  const hasBegun = call.saved !== undefined || typeof call.decisions?.[call.id] === 'object';
+  return call.sideEffects && !hasBegun ? hold?.(call) : undefined;
+}
+
+function requestOf({ id, action, input }: Call, { signal, context }: CallHost): ActionRequest {
+  return { id, action, input, signal, context };
+}
+
+/** The guards, and between them the reading of the arguments. */
+function screen(call: Call, tool: ReadyTool, host: CallHost): Promise<Arguments> {
+  const { id, action, input } = call;
+  const limit = { ms: tool.timeout, subject: `The checks of '${action}'`, signal: host.signal };
+  return withinTime(limit, async (signal) => {
+    const request = { ...requestOf(call, host), signal };
+    if (host.filter) await ask(host.filter, request, 'The input was refused');
+    const args = await tool.read(input, call.isCall === true);
+    if (args.repaired !== undefined && call.repaired === undefined)
+      host.emit({ type: 'inputRepaired', id, action, input, repaired: (call.repaired = args.repaired) });
+    if (host.validate)
+      await ask(host.validate, { ...request, args: args.value }, 'The action was judged unsuitable');
+    return args;
+  });
+}
+
+/** It is a person's to give, and so has no time-out. */
+async function approve(
+  call: Call,
+  tool: ReadyTool,
+  args: unknown,
+  host: CallHost,
+): Promise<Admitted | CallEnding> {
+  const { id, action, input, repaired } = call;
+  const { sensitive, runsOnClient } = tool;
+  const decision = call.decisions?.[id];
+  if (typeof decision === 'object') return done(call, tool, args, decision.result);
+  const needsDecision =
+    decision !== undefined ||
+    runsOnClient ||
+    (typeof sensitive === 'function' ? await sensitive(args, toolCallOf(call, host)) : sensitive);
+  // A sub-agent that has paused was let through before.
+  if (call.saved || !needsDecision) return { status: 'admitted', args };
+
+  if (decision === undefined && host.canPause && (runsOnClient || !host.confirm)) {
+    const pending = {
+      id,
+      action,
+      input,
+      ...(repaired && { repaired }),
+      ...(runsOnClient && { runsOnClient }),
+    };
+    return { status: 'paused', pending: [pending] };
+  }
+  if (runsOnClient && decision === undefined) throw rejection(`Tool '${action}' runs only on the client`);
+  const guard: Guard = decision === undefined ? (host.confirm ?? unconfirmed) : () => decision;
+  await ask(guard, { ...requestOf(call, host), args }, `The use of '${action}' was not confirmed`);
+  return { status: 'admitted', args };
+}
+
+function unconfirmed({ action }: ActionRequest): string {
+  return `Tool '${action}' needs confirmation, and its use was not confirmed`;
+}
+
+function toolCallOf({ id }: Call, { runId, signal, context }: CallHost): ToolCall {
+  return { id, runId, signal, context, progress() {} };
+}
+
+function parentOf({ id, saved, decisions = {} }: Call, host: CallHost): ParentRun {
+  const own = Object.entries(decisions).filter(([key]) => key.startsWith(`${id}/`));
+  return {
+    relay: (event) => host.emit({ type: 'childEvent', id, event }),
+    confirm: host.confirm ?? (host.canPause ? undefined : unconfirmed),
+    scope: host.scope,
+    resumed: saved && {
+      snapshot: saved,
+      decisions: Object.fromEntries(own.map(([key, decision]) => [key.slice(id.length + 1), decision])),
+    },
+  };
+}
+
+/** What `prepare` gives. One that never ends costs the call its head start, and no more than its time-out. */
+function preparedFor(call: Call, tool: ReadyTool, { preparation, signal }: CallHost): Promise<unknown> {
+  const begun = preparation();
+  begun.end(call.input);
+  return withinTime({ ms: tool.timeout, subject: '', signal }, () => begun.result).catch(() => begun.abort());
+}
+
+/** Runs a tool on arguments that have been admitted. */
+export async function execute(
+  call: Call,
+  tool: ReadyTool,
+  args: unknown,
+  host: CallHost,
+): Promise<CallEnding> {
+  const { id, action, input, sideEffects } = call;
+  const toolCall = toolCallOf(call, host);
+  if (tool.prepare) toolCall.prepared = await preparedFor(call, tool, host);
+  if (tool.isAgent) toolCall.parent = parentOf(call, host);
+  host.signal.throwIfAborted();
+  const recorded = sideEffects && host.beforeEffect?.(call);
+  if (recorded) await recorded;
+  host.signal.throwIfAborted();
+
+  let hasReturned = false;
+  try {
+    const result = await announce(
+      () => host.emit({ type: 'toolStart', id, action, input, ...(sideEffects && { sideEffects }) }),
+      () => {
+        host.signal.throwIfAborted();
+        call.startedAt ??= Date.now();
+        return attempts(call, tool, args, toolCall, host);
+      },
+    );
+    hasReturned = true;
+    if (!(result instanceof SubagentPause)) return await done(call, tool, args, result);
+    if (!host.canPause) throw rejection(`Tool '${action}' waits for a client, and there is none`);
+    const pending = result.pending.map((inner) => ({ ...inner, id: `${id}/${inner.id}` }));
+    return { status: 'paused', pending, saved: result.snapshot };
+  } catch (thrown) {
+    const error = toError(thrown);
+    const mayHaveHappened = sideEffects && (hasReturned || isTimeout(error) || tool.isAgent);
+    return { status: 'failed', error, ...(mayHaveHappened && { resultUnknown: true }) };
+  }
+}
+
+/** Ours, or that of an `AbortSignal.timeout` in the tool. */
+function isTimeout(error: unknown): boolean {
+  return hasCode(error, 'timeout') || toError(error).name === 'TimeoutError';
+}
+
+async function attempts(
+  call: Call,
+  tool: ReadyTool,
+  args: unknown,
+  toolCall: ToolCall,
+  host: CallHost,
+): Promise<unknown> {
+  const { id, action } = call;
+  const limit = { ms: tool.timeout, subject: `Tool '${action}'`, signal: host.signal };
+  for (let attempt = 0; ; attempt++) {
+    let progress: Progress | undefined;
+    try {
+      return await withinTime(limit, (signal, restart) => {
+        const own = (progress = new Progress((data) => {
+          restart();
+          host.emit({ type: 'toolProgress', id, action, data });
+        }));
+        const returned = tool.execute(args, { ...toolCall, signal, progress: (data) => own.report(data) });
+        return resultOf(returned, own, signal);
+      });
+    } catch (error) {
+      const wouldRepeat = hasCode(error, 'invalid_input') || hasCode(error, 'action_rejected');
+      const mayStillRun = call.sideEffects && isTimeout(error);
+      if (attempt >= tool.retries || wouldRepeat || mayStillRun || host.signal.aborted) throw error;
+    } finally {
+      progress?.close();
+    }
+    await delay(tool.retryDelay * 2 ** attempt, host.signal);
+  }
+}
+
+async function done(
+  { id }: Call,
+  { toModel }: ReadyTool,
+  args: unknown,
+  result: unknown,
+): Promise<CallEnding> {
+  const forModel = toModel ? await toModel(result, { id, args }) : result;
+  return { status: 'done', result, forModel, observation: toObservation(forModel) };
+}
