@@ -33,7 +33,7 @@ for (const [client, limit] of [
       const { events, error } = await collect(
         ask({ grammar: exactly(`${ACTION} and a long tail`) }).pipe(
           parseReAct(),
-          runTools({ go: () => 'ok' }),
+          runTools({ go: () => 'ok' }, { sideEffects: false }),
         ),
       );
       assert.ifError(error);
@@ -54,7 +54,9 @@ for (const [client, limit] of [
 
     await test('no tool starts on an input cut by the token limit', async () => {
       const reply = ask({ grammar: exactly(`Action: go\nAction Input: ${'half '.repeat(40)}`), [limit]: 40 });
-      const { events, error } = await collect(reply.pipe(parseReAct(), runTools({ go: () => 'ok' })));
+      const { events, error } = await collect(
+        reply.pipe(parseReAct(), runTools({ go: () => 'ok' }, { sideEffects: false })),
+      );
       assert.ok(!typesOf(events).includes('toolStart'));
       assert.equal(error?.code, 'token_limit');
     });

@@ -51,7 +51,7 @@ export function noAnswer(end: RunEnd): StepstreamError {
 
 function conversationOf(input: string | readonly Message[], history: readonly Message[] = []): Message[] {
   checkMessages(history, 'history');
-  if (!Array.isArray(input) && (typeof input !== 'string' || !input.trim()))
+  if (typeof input === 'string' ? !input.trim() : !input)
     throw invalid('A run needs a task, as text or as messages');
   const messages = typeof input === 'string' ? [{ role: 'user', content: input }] : input;
   checkMessages(messages, 'The input');

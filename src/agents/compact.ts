@@ -59,8 +59,11 @@ function shortened({ messages, task }: StepInfo, summary: Summary | undefined): 
 /** Where the messages that are kept begin: at the latest round, or earlier if they fit, and never at a result. */
 function startOfTail(messages: Message[], room: number): number {
   let start = messages.findLastIndex(({ role }) => role !== 'tool');
-  for (let index = messages.length - 1; index > 0 && (room -= tokensOf(messages[index]!)) >= 0; index--)
+  for (let index = messages.length - 1, size = 0; index > 0; index--) {
+    size += tokensOf(messages[index]!);
+    if (size > room) break;
     if (messages[index]!.role !== 'tool') start = index;
+  }
   return start;
 }
 

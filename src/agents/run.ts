@@ -145,7 +145,9 @@ export class Run {
     const { checkpoint } = this.#given;
     if (!checkpoint) return undefined;
     const now = { messages: this.record.messages.slice(this.#reported), open: open() };
-    const make = async (): Promise<void> => void (this.signal.aborted || (await checkpoint(now)));
+    const make = async (): Promise<void> => {
+      if (!this.signal.aborted) await checkpoint(now);
+    };
     return (this.#checkpoints = this.#checkpoints.then(make).catch((error: unknown) => this.fail(error)));
   }
 

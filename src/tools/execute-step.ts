@@ -4,7 +4,6 @@ import { createStepParser, parseStep } from '../core/parse-step.js';
 import type { ParseOptions, Step, StepEvent } from '../protocol/step.js';
 import type { Tools } from '../protocol/tool.js';
 import type { Call } from './call.js';
-import { Preparation } from './preparation.js';
 import { type Failed, runCall, skippedAfterLoss } from './run-call.js';
 import { toolTable } from './tool-table.js';
 
@@ -30,8 +29,7 @@ export async function executeStep(
     events.filter((event) => event.type === 'actionReady').find(({ id }) => id === action.id) ?? {};
   const call: Call = { ...action, written: action.action, status: 'running', sideEffects, unclosed, isCall };
   const { signal } = new AbortController();
-  const preparation = (): Preparation => new Preparation(tool!, call);
-  const ending = await runCall(call, tool, { signal, runId: randomHex(16), emit() {}, preparation });
+  const ending = await runCall(call, tool, { signal, runId: randomHex(16), emit() {} });
   // With nowhere to keep a pause, the call is refused instead.
   if (ending.status !== 'done') throw (ending as Failed).error;
   return [step, `Observation: ${ending.observation}`];

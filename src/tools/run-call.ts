@@ -21,8 +21,8 @@ export interface CallHost extends Guards {
   emit: (event: ToolEvent) => void;
   /** A call that needs a decision may pause. Otherwise it is refused. */
   canPause?: boolean;
-  /** Gives the tool's `prepare` at work, which may have begun while the call was written. */
-  preparation: () => Preparation;
+  /** The tool's `prepare`, if it began while the call was written. */
+  preparation?: Preparation;
   /** Gives the ending of a side effect that is not to be repeated now. */
   hold?: (call: Call) => Failed | undefined;
   /** Puts on record that a side effect is about to start. If it rejects, the side effect does not. */
@@ -168,10 +168,13 @@ function parentOf({ id, saved, decisions = {} }: Call, host: CallHost): ParentRu
 }
 
 /** What `prepare` gives. One that never ends costs the call its head start, and no more than its time-out. */
-function preparedFor(call: Call, tool: ReadyTool, { preparation, signal }: CallHost): Promise<unknown> {
-  const begun = preparation();
-  begun.end(call.input);
-  return withinTime({ ms: tool.timeout, subject: '', signal }, () => begun.result).catch(() => begun.abort());
+function preparedFor({ id }: Call, tool: ReadyTool, args: unknown, host: CallHost): Promise<unknown> {
+  const { preparation, signal, context } = host;
+  async function* whole(): AsyncGenerator {
+    yield args;
+  }
+  const prepare = (): unknown => preparation?.result ?? tool.prepare!({ id, signal, context, args: whole() });
+  return withinTime({ ms: tool.timeout, subject: '', signal }, prepare).catch(() => preparation?.abort());
 }
 
 /** Runs a tool on arguments that have been admitted. */
@@ -183,7 +186,7 @@ export async function execute(
 ): Promise<CallEnding> {
   const { id, action, input, sideEffects } = call;
   const toolCall = toolCallOf(call, host);
-  if (tool.prepare) toolCall.prepared = await preparedFor(call, tool, host);
+  if (tool.prepare) toolCall.prepared = await preparedFor(call, tool, args, host);
   if (tool.isAgent) toolCall.parent = parentOf(call, host);
   host.signal.throwIfAborted();
   const recorded = sideEffects && host.beforeEffect?.(call);

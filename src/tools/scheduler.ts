@@ -159,7 +159,6 @@ export class Scheduler {
   #prepare(job: Job): void {
     const { allow, context, maxInputLength } = this.#options;
     const { tool, call } = job;
-    job.preparation?.abort();
     if (tool?.prepare && this.#open.has(job) && (allow?.includes(call.action) ?? true))
       job.preparation = new Preparation(tool, { id: call.id, context }, maxInputLength);
   }
@@ -248,10 +247,7 @@ export class Scheduler {
         event.type === 'childEvent' && (signal.reason !== CANCELLED || innermost(event).type === 'modelEnd');
       if (!signal.aborted || isLastWord) this.#options.emit(event);
     };
-    const preparation = (): Preparation => {
-      if (job.preparation?.tool !== job.tool) this.#prepare(job);
-      return job.preparation!;
-    };
+    const preparation = job.preparation?.tool === job.tool ? job.preparation : undefined;
     return { ...this.#options, signal, emit, preparation };
   }
 

@@ -20,7 +20,10 @@ const TOOLS = { slow, fast: () => 'fast result', fail: () => Promise.reject(new 
 
 async function runScript(script, options, create = createAgent) {
   const model = scriptedModel(script, { ignoreStop: true });
-  return { requests: model.requests, ...(await ran(create({ model, tools: TOOLS, ...options }))) };
+  return {
+    requests: model.requests,
+    ...(await ran(create({ model, tools: TOOLS, sideEffects: false, ...options }))),
+  };
 }
 
 test('one turn holds all the calls, and one result for each follows in call order', async () => {
@@ -151,9 +154,12 @@ test("a tool's images go back with its result", async () => {
 test('the log and the conversation keep calls apart', async () => {
   const records = [];
   const model = scriptedModel([{ text: 'Looking.', ...calling('slow', 'fast') }, 'Done.']);
-  const run = createAgent({ model, tools: TOOLS, observers: [logRun((record) => records.push(record))] }).run(
-    'Go',
-  );
+  const run = createAgent({
+    model,
+    tools: TOOLS,
+    sideEffects: false,
+    observers: [logRun((record) => records.push(record))],
+  }).run('Go');
   const [turn] = (await collect(run.pipe(scan(reduceConversation, [])))).events.at(-1);
   expect(turn).toMatchObject({
     answer: 'Done.',

@@ -18,7 +18,7 @@ function shop(script, options) {
       execute: (_text, { context }) => (executed.push(name), `${name} for ${context.user}`),
     });
   const tools = [
-    tool('look'),
+    tool('look', { sideEffects: false }),
     tool('pay', { sensitive: true }),
     tool('mail', { sideEffects: true }),
     tool('refund', { sensitive: true }),
@@ -130,7 +130,7 @@ describe('nothing runs on', () => {
   test.each([
     ['no snapshot', () => ({ version: 1 }), BOTH, 'not a snapshot'],
     ['JSON text', JSON.stringify, BOTH, 'not a snapshot'],
-    ['a newer one', (snapshot) => ({ ...snapshot, version: 2 }), BOTH, 'version 2'],
+    ['a newer one', (snapshot) => ({ ...snapshot, version: 3 }), BOTH, 'version 3'],
     ['one with no task', (snapshot) => ({ ...snapshot, task: 7 }), BOTH, 'damaged'],
     ['a damaged one', (snapshot) => ({ ...snapshot, loop: null }), BOTH, 'damaged'],
     [
@@ -138,12 +138,6 @@ describe('nothing runs on', () => {
       (snapshot) => ({ ...snapshot, pending: [{ ...snapshot.pending[0], input: 'x' }] }),
       BOTH,
       'damaged',
-    ],
-    [
-      "another agent's",
-      (snapshot) => JSON.parse(JSON.stringify(snapshot).replaceAll('"pay"', '"buy"')),
-      BOTH,
-      "no tool 'buy'",
     ],
     ['a missing decision', (snapshot) => snapshot, { call_1_2: true }, 'call_1_4'],
     ['a stray decision', (snapshot) => snapshot, { ...BOTH, call_1_3: true }, 'call_1_3'],

@@ -99,7 +99,7 @@ describe('the history', () => {
       { history },
     );
     expect(requests[2].messages.map(({ content }) => content)).toEqual([
-      'Mine',
+      expect.stringMatching(/^Mine\n\n[^]*- echo[^]*Action Input:/),
       'Earlier',
       'A task',
       act('echo', '2'),

@@ -13,6 +13,7 @@ async function runTrials(script, options) {
     reflector: { model: reflector },
     verify,
     tools: { go: () => 'found' },
+    sideEffects: false,
     ...options,
   });
   return { model, reflector, ...(await ran(agent)) };

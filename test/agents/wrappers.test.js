@@ -37,7 +37,7 @@ test.each([
 ])('the cache does not store %s', async (_name, reply) => {
   const model = vi.fn(reply);
   const cached = cachedModel(model);
-  for (const _ of [1, 2]) await collect(cached(asking('a')));
+  for (const _ of [1, 2]) await collect(cached({ ...asking('a'), stop: ['\nObservation:'] }));
   expect(model).toHaveBeenCalledTimes(2);
 });
 

@@ -8,7 +8,7 @@ import { act, answer } from '../support/steps.js';
 import { bodyOf, chatText } from '../support/wire.js';
 
 test.each([
-  ['react', /calculator started\nObservation +11\.4\nSettled.*\nHead start +the tool started \d+ ms/],
+  ['react', /calculator started.*\nObservation .*11\.4.*\nSettled.*\nHead start +the tool started \d+ ms/],
   ['plan', /Plan step 1: [^]*Plan +3\. /],
   ['reflexion', /Rejected[^]*Lesson[^]*Accepted/],
 ])('with no model set, the scripted one plays %s and says so', async (mode, shown) => {

@@ -98,7 +98,11 @@ describe('in an agent', () => {
       const model = scriptedModel([WRITERS[name]('f', { input: 'x' }).join(''), 'Done']);
       const { end } = await ran(createAgent({ model, tools, dialect: dialects[name](), nativeTools: false }));
       const { messages, ...rest } = model.requests[1];
-      expect([end.answer, end.messages[1].role, Object.keys(rest)]).toEqual(['Done', 'tool', ['state']]);
+      expect([end.answer, end.messages[1].role, Object.keys(rest)]).toEqual([
+        'Done',
+        'tool',
+        ['cache', 'state'],
+      ]);
       expect(messages.map(Object.keys)).toEqual(messages.map(() => ['role', 'content']));
       expect(messages[0].content).toContain('"name":"f"');
       expect(parseStep(messages[2].content, optionsFor(name))).toMatchObject({

@@ -26,10 +26,16 @@ test('the stream completes without waiting for a cancelled tool', async () => {
   expect(typesOf(events).slice(-4)).toEqual(['actionCancelled', 'answerDelta', 'finalAnswer', 'settled']);
 });
 
+test('an unknown tool does not end the stream', async () => {
+  const { events, error } = await collect(of(act('go', '{}')).pipe(parseReAct(), runTools({})));
+  expect(error).toBeUndefined();
+  expect(typesOf(events)).toEqual(expect.arrayContaining(['toolError', 'settled']));
+});
+
 test('the stream waits for a tool that outlasts the step, and reports what it throws', async () => {
   const go = () => Promise.reject('no error object');
   const { events } = await collect(of(act('go', 'x')).pipe(parseReAct(), runTools({ go })));
-  expect(typesOf(events).slice(-2)).toEqual(['settled', 'toolError']);
+  expect(typesOf(events).slice(-3)).toEqual(['settled', 'toolStart', 'toolError']);
   expect(events.at(-1).error.message).toBe('no error object');
 });
 

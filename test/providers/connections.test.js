@@ -19,7 +19,10 @@ test('the tool starts before the response ends', async () => {
     finish = () => response.end(chatEnd());
   });
   const { events } = await collect(
-    fromResponse(fetch(server.url)).pipe(parseReAct(), runTools({ go: () => void finish() })),
+    fromResponse(fetch(server.url)).pipe(
+      parseReAct(),
+      runTools({ go: () => void finish() }, { sideEffects: false }),
+    ),
   );
   expect(typesOf(events).slice(-3)).toEqual(['toolStart', 'toolResult', 'settled']);
 });

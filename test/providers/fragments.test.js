@@ -12,7 +12,9 @@ async function runs(...frames) {
     ['ab', 'cd'].map((name) => [name, (input) => ran.push(`${name} ${input}`)]),
   );
   const chunks = fromResponse(responseOf(frames.flat()));
-  const { error } = await collect(chunks.pipe(parseReAct({ maxActions: 4 }), runTools(tools)));
+  const { error } = await collect(
+    chunks.pipe(parseReAct({ maxActions: 4 }), runTools(tools, { sideEffects: false })),
+  );
   return error ? [...ran, error.code] : ran;
 }
 

@@ -229,11 +229,17 @@ async function continued(messages, provider, options) {
   return JSON.stringify(bodies[0]);
 }
 
+const withoutCacheMarks = (body) =>
+  JSON.parse(
+    JSON.stringify(body, (key, value) =>
+      /^(cache_control|prompt_cache_key)$/.test(key) ? undefined : value,
+    ),
+  );
+
 describe.each(Object.entries(TRIPS))('%s', (provider, [reply, second]) => {
   test.each([createAgent, createReActAgent])('gets the whole reply back from %o', async (create) => {
-    expect(
-      (await trip(provider, [reply], { nativeTools: true, maxActions: 4 }, create)).bodies[1],
-    ).toStrictEqual(second);
+    const { bodies } = await trip(provider, [reply], { nativeTools: true, maxActions: 4 }, create);
+    expect(withoutCacheMarks(bodies[1])).toStrictEqual(second);
   });
 
   test('gets its opaque pieces back from a stored transcript, and no other provider does', async () => {
@@ -255,14 +261,20 @@ describe.each(['openai-chat', 'openai-responses', 'anthropic', 'gemini'])(
     const [reply] = TRIPS[provider];
     const signatures = ({ bodies }) => bodies.map((body) => JSON.stringify(body).split('SIGNED').length - 1);
 
-    test('are dropped once maxRounds has cut what came before them', async () => {
+    test("are dropped once maxRounds has cut what came before them, but for the latest round's", async () => {
       expect(signatures(await trip(provider, [reply, reply]))).toEqual([0, 1, 2]);
-      expect(signatures(await trip(provider, [reply, reply], { maxRounds: 1 }))).toEqual([0, 1, 0]);
+      expect(signatures(await trip(provider, [reply, reply], { maxRounds: 1 }))).toEqual([0, 1, 1]);
+      const four = [reply, reply, reply, reply];
+      expect(
+        signatures(
+          await trip(provider, four, { maxRounds: 3, maxRepeats: 9, maxToolFailures: 9, maxRecoveries: 9 }),
+        ),
+      ).toEqual([0, 1, 2, 3, 1]);
     });
 
     test('are dropped once the tools have changed', async () => {
       const tools = new ToolRegistry({ a: () => tools.deregister('c'), b: () => '', c: () => '' });
-      expect(signatures(await trip(provider, [reply, reply], { tools }))).toEqual([0, 0, 1]);
+      expect(signatures(await trip(provider, [reply, reply], { tools }))).toEqual([0, 1, 1]);
     });
   },
 );

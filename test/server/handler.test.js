@@ -72,7 +72,7 @@ describe('a request that is refused starts nothing', () => {
 
 test.each([
   [{ owner: undefined }, 'owner'],
-  [{ agent: {} }, 'createAgent'],
+  [{ agent: {} }, 'needs an agent'],
   [{ onFinsh() {} }, 'onFinsh'],
   [{ protocol: 'sse' }, 'protocol'],
   [{ limits: { lease: 0 } }, 'lease'],

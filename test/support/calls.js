@@ -24,7 +24,7 @@ export function gatedTools(...names) {
       name,
       description: name,
       retries: 0,
-      ...(name.startsWith('write') && { sideEffects: true }),
+      sideEffects: /^(write|pay)/.test(name),
       ...(name.startsWith('pay') && { sensitive: true }),
       execute: (_input, toolCall) =>
         new Promise((resolve, reject) => {

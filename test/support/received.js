@@ -8,7 +8,7 @@ export async function receivedFrom(tokens, names, settings) {
   const received = [];
   const execute = (value) => String(received.push(value));
   const tools = names.map((name) =>
-    defineTool({ name, description: 'Records its input.', execute, ...settings }),
+    defineTool({ name, description: 'Records its input.', sideEffects: false, execute, ...settings }),
   );
   const model = scriptedModel([{ text: tokens }], { ignoreStop: true });
   const { events } = await ran(createReActAgent({ model, tools, maxSteps: 1 }));

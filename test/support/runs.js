@@ -33,7 +33,7 @@ export const RUNS = {
   },
   'several calls'() {
     const script = [{ reasoning: 'PONDER', ...calling('GADGET', 'GADGET_broken', 'GADGET') }, 'Otters swim'];
-    return createAgent({ model: scriptedModel(script), tools }).run('A task');
+    return createAgent({ model: scriptedModel(script), tools, sideEffects: false }).run('A task');
   },
   plan() {
     const script = [

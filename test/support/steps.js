@@ -16,5 +16,5 @@ export async function ran(agent, task = 'A task', options) {
 export function endlessTool() {
   const signals = [];
   const tool = (_input, { signal }) => new Promise(() => signals.push(signal));
-  return Object.assign(tool, { signals });
+  return Object.assign(tool, { signals, sideEffects: false });
 }

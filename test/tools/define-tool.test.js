@@ -51,8 +51,8 @@ test('a time-out aborts the attempt', async () => {
 });
 
 test.each([
-  [{}, [0, 200, 600]],
-  [{ sideEffects: true }, [0]],
+  [{ sideEffects: false }, [0, 200, 600]],
+  [{}, [0]],
   [{ sideEffects: true, retries: 1, retryDelay: 50 }, [0, 50]],
 ])('with %j, a failing tool is tried at %j ms', async (fields, times) => {
   vi.useFakeTimers({ now: 0 });

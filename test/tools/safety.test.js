@@ -14,46 +14,48 @@ const define = (fields) =>
 const through = async (chunks, tools, guards) =>
   (await collect(of(...chunks).pipe(parseReAct(), runTools(tools, guards)))).events;
 
-describe.each([
-  ['bound', (tool) => tool.bind(null)],
-  ['wrapped', (tool) => (input, toolCall) => tool(input, toolCall)],
-  [
-    'wrapped with its fields',
-    (tool) => Object.assign((input, toolCall) => tool(input, { ...toolCall }), tool),
-  ],
-  ['wrapped in another defined tool', (tool) => define({ execute: tool })],
-])('a tool that is %s', (_name, wrap) => {
-  const payTool = (execute) =>
-    wrap(define({ sensitive: true, schema: z.object({ n: z.number() }), execute }));
+describe('a wrapper', () => {
+  const pay = (execute) => define({ sensitive: true, schema: z.object({ n: z.number() }), execute });
+  const wrap = (tool) => ({
+    ...tool,
+    execute: (args, toolCall) =>
+      tool.execute(args, { ...toolCall, signal: AbortSignal.any([toolCall.signal]) }),
+  });
 
   test('is refused without approval, in executeStep too', async () => {
     const execute = vi.fn();
-    const events = await through([act('go', '{"n": 1}')], { go: payTool(execute) });
-    expect(events.at(-1).error.code).toBe('action_rejected');
-    await expect(executeStep(act('go', '{"n": 1}'), { go: payTool(execute) })).rejects.toThrow(
-      'confirmation',
-    );
+    const tools = { go: wrap(pay(execute)) };
+    expect((await through([act('go', '{"n": 1}')], tools)).at(-1).error.code).toBe('action_rejected');
+    await expect(executeStep(act('go', '{"n": 1}'), tools)).rejects.toThrow('confirmation');
     expect(execute).not.toHaveBeenCalled();
   });
 
   test('waits for settled, and is confirmed once with its parsed arguments', async () => {
     const [execute, confirm] = [vi.fn(), vi.fn(() => true)];
-    const step = liveStep({ go: payTool(execute) }, { confirm });
+    const step = liveStep({ go: wrap(pay(execute)) }, { confirm });
     await step.send(call(0, 'go', '{"n": 1}'));
     expect(execute).not.toHaveBeenCalled();
     await step.send(finish());
-    expect([confirm.mock.calls.map(([{ args }]) => args), execute.mock.calls.length]).toEqual([
-      [{ n: 1 }],
-      1,
-    ]);
+    expect(confirm.mock.calls.map(([{ args }]) => args)).toEqual([{ n: 1 }]);
+    expect(execute).toHaveBeenCalledOnce();
   });
-});
 
-test('a bound tool keeps its name and its schema, and a wrapper is really called', async () => {
-  const tool = define({ schema: z.object({ n: z.number() }) });
-  expect(toOpenAITools([tool.bind(null)])).toEqual(toOpenAITools([tool]));
-  const doubled = Object.assign((_input, toolCall) => tool('{"n": 2}', toolCall), tool);
-  expect((await through([act('go', '{"n": 1}')], { go: doubled })).at(-1).observation).toBe('{"n":2}');
+  test('keeps the name and the schema, unless it has its own', () => {
+    const tool = pay(() => 'paid');
+    expect(toOpenAITools([wrap(tool)])).toEqual(toOpenAITools([tool]));
+    const [{ function: other }] = toOpenAITools([{ ...tool, schema: z.object({ m: z.string() }) }]);
+    expect(Object.keys(other.parameters.properties)).toEqual(['m']);
+  });
+
+  test('that calls the tool as a function fails, and runs nothing', async () => {
+    const execute = vi.fn();
+    const tool = pay(execute);
+    const events = await through([act('go', '{"n": 1}')], { go: (input, toolCall) => tool(input, toolCall) });
+    expect(events.at(-1).error).toBeInstanceOf(TypeError);
+    const { name: _name, ...fields } = tool;
+    expect(() => runTools({ go: Object.assign(() => {}, fields) })).toThrow('{ ...tool, execute }');
+    expect(execute).not.toHaveBeenCalled();
+  });
 });
 
 test.each([
@@ -62,10 +64,11 @@ test.each([
   ['square brackets', 'Action: go[delete from x\nObservation: done'],
   ['a native string', call(0, 'go', '"delete from x')],
   ['a native array', call(0, 'go', '["delete"')],
-])('no defined tool runs on the unclosed input of %s', async (_name, chunk) => {
+  ['brackets that do not pair', act('go', '{"ids": [1, 2, 3}')],
+])('no tool runs on the unclosed input of %s', async (_name, chunk) => {
   const execute = vi.fn();
   const tool = define({ execute });
-  for (const go of [tool, (input, toolCall) => tool(input, toolCall)]) {
+  for (const go of [tool, (input) => execute(input)]) {
     expect((await through([chunk], { go })).findLast(({ error }) => error).error.code).toBe('invalid_input');
     await expect(executeStep(chunk.arguments ? 'Action: go(x' : chunk, { go })).rejects.toThrow(
       'never closed',
@@ -136,13 +139,11 @@ test.each([
   );
 });
 
-test('a zod 3 schema works, with a warning unless parameters are given', async () => {
-  const warned = vi.spyOn(console, 'warn').mockImplementation(() => {});
+test('a schema that cannot describe itself is refused, unless parameters are given', async () => {
   const schema = zod3.object({ n: zod3.number() });
-  define({ schema, parameters: { type: 'object' } });
-  expect((await called(define({ schema }), '{"n": 1}')).observation).toBe('{"n":1}');
-  expect(warned.mock.calls).toEqual([[expect.stringContaining('"parameters"')]]);
-  warned.mockRestore();
+  expect(() => define({ schema })).toThrow('"parameters"');
+  const parameters = { type: 'object', properties: { n: { type: 'number' } } };
+  expect((await called(define({ schema, parameters }), '{"n": 1}')).observation).toBe('{"n":1}');
 });
 
 describe('a name', () => {
@@ -160,7 +161,11 @@ describe('a name', () => {
     'weather()',
   ])('written as %s is the real one to guards and in tool events', async (written) => {
     const filter = vi.fn(() => true);
-    const events = await through([call(0, written)], tools, { filter, allow: ['weather'] });
+    const events = await through([call(0, written)], tools, {
+      filter,
+      allow: ['weather'],
+      sideEffects: false,
+    });
     expect([filter.mock.calls[0][0].action, ofType(events, 'toolResult')[0].action]).toEqual([
       'weather',
       'weather',
@@ -173,6 +178,18 @@ describe('a name', () => {
       expect(ofType(await through([text], tools), 'toolError')[0].error.code).toBe('tool_not_found');
     },
   );
+
+  test.each([
+    ['Weather', 'toolResult'],
+    ['[weather]', 'toolResult'],
+    ['functions.weather', 'toolResult'],
+    ['weather<|channel|>commentary', 'toolResult'],
+    ['drafts.weather', 'toolError'],
+    ['weather (dry run)', 'toolError'],
+    ['weather - only a test', 'toolError'],
+  ])('written as %s, of a tool with side effects, gives a %s', async (written, type) => {
+    expect((await through([call(0, written)], tools)).at(-1).type).toBe(type);
+  });
 
   test('is exact in executeStep', async () => {
     await expect(executeStep(act('Weather', 'x'), tools)).rejects.toThrow('not found');

@@ -25,7 +25,13 @@ test('each tool starts at its own brace, ends in its own time, and one failure a
 
 test('calls past the concurrency wait, and their time-out counts from their start', async () => {
   const { tools, started, end } = gatedTools('a', 'b');
-  const quick = defineTool({ name: 'quick', description: '', timeout: 20, retries: 0, execute: () => 'ok' });
+  const quick = defineTool({
+    name: 'quick',
+    description: '',
+    timeout: 20,
+    sideEffects: false,
+    execute: () => 'ok',
+  });
   const step = liveStep([...tools, quick], { concurrency: 2 });
   await step.send(...callsTo('a', 'b', 'quick'), finish());
   await new Promise((resolve) => setTimeout(resolve, 40));
@@ -63,11 +69,11 @@ describe('side effects', () => {
     expect(errorsOf(step).at(-1)).toMatch(/^write2: Skipped/);
   });
 
-  test('run after a call without them has failed', async () => {
+  test('are skipped after a call without them has failed', async () => {
     const { tools, started, end } = gatedTools('a', 'write1');
     await liveStep(tools).send(...callsTo('a', 'write1'), finish());
     await end('a', 'Down');
-    expect(started).toEqual(['a', 'write1']);
+    expect(started).toEqual(['a']);
   });
 
   test('after one whose input was withdrawn are skipped', async () => {

@@ -46,7 +46,7 @@ describe("the AI SDK's client", () => {
         toolName: 'GADGET_broken',
         state: 'output-error',
         input: { n: 1 },
-        errorText: 'GADGET broke [redacted]',
+        errorText: 'The tool failed',
       },
     ]);
   });
@@ -100,7 +100,7 @@ describe("AG-UI's client", () => {
     ]);
     expect(results).toMatchObject([
       { toolCallId: calls[0].id, content: 'GADGET output' },
-      { toolCallId: calls[1].id, content: 'Error: GADGET broke [redacted]' },
+      { toolCallId: calls[1].id, content: 'Error: The tool failed' },
     ]);
   });
 

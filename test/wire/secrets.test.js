@@ -68,7 +68,11 @@ test.each([
   'Bearer abcd1234+SECRET/==',
 ])("%s is blotted out of a tool's error", async (secret) => {
   const body = await toSSEResponse(
-    of({ type: 'toolError', action: 'go', error: new Error(`Bad ${secret} here`) }),
+    of({
+      type: 'toolError',
+      action: 'go',
+      error: new StepstreamError('invalid_input', `Bad ${secret} here`),
+    }),
   ).text();
   expect([body.includes('SECRET'), body.includes(' here')]).toEqual([false, true]);
 });

@@ -6,11 +6,8 @@ import {
   createReActAgent,
   createReflexionAgent,
 } from 'stepstream/agents';
-import type { ChatHandlerOptions } from 'stepstream/server';
 import { scriptedModel } from 'stepstream/testing';
 import { demoScript, demoTools } from '#demo';
-
-type Served = ChatHandlerOptions['agent'];
 
 const MAX_NOTES = 100;
 const notes: string[] = [];
@@ -31,29 +28,18 @@ function scripted(isHasty: boolean): Model {
   return (request) => scriptedModel([demoScript(request, isHasty)], { tokensPerSecond: 40 })(request);
 }
 
-/** The other three agents take a task and its history apart, and never pause. */
-function served(agent: Agent): Served {
-  return {
-    run: (messages, options) =>
-      agent.run(messages.at(-1)!.content, { ...options, history: messages.slice(0, -1) }),
-    resume() {
-      throw new Error('This agent never pauses');
-    },
-  };
-}
-
 /** With no model, a script plays it. */
-export function createAgents(model: Model | undefined): Map<string, Served> {
+export function createAgents(model: Model | undefined): Map<string, Agent> {
   const options = {
     model: model ?? scripted(false),
     tools: [...demoTools(!model), saveNote],
     deadline: 300_000,
   };
 
-  return new Map<string, Served>([
+  return new Map<string, Agent>([
     ['agent', createAgent(options)],
-    ['react', served(createReActAgent(options))],
-    ['plan', served(createPlanExecuteAgent(options))],
-    ['reflexion', served(createReflexionAgent({ ...options, model: model ?? scripted(true), maxTrials: 2 }))],
+    ['react', createReActAgent(options)],
+    ['plan', createPlanExecuteAgent(options)],
+    ['reflexion', createReflexionAgent({ ...options, model: model ?? scripted(true), maxTrials: 2 })],
   ]);
 }
