@@ -1,128 +1,116 @@
-import { type Attributes, context, type Span, SpanStatusCode, trace, type Tracer } from '@opentelemetry/api';
+import { type Context, context, type Span, trace, type Tracer } from '@opentelemetry/api';
 import { enclose } from '../common/enclose.js';
-import { StepstreamError, toError } from '../common/errors.js';
-import { type CallEvent, CallTracker, endsCall, isCallEvent } from '../protocol/calls.js';
+import { innermost } from '../protocol/calls.js';
 import type { Usage } from '../protocol/model.js';
-import type { RunEvent } from '../protocol/run.js';
+import type { ModelEnd, RunEvent, RunStart, ToolStart } from '../protocol/run.js';
+import { sumUsage, ZERO_USAGE } from '../protocol/usage.js';
+import {
+  agentSpan,
+  chatSpan,
+  markFailed,
+  replyAttributes,
+  type SpanPlan,
+  toolSpan,
+  usageAttributes,
+} from './conventions.js';
 import type { Instruments } from './instruments.js';
+import { RunMetrics } from './run-metrics.js';
 
-function secondsSince(start: number): number {
-  return (performance.now() - start) / 1000;
+interface Recorder {
+  tracer: Tracer;
+  instruments: Instruments;
+  /** The ids of the runs that are recorded elsewhere. */
+  observed: ReadonlySet<string>;
 }
 
-function markFailed(span: Span, error: unknown): void {
-  span.setStatus({ code: SpanStatusCode.ERROR });
-  span.setAttribute('error.type', error instanceof StepstreamError ? error.code : toError(error).name);
-}
-
-/** The spans and measurements of one run. They hold names and numbers, never prompts or results. */
+/** The spans of one run and of its sub-agents. They hold names and numbers, never prompts or results. */
 export class RunTrace {
-  readonly #tracer: Tracer;
-  readonly #instruments: Instruments;
-  readonly #attributes: Attributes;
-  readonly #startedAt = performance.now();
-  readonly #run: Span;
-  #step: Span | undefined;
-  readonly #calls = new CallTracker((): { span?: Span } => ({}));
-  #stepStartedAt = performance.now();
-  #awaitsToken = false;
-  #iterations = 0;
+  readonly #recorder: Recorder;
+  readonly #metrics: RunMetrics;
+  readonly #span: Span;
+  readonly #context: Context;
+  readonly #requests = new Map<number, { span: Span; endedAt?: number }>();
+  readonly #tools = new Map<string, { span: Span; child?: RunTrace }>();
+  /** Summed here, since the state of a resumed run also counts what came before its pause. */
+  #usage: Usage | undefined;
   #isEnded = false;
 
-  constructor(
-    tracer: Tracer,
-    instruments: Instruments,
-    { agent, traceId }: Extract<RunEvent, { type: 'runStart' }>,
-  ) {
-    this.#tracer = tracer;
-    this.#instruments = instruments;
-    this.#attributes = { agent };
-    this.#run = tracer.startSpan('stepstream.run', {
-      attributes: {
-        agent,
-        'stepstream.trace_id': traceId,
-        'gen_ai.operation.name': 'invoke_agent',
-        'gen_ai.agent.name': agent,
-      },
-    });
+  constructor(recorder: Recorder, start: RunStart, parent: Context) {
+    const { name, ...options } = agentSpan(start);
+    this.#recorder = recorder;
+    this.#metrics = new RunMetrics(recorder.instruments, start);
+    this.#span = recorder.tracer.startSpan(name, options, parent);
+    this.#context = trace.setSpan(parent, this.#span);
   }
 
   note(event: RunEvent): void {
-    const { firstToken, errors } = this.#instruments;
-    if (this.#awaitsToken && /Delta$|^actionStart$/.test(event.type)) {
-      this.#awaitsToken = false;
-      firstToken.record(secondsSince(this.#stepStartedAt), this.#attributes);
-    }
-    if (event.type === 'stepStart') {
-      this.#step?.end();
-      this.#step = this.#child(this.#run, 'stepstream.step', {
-        iteration: (this.#iterations = event.iteration),
-        'gen_ai.operation.name': 'chat',
-      });
-      this.#stepStartedAt = performance.now();
-      this.#awaitsToken = true;
-    } else if (event.type === 'planStepEnd' || event.type === 'trialEnd') {
-      this.#step?.end();
-      this.#step = undefined;
-    } else if (isCallEvent(event)) {
-      this.#noteCall(event);
-    } else if (event.type === 'recovery') {
-      errors.add(1, { kind: event.kind });
-    } else if (event.type === 'runEnd') {
-      this.#noteUsage(event.state.usage);
-      this.end(event.outcome);
-    }
+    this.#metrics.note(event);
+    const inner = innermost(event);
+    if (inner.type === 'modelEnd' && inner.usage)
+      this.#usage = sumUsage(this.#usage ?? ZERO_USAGE, inner.usage);
+
+    if (event.type === 'modelStart') this.#requests.set(event.id, { span: this.#begin(chatSpan(event)) });
+    else if (event.type === 'modelEnd') this.#endRequest(event);
+    else if (event.type === 'toolStart' && !event.byProvider) this.#startTool(event);
+    else if (event.type === 'toolError') this.#endTool(event.id, event.error);
+    else if (event.type === 'toolResult' || event.type === 'actionCancelled') this.#endTool(event.id);
+    else if (event.type === 'childEvent') this.#noteChild(event.id, event.event);
+    else if (event.type === 'runEnd') this.end(event.outcome);
   }
 
   fail(error: unknown): void {
-    this.#instruments.errors.add(1, { kind: 'model' });
-    markFailed(this.#run, error);
-    this.#noteUsage((error as Partial<StepstreamError> | undefined)?.usage);
+    if (this.#isEnded) return;
+    markFailed(this.#span, error);
     this.end('error');
   }
 
   end(outcome: string): void {
     if (this.#isEnded) return;
     this.#isEnded = true;
-    const attributes = { ...this.#attributes, outcome };
-    this.#instruments.iterations.record(this.#iterations, attributes);
-    this.#instruments.duration.record(secondsSince(this.#startedAt), attributes);
-    for (const { span } of this.#calls) span?.end();
-    this.#step?.end();
-    this.#run.setAttribute('outcome', outcome).end();
+    this.#metrics.end(outcome);
+    for (const id of this.#tools.keys()) this.#endTool(id);
+    for (const { span } of this.#requests.values()) span.end();
+    this.#span.setAttributes({ ...usageAttributes(this.#usage), 'stepstream.outcome': outcome }).end();
   }
 
-  #noteCall(event: CallEvent): void {
-    const call = this.#calls.follow(event);
-    if (!call) return;
-    if (event.type === 'toolStart') {
-      const { action: tool, id } = event;
-      const span = (call.span = this.#child(this.#step ?? this.#run, 'stepstream.tool', {
-        tool,
-        'gen_ai.operation.name': 'execute_tool',
-        'gen_ai.tool.name': tool,
-        'gen_ai.tool.type': 'function',
-        'gen_ai.tool.call.id': id,
-      }));
-      enclose((callIt) => context.with(trace.setSpan(context.active(), span), callIt));
-      this.#instruments.toolStart.record(secondsSince(this.#stepStartedAt), this.#attributes);
-      this.#instruments.toolCalls.add(1, { tool });
-    }
-    if (call.span && event.type === 'toolError') markFailed(call.span, event.error);
-    if (endsCall(event)) call.span?.end();
+  /** Starts a span under the run's, and has the work that is being announced begin inside it. */
+  #begin({ name, ...options }: SpanPlan): Span {
+    const span = this.#recorder.tracer.startSpan(name, options, this.#context);
+    enclose((work) => context.with(trace.setSpan(this.#context, span), work));
+    return span;
   }
 
-  #noteUsage(usage: Usage | undefined): void {
-    this.#run.setAttributes({
-      'gen_ai.usage.input_tokens': usage?.inputTokens,
-      'gen_ai.usage.output_tokens': usage?.outputTokens,
-      'gen_ai.usage.cache_read.input_tokens': usage?.cachedTokens,
-      'gen_ai.usage.cache_creation.input_tokens': usage?.cacheWriteTokens,
-      'gen_ai.usage.reasoning.output_tokens': usage?.reasoningTokens,
-    });
+  #endRequest(event: ModelEnd): void {
+    const { span, endedAt } = this.#requests.get(event.id) ?? {};
+    if (!span) return;
+    this.#requests.delete(event.id);
+    if (event.error) markFailed(span, event.error);
+    span.setAttributes(replyAttributes(event)).end(endedAt);
   }
 
-  #child(parent: Span, name: string, attributes: Attributes): Span {
-    return this.#tracer.startSpan(name, { attributes }, trace.setSpan(context.active(), parent));
+  #startTool(event: ToolStart): void {
+    // A side effect starts once the reply is whole, and may block before `modelEnd` can say so.
+    if (event.sideEffects)
+      for (const request of this.#requests.values()) request.endedAt ??= performance.now();
+    this.#tools.set(event.id, { span: this.#begin(toolSpan(event)) });
+  }
+
+  #endTool(id: string, error?: Error): void {
+    const tool = this.#tools.get(id);
+    if (!tool) return;
+    this.#tools.delete(id);
+    // A sub-agent that fails has no last event: its tool's error is its own.
+    if (error) tool.child?.fail(error);
+    if (error) markFailed(tool.span, error);
+    tool.child?.end('aborted');
+    tool.span.end();
+  }
+
+  #noteChild(id: string, event: RunEvent): void {
+    const tool = this.#tools.get(id);
+    if (event.type !== 'runStart') return tool?.child?.note(event);
+    if (!tool || this.#recorder.observed.has(event.traceId)) return;
+    tool.child?.fail(new Error('The tool was tried again'));
+    tool.child = new RunTrace(this.#recorder, event, trace.setSpan(this.#context, tool.span));
   }
 }
