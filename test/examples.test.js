@@ -12,13 +12,17 @@ test("the README's examples run", async () => {
   const [parser, agent] = [...readFileSync('README.md', 'utf8').matchAll(/```js\n([^]*?)```/g)].map(
     ([, code]) => code,
   );
-  expect(await node('--input-type=module', '-e', parser)).toMatch(/toolResult[^]*'42'[^]*settled/);
+  expect(await node('--input-type=module', '-e', parser)).toMatch(/toolResult[^]*sunny in Oslo[^]*settled/);
   expect(await node('--input-type=module', '-e', agent)).toBe('They are 42 and 1024.\n');
 });
 
 test.each([
   ['plan', /started +Price[^]*planned +Add[^]*answered The trip costs 327/],
   ['reflexion', /rejected 381\nlesson.*\naccepted 391/],
+  [
+    'research',
+    /call_1_2 started read_report[^]*call_1_1 page 2 of 2[^]*of 4 messages\nrequest of 4 messages\nFuji is/,
+  ],
   ['prometheus', /stepstream_tool_calls_total\{tool="calculator".*\} 1/],
 ])('the %s example runs', async (name, output) => {
   expect(await node('--import', 'tsx', `examples/${name}.ts`)).toMatch(output);

@@ -76,7 +76,11 @@ test("a child's events, output and usage are its parent's", async () => {
 
 test('children that only read run at once, before the reply ends, and stop with their parent', async () => {
   const child = createAgent({ model: () => concat([{ type: 'usage', usage: USED }], NEVER) });
-  const model = () => concat([call(0, 'helper', '"a"'), call(1, 'helper', '"b"')], NEVER);
+  const model = () =>
+    concat(
+      [0, 1].map((index) => call(index, 'helper', '{"input": "Look"}')),
+      NEVER,
+    );
   const controller = new AbortController();
   const run = ran(createAgent({ model, tools: [asTool(child, { sideEffects: false })] }), 'Go', {
     signal: controller.signal,

@@ -83,6 +83,20 @@ function findDamage(value: unknown, shape: Shape, path: string): string | undefi
   return damaged.find(Boolean);
 }
 
+/** Whether a step in labels ends with these calls: for each, a line with its name, and one with any input. */
+function endsWithCalls(step: string, calls: OldCall[]): boolean {
+  const dropLine = (): string => (step = step.slice(0, Math.max(0, step.lastIndexOf('\n'))));
+  for (const { input } of calls.toReversed()) {
+    if (input !== null) {
+      if (!step.endsWith(`: ${input}`)) return false;
+      step = step.slice(0, step.length - input.length);
+      dropLine();
+    }
+    dropLine();
+  }
+  return true;
+}
+
 /** The first field that disagrees with another. */
 function findConflict({ pending, state, loop }: OldSnapshot): string | undefined {
   const { calls, reply } = loop.open;
@@ -95,7 +109,9 @@ function findConflict({ pending, state, loop }: OldSnapshot): string | undefined
   const hasRun = ({ id }: OldCall): boolean => state.toolHistory.some((entry) => entry.id === id);
   if (!loop.input.length) return 'loop.input';
   if (!pending.length || !pending.every(isOpen)) return 'pending';
-  const isWhole = calls.every(isAsSent) && (natives ?? calls).length === calls.length;
+  const isWhole =
+    calls.every(isAsSent) &&
+    (natives ? natives.length === calls.length : endsWithCalls(reply.content, calls));
   return isWhole && open.every((call) => call.id && !hasRun(call)) ? undefined : 'loop.open';
 }
 

@@ -1,0 +1,71 @@
+import { readFileSync } from 'node:fs';
+import { scriptedModel } from 'stepstream/testing';
+import { describe, expect, test } from 'vitest';
+import { calling } from './support/calls.js';
+import { called } from './support/tools.js';
+
+const AsyncFunction = (async () => {}).constructor;
+
+/** Runs the `js` example that holds `phrase`, with the names that it takes for granted. Gives the value of `result`. */
+async function runExample(page, phrase, given, result) {
+  const examples = [...readFileSync(`docs/${page}.md`, 'utf8').matchAll(/```js\n([^]*?)```/g)].map(
+    ([, code]) => code,
+  );
+  const code = examples.find((example) => example.includes(phrase));
+  const body = code.replace(/^import (\{.*\}) from ('.*');/gm, 'const $1 = await load($2);');
+  const names = { ...given, load: (name) => import(name), console: { log() {} } };
+  return new AsyncFunction(...Object.keys(names), `${body}\nreturn ${result};`)(...Object.values(names));
+}
+
+describe('the example of', () => {
+  test('a tool', async () => {
+    const weather = await runExample(
+      'tools',
+      'weather',
+      { forecast: (city, days) => `${city} ${days}` },
+      'weather',
+    );
+    expect((await called(weather, '{"city": "Oslo"}')).result).toBe('Oslo 1');
+  });
+
+  test('a long call', async () => {
+    const bootSandbox = () => ({ run: (command) => [command, '!'] });
+    const shell = await runExample('tools', 'shell', { bootSandbox }, 'shell');
+    expect((await called(shell, '{"command": "ls"}')).result).toBe('ls!');
+  });
+
+  test('an agent', async () => {
+    const given = { model: scriptedModel(() => '414'), history: [] };
+    expect(await runExample('agents', 'Be brief', given, 'answer')).toBe('414');
+  });
+
+  test('a typed answer', async () => {
+    expect(
+      await runExample('agents', 'output', { model: scriptedModel(['{"city": "London"}']) }, 'city'),
+    ).toBe('London');
+  });
+
+  test('a sub-agent', async () => {
+    const model = scriptedModel([calling(['researcher', '{"input": "Why?"}']), 'Because', 'Done']);
+    expect(await runExample('long-runs', 'agentTool', { model }, "lead.ask('Go')")).toBe('Done');
+    expect(model.requests[2].messages.at(-1).content).toBe('Because');
+  });
+
+  test('a hook', async () => {
+    const model = scriptedModel(['On its way']);
+    await runExample('long-runs', 'isAdmin', { model, tools: { refund() {}, track() {} } }, 'agent');
+    expect(model.requests[0].messages[0].content).toBe('You are helping the customer.');
+    expect(model.requests[0].tools).toMatchObject([{ function: { name: 'track' } }]);
+  });
+
+  test('compact', async () => {
+    const model = scriptedModel(['Summary', 'Done']);
+    const history = [
+      { role: 'user', content: 'word '.repeat(100_000) },
+      { role: 'assistant', content: 'Yes' },
+    ];
+    expect(
+      await runExample('long-runs', 'compact', { model, tools: [], history }, "agent.ask('Go', { history })"),
+    ).toBe('Done');
+  });
+});
