@@ -1,8 +1,10 @@
-import { Char } from '../common/chars.js';
+import { Char, isHighSurrogate } from '../common/chars.js';
 import { TextBuffer } from '../common/text-buffer.js';
 import {
   decodePython,
   escapeJson,
+  escapeToken,
+  isShortEscape,
   JSON_ESCAPE,
   PART_OF_JSON_ESCAPE,
   PART_OF_PYTHON_ESCAPE,
@@ -87,9 +89,25 @@ export class JsonTranslator {
     return this.#state === State.Failed;
   }
 
-  /** In a value's string, where text with no quote, backslash, `<` or control character would come out as it went in. */
+  /** In a value's string, where `skim` may be called. */
   get isInString(): boolean {
-    return this.#state === State.String && this.#matched === 0 && !this.#isKey;
+    const isEscaped = this.#state === State.Escape && this.#token === '' && this.#spelling.isStrict === true;
+    return (isEscaped || this.#state === State.String) && this.#matched === 0 && !this.#isKey;
+  }
+
+  /** Reads a token that lies wholly within the string, and gives it as JSON. For any other it does nothing. */
+  skim(token: string): string | undefined {
+    if (!this.#spelling.isStrict) return escapeToken(token, this.#closer.charCodeAt(0), Char.Backslash);
+    let isEscaped = this.#state === State.Escape;
+    let code = 0;
+    for (let i = 0; i < token.length; i++) {
+      code = token.charCodeAt(i);
+      if (isEscaped ? !isShortEscape(code) : code === Char.Quote || code < Char.Space) return undefined;
+      isEscaped = !isEscaped && code === Char.Backslash;
+    }
+    if (isHighSurrogate(code)) return undefined;
+    this.#state = isEscaped ? State.Escape : State.String;
+    return token;
   }
 
   /** The JSON since the last time. */
@@ -240,6 +258,7 @@ export class JsonTranslator {
   #openString(closer: string, isRaw: boolean): void {
     this.#closer = closer;
     this.#isRaw = isRaw;
+    this.#token = '';
     this.#write('"');
     this.#state = State.String;
   }
@@ -265,7 +284,6 @@ export class JsonTranslator {
       this.#matched = 0;
       return i;
     } else {
-      this.#token = '';
       this.#state = text.charCodeAt(i) === Char.Backslash ? State.Escape : State.Failed;
     }
     return i + 1;
@@ -279,6 +297,7 @@ export class JsonTranslator {
       return true;
     }
     this.#state = State.String;
+    this.#token = '';
     if (this.#isRaw) this.#write(escapeJson(`\\${escape}`));
     else if (isCall) return this.#endPythonEscape(escape);
     else if (JSON_ESCAPE.test(escape)) this.#write(`\\${escape}`);
@@ -290,8 +309,9 @@ export class JsonTranslator {
   /** An escape that means nothing keeps its backslash. One that names a character cannot be looked up. */
   #endPythonEscape(escape: string): boolean {
     const decoded = decodePython(escape);
+    const start = escape.slice(0, -1);
     if (escape === 'N{') this.#fail();
-    else this.#write(escapeJson(decoded ?? decodePython(this.#token) ?? `\\${this.#token}`));
+    else this.#write(escapeJson(decoded ?? decodePython(start) ?? `\\${start}`));
     return decoded !== undefined;
   }
 

@@ -82,6 +82,10 @@ export class Sections implements Consumer<Mark> {
     this.#updateMode();
   }
 
+  passBlanks(token: string, place: Place): void {
+    if (place <= Place.Indented) this.#indent = indentAt(token, 0, token.length, this.#indent);
+  }
+
   mark(mark: Mark, text: string, from: number, place: Place, offset: number): number {
     const end = from + mark.end;
     this.place = Place.Value;

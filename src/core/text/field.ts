@@ -5,6 +5,7 @@ import { codeAt } from './look-ahead.js';
 
 /** Past this length, a string of many pieces is not added to, since each piece costs memory of its own. */
 const LONG_TEXT = 4096;
+const SHORT_GAP = 32;
 
 /** For a few characters, a loop is faster than a call to `includes`. */
 function holdsReturn(text: string): boolean {
@@ -16,6 +17,10 @@ function holdsReturn(text: string): boolean {
 /** Whether a delta may end with this character. */
 function isWhole(code: number): boolean {
   return code > Char.Space && (code < 0x80 || !(isSpace(code) || isHighSurrogate(code)));
+}
+
+function isBlank(code: number): boolean {
+  return code === Char.Space || code === Char.LineFeed || code === Char.Tab;
 }
 
 /** Assembles one trimmed value, and emits deltas that join to exactly that value. */
@@ -55,16 +60,16 @@ export class Field extends TextBuffer {
       this.last !== 0 &&
       !this.isHolding &&
       this.#highSurrogate.length === 0 &&
-      held.length < 8 &&
+      held.length < SHORT_GAP &&
       !holdsReturn(held)
     );
   }
 
   /** Writes and emits a usual token, which has no carriage return, and ends with `last`. False for any other. */
   stream(token: string, last: number): boolean {
-    if (!isWhole(last)) return last === Char.Space && this.#streamBeforeSpace(token);
+    if (!isWhole(last)) return isBlank(last) && this.#streamBeforeBlanks(token);
     this.last = last;
-    this.pass(this.#held === '' ? token : this.#takeHeld() + token);
+    this.pass(this.#held.length === 0 ? token : this.#takeHeld() + token);
     return true;
   }
 
@@ -123,11 +128,13 @@ export class Field extends TextBuffer {
     this.#held = this.isEmpty ? '' : '\n';
   }
 
-  #streamBeforeSpace(token: string): boolean {
-    const last = token.length > 1 ? token.charCodeAt(token.length - 2) : 0;
-    if (token.length > 1 ? !isWhole(last) : this.#held.length !== 0) return false;
-    if (last) this.stream(token.slice(0, -1), last);
-    this.#held = ' ';
+  #streamBeforeBlanks(token: string): boolean {
+    let end = token.length - 1;
+    let last = 0;
+    while (end > 0 && isBlank((last = token.charCodeAt(end - 1)))) end--;
+    if (end > 0 ? !isWhole(last) : this.#held.length >= SHORT_GAP) return false;
+    if (end > 0) this.stream(token.slice(0, end), last);
+    this.#held = end > 0 ? token.slice(end) : this.#held + token;
     return true;
   }
 

@@ -1,6 +1,7 @@
+import { Char } from '../../common/chars.js';
 import type { Field } from './field.js';
 import { Look } from './look-ahead.js';
-import { Move, ROW_BITS, type StateTable } from './state-table.js';
+import { Move, Row, type StateTable } from './state-table.js';
 
 /** What a scanner hands its text to. */
 export interface Consumer<Mark> {
@@ -15,6 +16,8 @@ export interface Consumer<Mark> {
   content(text: string, from: number, to: number, place: number, mode: number): void;
   /** Takes a mark at `from`, and gives the position after it, or a `Look` if it declines. `offset` is the text's own. */
   mark(mark: Mark, text: string, from: number, place: number, offset: number): number;
+  /** A token that ends in white space, at `place`, has gone straight to the field. */
+  passBlanks?(token: string, place: number): void;
   /** The push is over, so what was written must go out. */
   flush(): void;
   /** A position, past `from` if possible, before which no mark begins and whose place does not depend on what came before. */
@@ -54,13 +57,14 @@ export class Scanner<Mark> {
     let code = 0;
     for (let i = 0; i < chunk.length; i++) {
       code = chunk.charCodeAt(i);
-      const move = moves[(state << ROW_BITS) | (code < 0x80 ? code : columns[code]!)]!;
+      const move = moves[(state << Row.Bits) | (code < 0x80 ? code : columns[code]!)]!;
       if (move < Move.FirstState) return this.#scan(chunk, offset, i, state);
       state = move;
     }
     const field = this.#flow;
     if (field !== undefined && held[state] === 0 && field.stream(chunk, code)) {
       this.#state = state;
+      if (code <= Char.Space) this.#consumer.passBlanks?.(chunk, this.#table.places[state]!);
     } else if (this.#state === Move.Ask) {
       this.#scan(chunk, offset);
     } else if (!this.#consumer.isOver) {
@@ -115,7 +119,7 @@ export class Scanner<Mark> {
       let code = 0;
       for (; i < limit; i++, state = move) {
         code = text.charCodeAt(i);
-        move = moves[(state << ROW_BITS) | (code < 0x80 ? code : columns[code]!)]!;
+        move = moves[(state << Row.Bits) | (code < 0x80 ? code : columns[code]!)]!;
         if (move < Move.FirstState) break;
       }
       if (i === text.length) return this.#rest(text, start, state);

@@ -22,7 +22,9 @@ export const enum Move {
 }
 
 /** A row has a column for each ASCII character, and for each class of the others. */
-export const ROW_BITS = 8;
+export const enum Row {
+  Bits = 8,
+}
 const enum Column {
   Ordinary = 0x80,
   Space,
@@ -33,6 +35,7 @@ const enum Column {
   Overflow = 0xff,
 }
 const PLACES = 128;
+const ROOT_SLOTS = 1021;
 /** States that hold text are capped in number and in length. The others are few: a mode and a place. */
 const MAX_HOLDING_STATES = 1024;
 const MAX_HELD = 24;
@@ -44,7 +47,7 @@ const MAX_HELD = 24;
 export class StateTable<Mark> {
   readonly lexicon: Lexicon<Mark>;
   /** The `Move` from each state, by column. */
-  moves = new Int16Array(32 << ROW_BITS);
+  moves = new Int16Array(32 << Row.Bits);
   /** The column of each character past ASCII, or 0 until it has been met. */
   readonly columns = new Uint8Array(0x10000);
   /** For each state, the length of the text that it holds, the place where that text begins, and the mode. */
@@ -55,6 +58,8 @@ export class StateTable<Mark> {
   readonly #markMoves = new Map<string, number>();
   readonly #texts = ['', ''];
   readonly #roots = new Map<number, number>();
+  /** Recent roots, as a key and a state in each slot. A root is wanted after every mark, and a `Map` is slower. */
+  readonly #recentRoots = new Int32Array(2 * ROOT_SLOTS).fill(-1);
   readonly #holding = new Map<string, number>();
   #nextColumn: number = Column.FirstLetter;
 
@@ -69,8 +74,11 @@ export class StateTable<Mark> {
   /** The state that holds nothing. */
   root(mode: number, place: number): number {
     const key = mode * PLACES + place;
+    const slot = 2 * (key % ROOT_SLOTS);
+    if (this.#recentRoots[slot] === key) return this.#recentRoots[slot + 1]!;
     let state = this.#roots.get(key);
     if (state === undefined) this.#roots.set(key, (state = this.#add(mode, place, '')));
+    this.#recentRoots.set([key, state], slot);
     return state;
   }
 
@@ -78,7 +86,7 @@ export class StateTable<Mark> {
   learn(state: number, code: number): number {
     const ascii = code === Char.Return ? Column.Return : code;
     const column = code < 0x80 ? ascii : (this.columns[code] ||= this.#classify(code));
-    const cell = (state << ROW_BITS) | column;
+    const cell = (state << Row.Bits) | column;
     // `moves` is read only afterwards, since a new state may replace it.
     const move = this.moves[cell] || (column === Column.Overflow ? Move.Ask : this.#follow(state, code));
     // Column 0 stands for every character that has none yet, so it stays unlearned.
@@ -128,7 +136,7 @@ export class StateTable<Mark> {
     this.places.push(place);
     this.modes.push(mode);
     this.#texts.push(text);
-    if (state << ROW_BITS === this.moves.length) {
+    if (state << Row.Bits === this.moves.length) {
       const moves = new Int16Array(this.moves.length * 2);
       moves.set(this.moves);
       this.moves = moves;

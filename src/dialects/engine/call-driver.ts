@@ -1,6 +1,8 @@
-import { Char, isHighSurrogate } from '../../common/chars.js';
+import type { Field } from '../../core/text/field.js';
 import type { Calls } from './calls.js';
-import { MALFORMED, type Reading, type Want } from './wants.js';
+import { type Flow, MALFORMED, type Reading, type Want } from './wants.js';
+
+const MAX_TOKEN_LENGTH = 64;
 
 /** Runs a dialect's reader over text that comes in pieces, so that the dialect never sees a chunk. */
 export class CallDriver {
@@ -10,6 +12,9 @@ export class CallDriver {
   #want: Want | undefined;
   /** The look-ahead that the want could not yet decide on. */
   #undecided = '';
+  /** The short way for a token, and the field at its end. */
+  #flow: Flow | undefined;
+  #input: Field | undefined;
 
   constructor(reading: Reading, calls: Calls) {
     this.#reading = reading;
@@ -17,12 +22,16 @@ export class CallDriver {
     this.#resume();
   }
 
+  /** True if the chunk has gone straight to the call's input. Otherwise it must be pushed. */
+  stream(chunk: string): boolean {
+    const json = chunk.length > MAX_TOKEN_LENGTH ? undefined : this.#flow?.skim(chunk);
+    if (json === undefined) return false;
+    if (json.length !== 0) this.#input!.pass(json);
+    return true;
+  }
+
   /** The text after the call, once that has ended. */
   push(chunk: string, offset: number, isEnd: boolean): string | undefined {
-    if (this.#undecided.length === 0 && !isEnd && this.#want!.isFlowing && isPlain(chunk)) {
-      this.#calls.pass(chunk);
-      return undefined;
-    }
     const text = this.#undecided + chunk;
     const end = this.read(text, 0, offset - this.#undecided.length, isEnd);
     return end === undefined ? undefined : text.slice(end);
@@ -36,6 +45,8 @@ export class CallDriver {
       if (!this.#want.isDone) {
         this.#undecided = at < text.length ? text.slice(at) : '';
         this.#calls.flush();
+        this.#input = this.#calls.input;
+        this.#flow = at === text.length && this.#input ? this.#want.flow : undefined;
         return undefined;
       }
       this.#calls.position = offset + at;
@@ -54,17 +65,4 @@ export class CallDriver {
       this.#calls.giveUp();
     }
   }
-}
-
-const NEEDS_CARE = Uint8Array.from({ length: 0x80 }, (_, code) =>
-  Number(code < Char.Space || `"'\\<`.includes(String.fromCharCode(code))),
-);
-
-function isPlain(chunk: string): boolean {
-  let code = 0;
-  for (let i = 0; i < chunk.length; i++) {
-    code = chunk.charCodeAt(i);
-    if (code < 0x80 && NEEDS_CARE[code] === 1) return false;
-  }
-  return code !== 0 && !isHighSurrogate(code);
 }

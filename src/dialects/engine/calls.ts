@@ -12,7 +12,7 @@ export const MAX_LOST_CALLS = 256;
 
 /** What a dialect can do with what it has read. As a `Writer`, it takes the JSON of the open call's input. */
 export class Calls implements Writer {
-  readonly isDirect = true;
+  readonly isInput = true;
   readonly tools: readonly FunctionTool[];
   /** The calls that the step did not take: malformed ones, and those past its limit. */
   lost = 0;
@@ -76,11 +76,9 @@ export class Calls implements Writer {
     if ((this.#unsent += json).length > MAX_UNSENT) this.flush();
   }
 
-  /** Like `write` and `flush`, for text that does not end in half a surrogate pair. */
-  pass(json: string): void {
-    if (this.#unsent.length) this.#input.pass(this.#unsent + json);
-    else this.#input.pass(json);
-    this.#unsent = '';
+  /** The open call's input, if nothing waits to be written to it. */
+  get input(): Field | undefined {
+    return this.#unsent.length ? undefined : this.#input;
   }
 
   flush(): void {

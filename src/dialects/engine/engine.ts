@@ -10,7 +10,7 @@ import type { Family, Opener } from './family.js';
 import { type DialectLexicon, type Hit, Phase } from './lexicon.js';
 import { fenceAt, isInCode, placeAfter, Spot } from './places.js';
 import { Prose } from './prose.js';
-import { directly, MALFORMED, optional, type Reading } from './wants.js';
+import { directly, MALFORMED, optional, type Reading, skip } from './wants.js';
 
 /** An opener that has got this far by the text's end was a call that is cut off, unless a sentence goes on from it. */
 const CUT_OFF = /^(?![^>\]]*[>\]] +\p{L})[^]*([>\]=(]|":)/u;
@@ -57,8 +57,9 @@ export class Engine implements Grammar, Consumer<Hit> {
   }
 
   push(chunk: string, offset: number): void {
-    if (this.#driver === undefined) this.#scanner.push(chunk, offset);
-    else this.#afterPush(this.#driver.push(chunk, offset, false), offset + chunk.length);
+    const driver = this.#driver;
+    if (driver === undefined) this.#scanner.push(chunk, offset);
+    else if (!driver.stream(chunk)) this.#afterPush(driver.push(chunk, offset, false), offset + chunk.length);
   }
 
   interrupt(): void {}
@@ -135,7 +136,7 @@ export class Engine implements Grammar, Consumer<Hit> {
       throw MALFORMED;
     }
     this.#prose.isCallClosed = false;
-    while (yield* directly(/[}\])>;,]/));
+    yield* skip('}])>;,');
     while (closers && (yield* optional(closers))) this.#prose.isCallClosed = true;
   }
 

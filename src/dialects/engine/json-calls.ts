@@ -9,12 +9,12 @@ import { oneOf, regex } from './pattern.js';
 import {
   attemptValue,
   Collector,
-  directly,
   MALFORMED,
   optional,
   type Reading,
   required,
   restOfObject,
+  skip,
   value,
 } from './wants.js';
 
@@ -96,16 +96,16 @@ function* readCallObject(calls: Calls): Reading {
   throw MALFORMED;
 }
 
-const NEXT_CALL = regex`(?=\{\s*["']${oneOf([...NAME_KEYS, ...ARGUMENT_KEYS, ...WRAPPER_KEYS, ...ENVELOPE_KEYS])}["'])`;
+const NEXT_CALL = regex`[,;]?\s*(?=\{\s*["']${oneOf([...NAME_KEYS, ...ARGUMENT_KEYS, ...WRAPPER_KEYS, ...ENVELOPE_KEYS])}["'])`;
 
 /** One call object, or several, in an array or not. Outside an array, a further one must begin as `next` says. */
 export function* readCallObjects(calls: Calls, next = NEXT_CALL): Reading {
   const isArray = yield* optional(/\[/);
-  const separator = isArray ? /,?\s*(?=\{)/ : regex`[,;]?\s*${next}`;
+  const separator = isArray ? /,?\s*(?=\{)/ : next;
   do {
     yield* readCallObject(calls);
     // Models often close one bracket too many.
-    while (yield* directly(/\}/));
+    yield* skip('}');
   } while (yield* optional(separator));
   if (isArray) yield* optional(/,?\s*\]/);
 }
@@ -134,7 +134,7 @@ export function unmarkedJson(name: RegExp): Opener[] {
   const envelope = /(?:"(?:id|type|tool_call_id)"\s*:\s*"[\w-]*"\s*,\s*){0,2}/;
   const named = regex`"(?:tool_)?name"\s*:\s*"${name}"\s*,\s*${envelope}`;
   const call = regex`\{\s*${envelope}(?:"function"\s*:\s*\{\s*)?${named}"(?:arguments|parameters|args)"\s*:\s*"?\{\s*["'}\\]`;
-  const next = regex`(?=${call})`;
+  const next = regex`[,;]?\s*(?=${call})`;
   const closer = regex`<\/${tag}>`;
   return [true, false].flatMap((opensFence): Opener[] => {
     const fence = opensFence ? /```(?:json|xml)?\s*/ : /(?:)/;

@@ -18,13 +18,23 @@ export interface Hit {
   match: RegExpExecArray;
 }
 
+interface Candidate {
+  rule: Rule;
+  pattern: Pattern;
+}
+
+const START_LENGTH = 4;
+const MAX_STARTS = 1024;
+
 /** Finds the markers of a set of families, in each phase of a reply. */
 export class DialectLexicon implements Lexicon<Hit> {
   readonly letters: string;
   readonly placeAfter = placeAfter;
   /** Ends reasoning that the prompt opened. */
   readonly anyCloser: RegExp;
-  readonly #phases: { rule: Rule; pattern: Pattern }[][] = [];
+  readonly #phases: Candidate[][] = [];
+  /** Most markers begin with `<`, so the rules of a phase are narrowed by a text's first few characters. */
+  readonly #byStart = new Map<string, Candidate[]>();
   readonly #inReasoning: Rule[];
   readonly #phaseOf = new Map<string, number>();
   #table: StateTable<Hit> | undefined;
@@ -60,12 +70,23 @@ export class DialectLexicon implements Lexicon<Hit> {
 
   /** With `isEnd`, a marker that would need more text is passed over. */
   match(text: string, from: number, phase: number, place: number, isEnd = false): Hit | Look {
-    for (const { rule, pattern } of this.#phases[phase]!) {
+    for (const { rule, pattern } of this.#candidates(text.slice(from, from + START_LENGTH), phase)) {
       const match = rule.counts(place) ? pattern.match(text, from) : Look.No;
       if (typeof match !== 'number') return { rule, match };
       if (match === Look.More && !isEnd) return match;
     }
     return Look.No;
+  }
+
+  #candidates(start: string, phase: number): Candidate[] {
+    const key = `${phase} ${start}`;
+    let candidates = this.#byStart.get(key);
+    if (!candidates) {
+      if (this.#byStart.size === MAX_STARTS) this.#byStart.clear();
+      candidates = this.#phases[phase]!.filter(({ pattern }) => pattern.match(start, 0) !== Look.No);
+      this.#byStart.set(key, candidates);
+    }
+    return candidates;
   }
 
   #addPhase(rules: Rule[]): void {

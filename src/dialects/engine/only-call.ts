@@ -1,9 +1,9 @@
 import { ARGUMENT_KEYS, NAME_KEYS } from '../../json/call-keys.js';
 import { Nesting } from '../../json/nesting.js';
 import { tryRepair } from '../../json/repair.js';
-import { propertiesOf, variantsOf } from '../../json/schema.js';
 import { isRecord, parseJson } from '../../json/values.js';
 import type { FunctionTool } from '../../protocol/model.js';
+import { declaredBy } from './declared.js';
 import { ENVELOPE_KEYS } from './json-calls.js';
 
 /** A call names its tool this near to its start. */
@@ -38,10 +38,6 @@ function isCall(value: unknown, tools: Map<string, string[]>, depth = 4): boolea
   );
 }
 
-function keysOf({ function: { name, parameters } }: FunctionTool): [string, string[]] {
-  return [name, [...propertiesOf(variantsOf(parameters, parameters), parameters).keys()]];
-}
-
 /** Whether prose begins as a call object that names a known tool, and so is one too broken to have been read. */
 export function beginsAsCall(prose: string, tools: readonly FunctionTool[]): boolean {
   const name = AS_ENVELOPE.exec(prose.slice(0, HEAD_LENGTH))?.[1];
@@ -53,7 +49,7 @@ export function isOnlyCall(reply: string, declared: readonly FunctionTool[]): bo
   const start = /^(?:`+(?:\w*\n)?)?\s*/.exec(reply)![0].length;
   const head = reply.slice(start, start + HEAD_LENGTH);
   if (!declared.some((tool) => head.includes(tool.function.name))) return false;
-  const tools = new Map(declared.map(keysOf));
+  const tools = new Map(declared.map((tool) => [tool.function.name, [...declaredBy(tool).keys()]]));
   let end = reply.length;
   while (end > start && '`; \n'.includes(reply[end - 1]!)) end--;
   const text = reply.slice(start, end);

@@ -1,10 +1,11 @@
-import { propertiesOf, typesOf, variantsOf } from '../../json/schema.js';
-import { escapeJson } from '../../json/escapes.js';
+import { Char } from '../../common/chars.js';
+import { escapeJson, escapeToken } from '../../json/escapes.js';
 import { tryRepair } from '../../json/repair.js';
 import { JSON_NUMBER, translateJson } from '../../json/translator.js';
 import { TextBuffer } from '../../common/text-buffer.js';
 import type { Calls } from './calls.js';
-import { MALFORMED, type Writer } from './wants.js';
+import { declaredBy } from './declared.js';
+import { type Flow, MALFORMED, type Writer } from './wants.js';
 
 /** No null, boolean or number that a string might be mistaken for is longer. */
 const MAX_SCALAR_LENGTH = 64;
@@ -36,16 +37,18 @@ function surplusOf(text: string, name: string): number {
 
 /** Writes a call whose values are raw text between tags, giving each the type that the tool's schema allows. */
 export class RawArguments implements Writer {
-  /** The value is known to be a string, and streams as one. */
-  isDirect = false;
   /** A value has ended with no closer of its own. */
   lacksCloser = false;
   /** A value holds a closer that ends its line, so the key after that may have been left out. */
   mayLackKey = false;
   readonly #calls: Calls;
   readonly #given = new Set<string>();
-  readonly #declared = new Map<string, string[]>();
+  readonly #declared: ReadonlyMap<string, string[]>;
   readonly #held = new TextBuffer();
+  /** The value is known to be a string, and streams as one. */
+  #isDirect = false;
+  /** The line break at the text's end, which is layout if the value ends there. */
+  #lineBreak = '';
   #heldLength = 0;
   #types: string[] = [];
   #separator = '{';
@@ -53,9 +56,7 @@ export class RawArguments implements Writer {
   constructor(calls: Calls, name: string) {
     calls.open(name);
     this.#calls = calls;
-    const schema = calls.tools.find((tool) => tool.function.name === name)?.function.parameters ?? {};
-    for (const [key, variants] of propertiesOf(variantsOf(schema, schema), schema))
-      this.#declared.set(key, typesOf(variants));
+    this.#declared = declaredBy(calls.tools.find((tool) => tool.function.name === name));
   }
 
   /** Whether this key would replace a value. `isAllowed` lets it, but only in a sound call to a tool with no known schema. */
@@ -78,8 +79,40 @@ export class RawArguments implements Writer {
     if (this.#types.every((type) => type === 'string')) this.#beginString();
   }
 
-  write(text: string): void {
-    if (this.isDirect) return this.#calls.write(escapeJson(text));
+  get flow(): Flow | undefined {
+    return this.#isDirect && !this.#lineBreak.startsWith('\r') ? this : undefined;
+  }
+
+  skim(token: string): string | undefined {
+    const json = escapeToken(token, Char.LessThan, Char.Return);
+    const beginsLine = this.#lineBreak.length !== 0;
+    if (json === undefined || (json.length === token.length && !beginsLine)) return json;
+    if (token.length === 0) return json;
+    const endsLine = token.charCodeAt(token.length - 1) === Char.LineFeed;
+    this.#lineBreak = endsLine ? '\n' : '';
+    const line = endsLine ? json.slice(0, -2) : json;
+    return beginsLine ? `\\n${line}` : line;
+  }
+
+  write(piece: string): void {
+    const text = this.#lineBreak + piece;
+    let end = text.length;
+    if (text.charCodeAt(end - 1) === Char.LineFeed) end--;
+    if (end > 0 && text.charCodeAt(end - 1) === Char.Return) end--;
+    this.#lineBreak = text.slice(end);
+    this.#add(text.slice(0, end));
+  }
+
+  /** Takes back the line break that was written last, if any. */
+  takeLineBreak(): string {
+    const lineBreak = this.#lineBreak;
+    if (lineBreak === '\r') return '';
+    this.#lineBreak = '';
+    return lineBreak;
+  }
+
+  #add(text: string): void {
+    if (this.#isDirect) return this.#calls.write(escapeJson(text));
     this.#held.append(text);
     const wasShort = this.#heldLength <= MAX_SCALAR_LENGTH;
     if ((this.#heldLength += text.length) <= MAX_SCALAR_LENGTH || !wasShort) return;
@@ -88,11 +121,13 @@ export class RawArguments implements Writer {
   }
 
   close(): void {
-    const json = this.isDirect ? undefined : asTyped(this.#held.text.trim(), this.#types);
-    if (json === undefined && !this.isDirect) this.#beginString();
+    this.#add(this.#lineBreak);
+    this.#lineBreak = '';
+    const json = this.#isDirect ? undefined : asTyped(this.#held.text.trim(), this.#types);
+    if (json === undefined && !this.#isDirect) this.#beginString();
     this.#held.take();
     this.#calls.write(json ?? '"');
-    this.isDirect = false;
+    this.#isDirect = false;
   }
 
   /** The call is complete. */
@@ -125,7 +160,7 @@ export class RawArguments implements Writer {
   }
 
   #beginString(): void {
-    this.isDirect = true;
+    this.#isDirect = true;
     this.#calls.write(`"${escapeJson(this.#held.take())}`);
   }
 }

@@ -60,7 +60,7 @@ export class TaggedCalls {
       misplaced = NOTHING,
     } = tags;
     this.#tags = tags;
-    this.#inValue = regex`(\r?\n)?(?:(${valueEnd})|(${callEnd})|(${callStart})|${key}|${valueStart}|(${misplaced}))`;
+    this.#inValue = regex`(?:(${valueEnd})|(${callEnd})|(${callStart})|${key}|${valueStart}|(${misplaced}))`;
     this.#next = regex`${key}|${callEnd}|${otherEnd}`;
     this.#afterCloser = regex`\s*(?:${this.#next}|${nextCall})`;
     this.#repeatedCloser = regex`\s*${valueEnd}(?=${this.#afterCloser})`;
@@ -93,7 +93,8 @@ export class TaggedCalls {
     for (;;) {
       const match = yield* textUntil(this.#inValue, args);
       if (!match) throw MALFORMED;
-      const [written, lineBreak = '', valueEnd, callEnd, callStart, key, isString] = match;
+      const [tag, valueEnd, callEnd, callStart, key, isString] = match;
+      const lineBreak = args.takeLineBreak();
       const isMisplaced = match.at(-1) !== undefined;
       if (valueEnd && openValues) {
         openValues--;
@@ -123,7 +124,7 @@ export class TaggedCalls {
         else if (lineBreak || isExpected || !(yield* directly(/(?= )/))) openValues++;
       }
       hasMarkup = true;
-      args.write(written);
+      args.write(lineBreak + tag);
     }
   }
 }

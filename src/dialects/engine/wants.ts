@@ -8,10 +8,15 @@ import { type Pattern, patternOf } from './pattern.js';
 /** What a dialect waits for next. The engine feeds it text, and resumes the dialect once it is done. */
 export interface Want {
   isDone: boolean;
-  /** Text with no quote, backslash, `<` or control character would go to the call's input as it is. */
-  readonly isFlowing: boolean;
+  /** What can take the next tokens in its place, while they are all text of a string in the call's input. */
+  readonly flow?: Flow | undefined;
   /** Gives the position after what it used. The rest comes again, with more text or with `isEnd`. */
   read(text: string, from: number, isEnd: boolean): number;
+}
+
+export interface Flow {
+  /** Takes a token and gives its JSON, or else does nothing, and leaves the token to be read. */
+  skim(token: string): string | undefined;
 }
 
 export type Reading<Result = void> = Generator<Want, Result, void>;
@@ -19,8 +24,9 @@ export type Reading<Result = void> = Generator<Want, Result, void>;
 /** Where text goes. */
 export interface Writer {
   write(text: string): void;
-  /** What is written reaches the call's input, changed only where JSON must escape it. */
-  readonly isDirect?: boolean;
+  /** Its text becomes the call's input. */
+  readonly isInput?: boolean;
+  readonly flow?: Flow | undefined;
 }
 
 /** Thrown by a dialect to give a call up. It is made once, since a stack would only cost time. */
@@ -41,8 +47,8 @@ class Marker implements Want {
     this.#writer = writer;
   }
 
-  get isFlowing(): boolean {
-    return this.#writer?.isDirect === true;
+  get flow(): Flow | undefined {
+    return this.#writer?.flow;
   }
 
   read(text: string, from: number, isEnd: boolean): number {
@@ -50,7 +56,10 @@ class Marker implements Want {
     if (this.#skipsBlanks) while (at < text.length && isSpace(text.charCodeAt(at))) at++;
     let match = this.#pattern.match(text, at);
     if (this.#writer) {
-      while (match === Look.No) match = this.#pattern.match(text, ++at);
+      while (match === Look.No) {
+        const tag = text.indexOf('<', at + 1);
+        match = this.#pattern.match(text, (at = tag < 0 ? text.length : tag));
+      }
       if (at > from) this.#writer.write(text.slice(from, at));
     }
     this.isDone = match !== Look.More || isEnd;
@@ -83,8 +92,15 @@ class Value implements Want {
     this.#isStrict = spelling.isStrict === true;
   }
 
-  get isFlowing(): boolean {
-    return this.#writer.isDirect === true && this.#translator.isInString && !this.#source;
+  get flow(): Flow | undefined {
+    if (!this.#writer.isInput || !this.#translator.isInString) return undefined;
+    return this.#source ? this : this.#translator;
+  }
+
+  skim(token: string): string | undefined {
+    const json = this.#translator.skim(token);
+    if (json !== undefined) this.#source!.write(token);
+    return json;
   }
 
   read(text: string, from: number, isEnd: boolean): number {
@@ -109,7 +125,6 @@ class Value implements Want {
 class RestOfObject implements Want {
   isDone = false;
   isWhole = false;
-  readonly isFlowing = false;
   readonly source = new TextBuffer();
   readonly #nesting = new Nesting(Char.OpenBrace);
 
@@ -143,6 +158,27 @@ export function* restOfObject(start: string): Reading<string> {
   return want.source.text;
 }
 
+class Run implements Want {
+  isDone = false;
+  readonly #characters: string;
+
+  constructor(characters: string) {
+    this.#characters = characters;
+  }
+
+  read(text: string, from: number, isEnd: boolean): number {
+    let at = from;
+    while (at < text.length && this.#characters.includes(text[at]!)) at++;
+    this.isDone = at < text.length || isEnd;
+    return at;
+  }
+}
+
+/** Drops any of these characters that come next. */
+export function* skip(characters: string): Reading {
+  yield new Run(characters);
+}
+
 /** The marker, if it is what comes next. */
 export function* directly(marker: RegExp): Reading<RegExpExecArray | undefined> {
   const want = new Marker(marker, false);
@@ -164,7 +200,7 @@ export function* required(marker: RegExp): Reading<RegExpExecArray> {
   return match;
 }
 
-/** Writes all the text up to a marker, which must begin with `<` or a line break. Gives the marker, if one comes. */
+/** Writes all the text up to a marker, which must begin with `<`. Gives the marker, if one comes. */
 export function* textUntil(marker: RegExp, writer: Writer): Reading<RegExpExecArray | undefined> {
   const want = new Marker(marker, false, writer);
   yield want;
