@@ -11,6 +11,7 @@ const SECTIONS = [
   'tokens',
   'whole',
   'dialects',
+  'code',
   'sse',
   'budget',
   'growth',

@@ -2,6 +2,8 @@ import { Char, isSpace } from '../../common/chars.js';
 
 /** A clue that never occurs is sought no further than this, so that leaping often stays linear. */
 const LONGEST_LEAP = 4096;
+/** In text this short, a loop is faster than `indexOf`. */
+const SHORT_TEXT = 12;
 
 /**
  * The latest position at which to go on walking a long text. No mark is made without one of the `clues`, and none begins
@@ -20,4 +22,16 @@ export function findLanding(text: string, from: number, clues: string, reach: nu
     if (next - i > reach && !isSpace(code)) break;
   }
   return Math.max(i, from);
+}
+
+/** The position of the next line feed, or one some way before it. */
+export function findLineEnd(text: string, from: number): number {
+  if (text.length - from > SHORT_TEXT) {
+    const ahead = text.slice(from, from + LONGEST_LEAP);
+    const at = ahead.indexOf('\n');
+    return from + (at < 0 ? ahead.length : at);
+  }
+  let i = from;
+  while (i < text.length && text.charCodeAt(i) !== Char.LineFeed) i++;
+  return i;
 }

@@ -11,7 +11,7 @@ import { type Fence, FenceTracker } from './fences.js';
 import { type InputContext, InputReader } from './input-reader.js';
 import { Intent } from './intent.js';
 import { type LabelMatch, Style } from './labels.js';
-import { findLanding } from './leap.js';
+import { findLanding, findLineEnd } from './leap.js';
 import type { Mark } from './marks.js';
 import { indentAt, Place } from './places.js';
 import type { Closure, Reader } from './reader.js';
@@ -72,14 +72,30 @@ export class Sections implements Consumer<Mark> {
     const reader = this.#reader;
     if (!reader) return this.#field.write(text.slice(from, to));
     if ((mode & Mode.ZoneMask) === Zone.InString) return reader.field.write(text.slice(from, to));
-    reader.read(text, from, to);
+    this.#read(reader, text, from, to);
+  }
+
+  /** Gives the position after what the reader used. */
+  #read(reader: Reader, text: string, from: number, to: number): number {
+    const end = reader.read(text, from, to);
     const { zone } = reader;
     if (reader.isClosed && reader.isUnclosed) this.#intent.markUnclosed();
     if (reader.isClosed) this.#endValue(reader.closing);
-    else if (zone === this.#zone) return;
+    else if (zone === this.#zone) return end;
     else if ((this.#zone = zone) === Zone.PlainInput || zone === Zone.Prose)
       [this.#reader, this.#field] = [undefined, reader.field];
     this.#updateMode();
+    return end;
+  }
+
+  /** Between an input's brackets only a line's start can hold a mark, so the reader takes the rest of the line at once. */
+  #readOn(text: string, from: number): number {
+    const isInside = this.#zone === Zone.Inside || this.#zone === Zone.InString;
+    if (!isInside || from === text.length || this.place <= Place.Value) return from;
+    const to = findLineEnd(text, from);
+    if (to === from) return from;
+    this.place = Place.Word;
+    return this.#read(this.#reader!, text, from, to);
   }
 
   passBlanks(token: string, place: Place): void {
@@ -87,13 +103,14 @@ export class Sections implements Consumer<Mark> {
   }
 
   mark(mark: Mark, text: string, from: number, place: Place, offset: number): number {
-    const end = from + mark.end;
+    let end = from + mark.end;
     this.place = Place.Value;
     if (mark.kind === Kind.Pause) {
       this.place = mark.tag;
       if (this.place === Place.Line && this.#closer === Closer.Bold && this.#zone !== Zone.Reasoning)
         this.#closer = Closer.None;
       this.content(text, from, end, this.place);
+      if (this.#reader instanceof InputReader) end = this.#readOn(text, end);
     } else if (mark.kind === Kind.Reasoning) {
       this.#enter(Zone.Reasoning, this.#sink.openReasoning());
       this.#closer = mark.tag;
