@@ -1,25 +1,35 @@
-import type { StandardSchemaV1 } from '@standard-schema/spec';
-import { invalid } from '../common/errors.js';
+import { checkKeys } from '../common/checks.js';
+import { invalid, toError } from '../common/errors.js';
 import { isRecord } from '../json/values.js';
 import type { DefinedTool, ToolCall } from '../protocol/tool.js';
 import { defineTool } from '../tools/define-tool.js';
-import { type ResultPart, toObservation } from '../tools/results.js';
+import { toObservation } from '../tools/results.js';
+import { describeIssues } from '../tools/schemas.js';
 import { clientTool } from './client-tool.js';
-import { fromJSONSchema } from './json-schema.js';
-import { checkSettings, imageOf, resultOf, settingsFor, type ToolSettings } from './settings.js';
+import { allowsAll, needsPerson, type ToolApproval, warnOfUnguarded } from './sdk-approval.js';
+import { readSdkOutput, type SdkOutput } from './sdk-output.js';
+import { fromSdkSchema, type InputSchema } from './sdk-schema.js';
+import {
+  checkNames,
+  checkSettings,
+  ownValue,
+  type Settings,
+  settingsFor,
+  type ToolSettings,
+} from './settings.js';
 
-/** What the AI SDK's `jsonSchema()` and `zodSchema()` make. */
-interface SdkSchema {
-  jsonSchema: object;
-  validate?: (value: unknown) => SdkVerdict | PromiseLike<SdkVerdict>;
+/** What AI SDK 7 is given with each call, and not with the tools. */
+export interface AISDKCallOptions {
+  toolApproval?: ToolApproval;
+  /** By the tool's name. A tool with none gets the run's `context`. */
+  toolsContext?: Readonly<Record<string, unknown>>;
 }
-
-type SdkVerdict = { success: true; value: unknown } | { success: false; error: Error };
 
 interface SdkTool {
   type?: string;
-  description?: string;
-  inputSchema?: StandardSchemaV1 | SdkSchema | (() => SdkSchema);
+  description?: string | ((options: { context: unknown }) => string);
+  inputSchema?: InputSchema;
+  contextSchema?: InputSchema;
   needsApproval?: boolean | ((args: unknown, options: object) => boolean | PromiseLike<boolean>);
   execute?: (args: unknown, options: object) => unknown;
   toModelOutput?: (result: {
@@ -29,43 +39,90 @@ interface SdkTool {
   }) => SdkOutput | PromiseLike<SdkOutput>;
 }
 
-/** A tool's result, as the AI SDK gives it to a model. */
-export interface SdkOutput {
-  type: string;
-  value?: unknown;
-  reason?: string;
+/** One tool, with all that it was given beside. */
+interface Source extends AISDKCallOptions {
+  name: string;
+  tool: SdkTool;
+  tools: Readonly<Record<string, object>>;
 }
 
-export function readSdkOutput({ type, value, reason }: SdkOutput): unknown {
-  if (type === 'execution-denied') return `The call was refused. ${reason ?? ''}`.trim();
-  if (type !== 'content') return value;
-  const parts = (
-    value as { type: string; text?: string; data?: string; url?: string; mediaType?: string }[]
-  ).map((part): ResultPart => {
-    if (part.data && part.mediaType?.startsWith('image/')) return imageOf(part.mediaType, part.data);
-    return part.type === 'image-url'
-      ? { type: 'image', url: part.url! }
-      : { type: 'text', text: part.text ?? `[${part.type}]` };
-  });
-  return resultOf(parts);
+function descriptionOf({ name, tool: { description = '' }, toolsContext }: Source): string {
+  try {
+    return typeof description === 'function'
+      ? description({ context: ownValue(toolsContext, name) })
+      : description;
+  } catch (error) {
+    throw invalid(
+      `The description of '${name}' failed: ${toError(error).message}. It is written before any run, so give its ` +
+        'context in toolsContext, or a description in settings',
+    );
+  }
 }
 
-function toSchema(name: string, given: SdkTool['inputSchema']): StandardSchemaV1 {
-  if (given && '~standard' in given) return given;
-  const { jsonSchema, validate } = (typeof given === 'function' ? given() : given) ?? {};
-  if (!jsonSchema || 'then' in jsonSchema)
-    throw invalid(`Tool '${name}' needs an inputSchema, and one that is no promise`);
-  const standard = fromJSONSchema(jsonSchema)['~standard'];
-  if (!validate) return { '~standard': standard };
-  const check = async (value: unknown): Promise<StandardSchemaV1.Result<unknown>> => {
-    const verdict = await validate(value);
-    return verdict.success ? { value: verdict.value } : { issues: [{ message: verdict.error.message }] };
+async function contextOf({ name, tool, toolsContext }: Source, call: ToolCall): Promise<unknown> {
+  const context = ownValue(toolsContext, name) ?? call.context;
+  if (!tool.contextSchema) return context;
+  const result = await fromSdkSchema(name, tool.contextSchema)['~standard'].validate(context);
+  if (result.issues)
+    throw invalid(
+      `The context of '${name}' does not fit its contextSchema. ${describeIssues(result.issues)}`,
+    );
+  return result.value;
+}
+
+/** Version 6 reads `experimental_context`, and version 7 `context`. */
+async function optionsOf(source: Source, call: ToolCall): Promise<object> {
+  const context = await contextOf(source, call);
+  return {
+    toolCallId: call.id,
+    messages: [],
+    abortSignal: call.signal,
+    context,
+    experimental_context: context,
   };
-  return { '~standard': { ...standard, validate: check } };
 }
 
-function optionsOf({ id, signal, context }: ToolCall): Record<string, unknown> {
-  return { toolCallId: id, messages: [], abortSignal: signal, experimental_context: context };
+function approvalRuleOf({ name, toolApproval }: Source): unknown {
+  return (typeof toolApproval === 'function' ? toolApproval : ownValue(toolApproval, name)) ?? undefined;
+}
+
+async function askApproval(source: Source, input: unknown, call: ToolCall): Promise<unknown> {
+  const { name: toolName, tools, toolApproval, toolsContext } = source;
+  const rule = approvalRuleOf(source);
+  if (typeof rule !== 'function') return rule;
+  const ask = rule as (...given: unknown[]) => unknown;
+  const around = { messages: [], runtimeContext: call.context };
+  if (rule !== toolApproval)
+    return ask(input, { ...around, toolCallId: call.id, toolContext: await contextOf(source, call) });
+  const toolCall = { type: 'tool-call', toolCallId: call.id, toolName, input };
+  const contexts = Object.keys(tools).map((name) => [name, ownValue(toolsContext, name) ?? call.context]);
+  return ask({ ...around, toolCall, tools, toolsContext: Object.fromEntries(contexts) as object });
+}
+
+/** As in the SDK, `toolApproval` wins over `needsApproval`. A setting can add to it, and cannot undo a denial. */
+function sensitiveOf(source: Source, { sensitive }: Settings): DefinedTool['sensitive'] {
+  const { needsApproval = false } = source.tool;
+  const rule = approvalRuleOf(source);
+  if (rule === undefined) {
+    if (typeof needsApproval !== 'function') return sensitive ?? needsApproval;
+    return sensitive ?? (async (args, call) => needsApproval(args, await optionsOf(source, call)));
+  }
+  if (allowsAll(rule)) return sensitive;
+  return async (args, call) =>
+    needsPerson(source.name, await askApproval(source, args, call)) ||
+    (typeof sensitive === 'function' ? sensitive(args, call) : sensitive === true);
+}
+
+/** The SDK takes any async iterable, and its last item as the result, whatever a generator returns. */
+async function* itemsOf(items: AsyncIterable<unknown>): AsyncGenerator {
+  for await (const item of items) yield item;
+}
+
+async function execute(source: Source, args: unknown, call: ToolCall): Promise<unknown> {
+  const options = await optionsOf(source, call);
+  call.signal.throwIfAborted();
+  const returned = source.tool.execute!(args, options);
+  return Symbol.asyncIterator in Object(returned) ? itemsOf(returned as AsyncIterable<unknown>) : returned;
 }
 
 function toModelOf({ toModelOutput }: SdkTool): DefinedTool['toModel'] {
@@ -77,32 +134,49 @@ function toModelOf({ toModelOutput }: SdkTool): DefinedTool['toModel'] {
   };
 }
 
-function convert(name: string, tool: SdkTool, settings: ToolSettings): DefinedTool {
-  const { type, description = '', needsApproval = false } = tool;
-  if (type === 'provider')
+function convert(source: Source, settings: Settings): DefinedTool {
+  const { name, tool } = source;
+  if (!isRecord(tool as unknown)) throw invalid(`'${name}' is not one of the AI SDK's tools`);
+  if (tool.type === 'provider')
     throw invalid(`Tool '${name}' is run by its provider. Pass it in the client's body.`);
-  const about = { name, description, schema: toSchema(name, tool.inputSchema) };
-  if (!tool.execute) return clientTool(about);
-  return defineTool({
-    ...about,
-    sensitive:
-      typeof needsApproval === 'function'
-        ? (args, call) => needsApproval(args, optionsOf(call))
-        : needsApproval,
-    ...settingsFor(name, settings),
-    execute: (args, call) => tool.execute!(args, optionsOf(call)),
-    toModel: toModelOf(tool),
-  });
+  const { description = descriptionOf(source), parameters } = settings;
+  const about = { name, description, parameters, schema: fromSdkSchema(name, tool.inputSchema) };
+  if (tool.execute) {
+    return defineTool({
+      ...about,
+      ...settings,
+      sensitive: sensitiveOf(source, settings),
+      execute: (args, call) => execute(source, args, call),
+      toModel: toModelOf(tool),
+    });
+  }
+  if (!allowsAll(approvalRuleOf(source)))
+    throw invalid(`Tool '${name}' runs on the client, which toolApproval cannot guard. Adapt it without one`);
+  return defineTool({ ...clientTool(about), ...settings, toModel: toModelOf(tool) });
 }
 
-/** The AI SDK's tools. One with `needsApproval` is `sensitive`, and one with no `execute` runs on the client. */
+/** The AI SDK's tools. One that needs approval is `sensitive`, and one with no `execute` runs on the client. */
 export function fromAISDKTools(
   tools: Readonly<Record<string, object>>,
   settings: ToolSettings = {},
+  options: AISDKCallOptions = {},
 ): DefinedTool[] {
   if (!isRecord(tools)) throw invalid('fromAISDKTools needs an object of tools, by name');
-  return checkSettings(
-    settings,
-    Object.entries(tools).map(([name, tool]) => convert(name, tool, settings)),
+  const { toolApproval, toolsContext = {} } = options;
+  const names = Object.keys(tools);
+  checkSettings(settings, names);
+  checkKeys(options, ['toolApproval', 'toolsContext'], 'fromAISDKTools');
+  checkNames(toolsContext, names, 'toolsContext');
+  if (typeof toolApproval !== 'function') checkNames(toolApproval ?? {}, names, 'toolApproval');
+
+  const converted = Object.entries(tools).map(([name, tool]) =>
+    convert({ ...options, name, tool, tools }, settingsFor(name, settings)),
   );
+  const speaksOfApproval = (name: string): boolean =>
+    (tools[name] as SdkTool).needsApproval !== undefined || ownValue(settings, name)?.sensitive !== undefined;
+  if (!toolApproval && !names.some(speaksOfApproval)) {
+    const acting = converted.filter((tool) => tool.sideEffects !== false && !tool.runsOnClient);
+    warnOfUnguarded(acting.map(({ name }) => name));
+  }
+  return converted;
 }

@@ -1,15 +1,16 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec';
+import { checkKeys } from '../common/checks.js';
 import { rejection } from '../common/errors.js';
 import type { DefinedTool } from '../protocol/tool.js';
 import { defineTool, type ToolDefinition } from '../tools/define-tool.js';
 
+const FIELDS = ['name', 'description', 'schema', 'parameters', 'examples', 'sideEffects', 'dynamic'] as const;
+
 /** A tool that the browser runs. A run pauses at its call, and is resumed with `{ result }`. */
 export function clientTool<Schema extends StandardSchemaV1 | undefined = undefined>(
-  definition: Pick<
-    ToolDefinition<Schema>,
-    'name' | 'description' | 'schema' | 'parameters' | 'examples' | 'sideEffects' | 'dynamic'
-  >,
+  definition: Pick<ToolDefinition<Schema>, (typeof FIELDS)[number]>,
 ): DefinedTool {
+  checkKeys(definition, FIELDS, 'clientTool');
   const execute = (): never => {
     throw rejection(`Tool '${definition.name}' runs only on the client`);
   };

@@ -4,8 +4,9 @@ import { isRecord } from '../json/values.js';
 import type { DefinedTool } from '../protocol/tool.js';
 import { defineTool } from '../tools/define-tool.js';
 import type { ResultPart } from '../tools/results.js';
-import { fromJSONSchema } from './json-schema.js';
-import { checkSettings, imageOf, resultOf, settingsFor, type ToolSettings } from './settings.js';
+import { fromForeignSchema } from './json-schema.js';
+import { attachmentOf, dataUrl, resultOf } from './result-parts.js';
+import { checkSettings, settingsFor, type ToolSettings } from './settings.js';
 
 /** The part of LangChain's `StructuredTool` that is used. */
 export interface LangChainTool {
@@ -24,7 +25,7 @@ function takesText(schema: unknown): boolean {
 
 /** The tool applies its schema itself, so here it only checks: a transform must not run twice. */
 function toSchema(schema: object): StandardSchemaV1 {
-  if (!('~standard' in schema)) return fromJSONSchema(schema);
+  if (!('~standard' in schema)) return fromForeignSchema(schema);
   const standard = (schema as StandardSchemaV1)['~standard'];
   const validate = async (value: unknown): Promise<StandardSchemaV1.Result<unknown>> => {
     const result = await standard.validate(value);
@@ -33,7 +34,7 @@ function toSchema(schema: object): StandardSchemaV1 {
   return { '~standard': { ...standard, validate } };
 }
 
-/** Content blocks become text and images. Any other result stays as it is. */
+/** Content blocks become text, images and files. Any other result stays as it is. */
 function readResult(result: unknown): unknown {
   if (!Array.isArray(result)) return result;
   const parts = (result as unknown[]).map((block): ResultPart | undefined => {
@@ -46,9 +47,10 @@ function readResult(result: unknown): unknown {
       mimeType,
     } = isRecord(block) ? block : {};
     if (type === 'text' && typeof text === 'string') return { type, text };
-    if (type !== 'image' && type !== 'image_url') return undefined;
-    if (typeof data === 'string' && typeof mimeType === 'string') return imageOf(mimeType, data);
-    return typeof url === 'string' ? { type: 'image', url } : undefined;
+    if (type !== 'image' && type !== 'image_url' && type !== 'file') return undefined;
+    if (typeof data === 'string' && typeof mimeType === 'string')
+      return attachmentOf(dataUrl(mimeType, data), mimeType);
+    return typeof url === 'string' && type !== 'file' ? { type: 'image', url } : undefined;
   });
   return parts.length && parts.every((part) => part !== undefined) ? resultOf(parts) : result;
 }
@@ -63,7 +65,11 @@ export function fromLangChainTools(
   ) {
     throw invalid("fromLangChainTools needs an array of LangChain's tools");
   }
-  const converted = tools.map((tool: LangChainTool) => {
+  checkSettings(
+    settings,
+    tools.map(({ name }: LangChainTool) => name),
+  );
+  return tools.map((tool: LangChainTool) => {
     const { name, description, schema } = tool;
     return defineTool({
       name,
@@ -74,5 +80,4 @@ export function fromLangChainTools(
         readResult(await tool.invoke(args as never, { signal, context: context as never })),
     });
   });
-  return checkSettings(settings, converted);
 }

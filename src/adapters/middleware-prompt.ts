@@ -3,8 +3,7 @@ import type { DialectGrammar } from '../core/sink.js';
 import { withCalls } from '../protocol/messages.js';
 import type { FunctionTool, Message } from '../protocol/model.js';
 import { argumentsText } from '../providers/reply/streamed-call.js';
-import { toObservation } from '../tools/results.js';
-import { readSdkOutput, type SdkOutput } from './ai-sdk-tools.js';
+import { type SdkOutput, splitSdkOutput } from './sdk-output.js';
 
 interface SdkPart {
   type: string;
@@ -45,7 +44,7 @@ function demandOf({ toolChoice }: CallOptions): string {
   return toolChoice?.type === 'required' ? '\n\nYou must call at least one tool now.' : '';
 }
 
-/** One message with its calls or results as text. Its other parts, such as files, stay. */
+/** One message with its calls or results as text. Its other parts stay, and the results' files follow the text. */
 function rewrite(dialect: DialectGrammar, message: SdkMessage): SdkMessage[] {
   const { role, content: parts } = message;
   if (typeof parts === 'string' || !parts.some(({ type }) => type.startsWith('tool-'))) return [message];
@@ -56,15 +55,16 @@ function rewrite(dialect: DialectGrammar, message: SdkMessage): SdkMessage[] {
       name: toolName,
       arguments: argumentsText(input),
     }));
-  const results = parts.flatMap(({ output }) =>
-    output ? { role: 'tool', content: toObservation(readSdkOutput(output)) } : [],
-  );
+  const outputs = parts.flatMap(({ output }) => (output ? splitSdkOutput(output) : []));
+  const results = outputs.map(({ text }) => ({ role: 'tool', content: text }));
   const said = calls.length ? [withCalls({ role, content: '' }, calls)] : [];
   const kept = role === 'assistant' ? parts.filter(({ type }) => !type.startsWith('tool-')) : [];
-  return dialect.toPrompt({ messages: [...said, ...results] }).messages.map((written) => ({
+  const rewritten = dialect.toPrompt({ messages: [...said, ...results] }).messages.map((written) => ({
     role: written.role,
     content: [...(written.role === role ? kept : []), { type: 'text', text: written.content }],
   }));
+  rewritten.at(-1)?.content.push(...outputs.flatMap(({ files }) => files));
+  return rewritten;
 }
 
 /** The prompt for a model that knows nothing of tools. */

@@ -1,3 +1,4 @@
+import { checkKeys } from '../common/checks.js';
 import { checkOptions } from '../core/options.js';
 import type { DialectGrammar } from '../core/sink.js';
 import type { Dialect, ParseOptions } from '../protocol/step.js';
@@ -87,10 +88,9 @@ function translateContent(
 }
 
 /** For the AI SDK's `wrapLanguageModel`: it writes the tools into the prompt, and reads calls out of the text. */
-export function toolCallMiddleware(
-  dialect: Dialect,
-  { nativeTools, ...options }: MiddlewareOptions = {},
-): ToolCallMiddleware {
+export function toolCallMiddleware(dialect: Dialect, given: MiddlewareOptions = {}): ToolCallMiddleware {
+  checkKeys(given, ['nativeTools', 'start', 'maxLength'], 'toolCallMiddleware');
+  const { nativeTools, ...options } = given;
   checkOptions({ ...options, dialect: dialect ?? null });
   const grammar = dialect as DialectGrammar;
   /** By the prompt that was written for them: the options as they were, with their tools. */

@@ -1,6 +1,6 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec';
 import { invalid } from '../common/errors.js';
-import { fromJSONSchema } from './json-schema.js';
+import { fromForeignSchema } from './json-schema.js';
 
 /** What the AI SDK's `jsonSchema()` and `zodSchema()` make. */
 interface SdkSchema {
@@ -19,7 +19,7 @@ export function fromSdkSchema(name: string, given: InputSchema | undefined): Sta
   const { jsonSchema = schema, validate } = schema ?? {};
   if (!jsonSchema || 'then' in jsonSchema)
     throw invalid(`Tool '${name}' needs an inputSchema, and one that is no promise`);
-  const standard = fromJSONSchema(jsonSchema)['~standard'];
+  const standard = fromForeignSchema(jsonSchema)['~standard'];
   if (!validate) return { '~standard': standard };
   const check = async (value: unknown): Promise<StandardSchemaV1.Result<unknown>> => {
     const verdict = await validate(value);

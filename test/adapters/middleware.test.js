@@ -1,5 +1,7 @@
-import { generateText, stepCountIs, streamText, tool, wrapLanguageModel } from 'ai';
+import * as ai6 from 'ai';
 import { MockLanguageModelV3 } from 'ai/test';
+import * as ai7 from 'ai7';
+import { MockLanguageModelV4 } from 'ai7/test';
 import { toolCallMiddleware } from 'stepstream/adapters';
 import { hermes, qwenXml } from 'stepstream/dialects';
 import { describe, expect, test, vi } from 'vitest';
@@ -9,10 +11,10 @@ import { WRITERS } from '../support/dialects.js';
 const usage = { inputTokens: { total: 1 }, outputTokens: { total: 1 } };
 const CALL = WRITERS.qwenXml('add', { n: 2 }).join('');
 
-function modelOf(replies, unified) {
+function modelOf(Mock, replies, unified) {
   const seen = [];
   const next = (options) => ({ text: replies[seen.push(options) - 1], finishReason: { unified } });
-  const model = new MockLanguageModelV3({
+  const model = new Mock({
     async doGenerate(options) {
       const { text, finishReason } = next(options);
       return { content: [{ type: 'text', text }], finishReason, usage, warnings: [] };
@@ -33,12 +35,17 @@ function modelOf(replies, unified) {
   return { model, seen };
 }
 
-describe.each([generateText, streamText])('%o', (ask) => {
+describe.each([
+  [6, 'generateText', ai6, MockLanguageModelV3],
+  [6, 'streamText', ai6, MockLanguageModelV3],
+  [7, 'generateText', ai7, MockLanguageModelV4],
+  [7, 'streamText', ai7, MockLanguageModelV4],
+])("AI SDK %i's %s", (major, name, { [name]: ask, stepCountIs, tool, wrapLanguageModel }, Mock) => {
   async function run(
     replies,
     { unified = 'stop', middleware = toolCallMiddleware(qwenXml()), ...options } = {},
   ) {
-    const { model, seen } = modelOf(replies, unified);
+    const { model, seen } = modelOf(Mock, replies, unified);
     const execute = vi.fn(({ n }) => ({ sum: n + 1 }));
     const tools = {
       add: tool({ description: 'Adds one', inputSchema: z.object({ n: z.number().optional() }), execute }),
@@ -104,6 +111,46 @@ describe.each([generateText, streamText])('%o', (ask) => {
     async (text) => {
       const { steps, ran } = await run([text], { unified: 'length' });
       expect([ran, steps[0].toolCalls, steps[0].finishReason]).toEqual([[], [], 'length']);
+    },
+  );
+
+  test("shows the model a result's file beside its text", async () => {
+    const about = { mediaType: 'application/pdf', filename: 'a.pdf' };
+    const data = major === 6 ? 'QUJD' : { type: 'data', data: 'QUJD' };
+    const value = [
+      { type: 'text', text: 'Here' },
+      { type: major === 6 ? 'file-data' : 'file', data, ...about },
+    ];
+    const add = tool({
+      inputSchema: z.object({}),
+      execute: () => 1,
+      toModelOutput: () => ({ type: 'content', value }),
+    });
+    const { seen } = await run([CALL, 'Read.'], { tools: { add } });
+    expect(seen[1].prompt.at(-1)).toMatchObject({
+      role: 'user',
+      content: [
+        { text: '<tool_response>\nHere\n[file a.pdf application/pdf]\n</tool_response>' },
+        { type: 'file', data, ...about },
+      ],
+    });
+  });
+
+  test.runIf(major === 7)(
+    "keeps a function's description, the tool's context and the call's approval",
+    async () => {
+      const execute = vi.fn((_input, { context }) => context.user);
+      const add = tool({
+        description: ({ context }) => `For ${context.user}`,
+        inputSchema: z.object({}),
+        execute,
+      });
+      const options = { tools: { add }, toolsContext: { add: { user: 'Ada' } } };
+      const { steps } = await run([CALL], { ...options, toolApproval: { add: 'user-approval' } });
+      expect([steps[0].content.at(-1).type, execute.mock.calls]).toEqual(['tool-approval-request', []]);
+      const { seen } = await run([CALL, 'Ok.'], options);
+      expect(seen[1].prompt[0].content).toContain('For Ada');
+      expect(seen[1].prompt.at(-1).content[0].text).toContain('Ada');
     },
   );
 

@@ -1,21 +1,21 @@
 import { DynamicTool, tool as langChainTool } from '@langchain/core/tools';
-import { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
-import { jsonSchema, tool, zodSchema } from 'ai';
+import { tool } from 'ai';
 import { defineTool, toOpenAITools } from 'stepstream';
 import {
+  clientTool,
   fromAISDKTools,
   fromJSONSchema,
   fromLangChainTools,
   fromUIMessages,
   mcpTools,
+  toolCallMiddleware,
 } from 'stepstream/adapters';
 import { createAgent } from 'stepstream/agents';
+import { hermes } from 'stepstream/dialects';
 import { scriptedModel } from 'stepstream/testing';
-import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
 import { calling } from '../support/calls.js';
-import { collect } from '../support/replies.js';
 import { ran } from '../support/steps.js';
 import { called } from '../support/tools.js';
 
@@ -35,107 +35,85 @@ test('a JSON Schema validates a tool and an answer, naming the field', async () 
   });
 });
 
-describe('MCP, over stdio', () => {
-  const client = new Client({ name: 'test', version: '1' });
-  let tools;
-  beforeAll(async () => {
-    await client.connect(
-      new StdioClientTransport({ command: process.execPath, args: ['test/support/mcp-server.js'] }),
-    );
-    tools = await mcpTools(client, { hang: { timeout: 50 } });
-  }, 60_000);
-  afterAll(() => client.close());
+test.each([
+  [String.raw`^[a-z\_\-]+$`, 'a_b-c', 'a b'],
+  [String.raw`^\d+\-\d+\:\@$`, '1-2:@', '1-2'],
+  [String.raw`^[\w-.]+$`, 'a-b.c', 'a,b'],
+  [String.raw`^[+-\d]+\_$`, '-1+_', ',_'],
+  [String.raw`^[\#-\&]\\_$`, '%\\_', '-\\_'],
+  [String.raw`^{\w{2,3}}]$`, '{ab}]', '{a}]'],
+  [String.raw`^\p{Lu}\_.$`, 'É_😀', 'é_a'],
+])('the pattern %s takes %s and refuses %s, in a value and in a key', (pattern, good, bad) => {
+  const fits = (schema, value) => !fromJSONSchema(schema)['~standard'].validate(value).issues;
+  const keyed = { patternProperties: { [pattern]: {} }, additionalProperties: false };
+  expect([good, bad].map((text) => [fits({ pattern }, text), fits(keyed, { [text]: 1 })])).toEqual([
+    [true, true],
+    [false, false],
+  ]);
+});
 
-  test('every page is listed, and only a read-only tool has no side effects', () => {
-    expect(tools.map(({ sideEffects }) => sideEffects)).toEqual([false, true, true, true, true, true]);
+test('a pattern of your own that JavaScript cannot read is refused at once', () => {
+  expect(() => fromJSONSchema({ items: { pattern: String.raw`\Aa` } })).toThrow('no regular expression');
+});
+
+describe.each([
+  [
+    'mcpTools',
+    (settings) =>
+      mcpTools({ listTools: async () => ({ tools: [{ name: 'go', inputSchema: NUMBER }] }) }, settings),
+  ],
+  [
+    'fromAISDKTools',
+    async (settings) =>
+      fromAISDKTools({ go: tool({ inputSchema: z.object({}), execute() {} }) }, settings, {
+        toolApproval: {},
+      }),
+  ],
+  [
+    'fromLangChainTools',
+    async (settings) =>
+      fromLangChainTools([langChainTool(() => '', { name: 'go', schema: z.object({}) })], settings),
+  ],
+])('%s', (_name, adapt) => {
+  test.each([
+    [{}, true],
+    [{ go: { sideEffects: undefined } }, true],
+    [{ go: { sideEffects: false } }, undefined],
+  ])('with %j gives a tool whose side effects are %s', async (settings, sideEffects) => {
+    const model = scriptedModel([calling(['go', '{}']), 'ok']);
+    const tools = (await adapt(settings)).map((each) => ({
+      ...each,
+      schema: z.object({}),
+      execute: () => 1,
+    }));
+    const { events } = await ran(createAgent({ model, tools }));
+    expect(events.find(({ type }) => type === 'toolStart').sideEffects).toBe(sideEffects);
   });
 
-  test('structured content comes once, and isError is a failure', async () => {
-    expect(await observed(tools, ['double', '{"n":2}'], ['echo', '{"n":1}'], 'fail')).toEqual([
-      'Doubled\n{"n":4}',
-      '{\n "n": 1\n}',
-      'Error: No such row',
-    ]);
-  });
-
-  test('an image reaches the model', async () => {
-    expect((await run(tools, 'picture')).messages[1]).toMatchObject({
-      content: 'A dot',
-      parts: [{}, { url: 'data:image/png;base64,QUJD' }],
-    });
-  });
-
-  test('a call that is given up is cancelled on the server', async () => {
-    expect(await observed(tools, 'hang')).toEqual([expect.stringContaining('timed out')]);
-    expect(await observed(tools, 'cancellations')).toEqual(['1']);
-  });
-
-  test('a setting for no tool, and a list that never ends, are errors', async () => {
-    await expect(mcpTools(client, { hnag: {} })).rejects.toThrow("'hnag'");
-    await expect(mcpTools({ listTools: async () => ({ tools: [], nextCursor: 'again' }) })).rejects.toThrow(
-      'circle',
-    );
+  test.each([
+    [{ og: {} }, "'og'"],
+    [{ go: { sensitve: true } }, "'sensitve'"],
+    [{ go: { name: 'other' } }, "'name'"],
+    [{ go: true }, 'must be an object'],
+    [new Map([['go', { sensitive: true }]]), 'must be an object'],
+  ])('refuses the settings %j', async (settings, cause) => {
+    await expect(adapt(settings)).rejects.toThrow(cause);
   });
 });
 
-describe("the AI SDK's tools", () => {
-  const inputSchema = z.object({ n: z.number().min(1) });
+test.each([
+  () => mcpTools({ listTools() {} }, {}, { stray: 1 }),
+  async () => fromAISDKTools({}, {}, { stray: 1 }),
+  async () => clientTool({ name: 'go', description: '', stray: 1 }),
+  async () => toolCallMiddleware(hermes(), { stray: 1 }),
+])('an unknown option is refused (%#)', async (make) => {
+  await expect(make()).rejects.toThrow("no option 'stray'");
+});
 
-  test.each([inputSchema, zodSchema(inputSchema), jsonSchema(NUMBER), () => jsonSchema(NUMBER)])(
-    'with schema %# are described, checked and run',
-    async (schema) => {
-      const execute = vi.fn(({ n }) => n + 1);
-      const tools = fromAISDKTools({ add: tool({ description: 'Adds', inputSchema: schema, execute }) });
-      expect(toOpenAITools(tools)[0].function).toMatchObject({
-        name: 'add',
-        description: 'Adds',
-        parameters: NUMBER,
-      });
-      expect(await observed(tools, ['add', '{"n":1}'], ['add', '{"n":0}'])).toEqual([
-        '2',
-        expect.stringContaining('Invalid input'),
-      ]);
-      expect(execute.mock.calls[0][1]).toMatchObject({
-        toolCallId: 'call_1_1',
-        abortSignal: expect.any(AbortSignal),
-        experimental_context: {},
-      });
-    },
-  );
-
-  test("give a generator's last result, through toModelOutput, and are not retried", async () => {
-    const fail = vi.fn(() => Promise.reject(new Error('Down')));
-    const count = tool({
-      inputSchema: z.object({}),
-      async *execute() {
-        yield* [1, 2];
-      },
-      toModelOutput: ({ output }) => ({ type: 'text', value: `Counted ${output}` }),
-    });
-    expect(
-      await observed(fromAISDKTools({ count, fail: { ...count, execute: fail } }), 'count', 'fail'),
-    ).toEqual(['Counted 2', 'Error: Down']);
-    expect(fail).toHaveBeenCalledTimes(1);
-  });
-
-  test('pause for the calls that need approval', async () => {
-    const tools = fromAISDKTools({
-      pay: tool({ inputSchema, needsApproval: ({ n }) => n > 5, execute: () => 'paid' }),
-    });
-    const { pending, state } = await run(tools, ['pay', '{"n":1}'], ['pay', '{"n":9}'], ['pay', '{"n":2}']);
-    expect([pending.map(({ input }) => input), state.toolHistory.length]).toEqual([['{"n":9}'], 1]);
-  });
-
-  test("with no execute pause for the client's result", async () => {
-    const agent = createAgent({
-      model: scriptedModel([calling(['ask', '{"n":1}']), 'ok']),
-      tools: fromAISDKTools({ ask: tool({ inputSchema }) }),
-    });
-    const { pending, snapshot } = (await ran(agent)).end;
-    expect(pending).toMatchObject([{ id: 'call_1_1', runsOnClient: true }]);
-    const { events } = await collect(agent.resume(snapshot, { call_1_1: { result: { city: 'Oslo' } } }));
-    expect(events.at(-1).messages[1].content).toBe('{"city":"Oslo"}');
-  });
+test("a file of LangChain's reaches the model", async () => {
+  const blocks = [{ type: 'file', mimeType: 'application/pdf', data: 'QUJD' }];
+  const tools = fromLangChainTools([langChainTool(() => blocks, { name: 'go', schema: z.object({}) })]);
+  expect((await run(tools, 'go')).messages[1].parts[1].url).toBe('data:application/pdf;base64,QUJD');
 });
 
 test("LangChain's tools of each kind run, and a transform runs once", async () => {

@@ -24,7 +24,7 @@ export interface AttachmentRules {
 export const WEB_IMAGES = /^image\/(jpeg|png|gif|webp)$/;
 export const PDF = 'application/pdf';
 
-const TEXT_TYPES = /^text\/|[/+-](json|ndjson|xml|yaml|toml|javascript|typescript|sql|sh)$/;
+export const TEXT_TYPES = /^text\/|[/+-](json|ndjson|xml|yaml|toml|javascript|typescript|sql|sh)$/;
 const IMAGE_EXTENSION = /\.(png|gif|webp|svg|bmp|tiff?|avif|hei[cf]|ico)($|[?#])/i;
 /** How each type's bytes begin, in base64. Anthropic refuses an image that is not of the type that it claims. */
 const SIGNATURES = { iVBORw0K: 'image/png', '/9j/': 'image/jpeg', R0lGOD: 'image/gif', UklGR: 'image/webp' };
