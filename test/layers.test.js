@@ -24,8 +24,8 @@ const BELOW = {
   otel: EDGE,
   node: EDGE,
   testing: EDGE,
-  demo: ['node', 'testing'],
-  cli: ['demo', 'dialects'],
+  demo: ['node', 'testing', 'dialects'],
+  cli: ['demo'],
 };
 const WITHOUT_PACKAGES = ['common', 'json', 'core', 'dialects'];
 const ON_NODE = ['node', 'testing', 'demo', 'cli'];

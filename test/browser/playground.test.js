@@ -1,10 +1,26 @@
+import * as exported from 'stepstream/dialects';
 import { expect, test } from 'vitest';
-import { button, photograph, shows, usePages } from '../support/browser.js';
+import { button, overflows, PHONE, photograph, shows, usePages } from '../support/browser.js';
 
 const open = usePages();
+const HERMES = '<tool_call>{"name": "go", "arguments": {"to": "Oslo"}}</tool_call>';
 
-async function openPlayground() {
-  const page = await open({ colorScheme: 'dark' });
+/** Whether the mark can be seen: within the box, and with the box on the screen. */
+const isMarkInView = (page) =>
+  page.locator('mark').evaluate((mark) => {
+    const box = document.getElementById('output');
+    const [inner, outer] = [mark, box].map((each) => each.getBoundingClientRect());
+    const isAligned = ['scrollTop', 'scrollHeight'].every((key) => box[key] === mark.parentElement[key]);
+    return isAligned && inner.top >= Math.max(0, outer.top) && inner.bottom <= outer.bottom;
+  });
+
+function luminance(color) {
+  const [red, green, blue] = color.match(/\d+/g).map((value) => (value / 255) ** 2.2);
+  return 0.2126 * red + 0.7152 * green + 0.0722 * blue;
+}
+
+async function openPlayground(options) {
+  const page = await open({ colorScheme: 'dark', ...options });
   await page.getByRole('tab', { name: 'Chat' }).press('ArrowRight');
   return { page, box: page.getByLabel('Model output'), status: page.getByRole('status') };
 }
@@ -32,7 +48,7 @@ test('each dialect has a sample that it reads', async () => {
   const { page, box, status } = await openPlayground();
   const format = page.getByLabel('Format');
   const dialects = (await format.locator('option').allTextContents()).slice(1);
-  expect(dialects).toHaveLength(13);
+  expect(dialects.toSorted()).toEqual(Object.keys(exported).toSorted());
   for (const dialect of dialects) {
     await box.fill('');
     await shows(status).toContain('Paste');
@@ -43,17 +59,141 @@ test('each dialect has a sample that it reads', async () => {
   await shows(page.locator('.problem code')).toBe('extra_action');
 });
 
-test('a problem gives its line, and a click selects the place', async () => {
+test('a problem gives its line and marks its place, and no key then changes the text', async () => {
   const { page, box } = await openPlayground();
-  await box.fill(`Thought: ${'hm\n'.repeat(100)}Action: go\nObservation: made up\n${'more\n'.repeat(100)}`);
+  const text = `Thought: ${`${'hm '.repeat(40)}\n`.repeat(100)}Action: go\nObservation: made up\n${'more\n'.repeat(100)}`;
+  await box.fill(text);
   await shows(page.locator('.problem')).toMatch(/invented_observation on line 102: .*Observation: made up$/);
   await box.evaluate((element) => element.scrollTo(0, 0));
+  await button(page, 'invented_observation').focus();
+  for (const key of ['Enter', 'Enter', 'Space']) await page.keyboard.press(key);
+  await shows(page.locator('mark')).toBe('Observation: made up');
+  expect([await isMarkInView(page), await box.inputValue()]).toEqual([true, text]);
+  await photograph(page, 'playground-mark');
+});
+
+test.each(['light', 'dark'])('marked and selected text can be read in %s mode', async (colorScheme) => {
+  const { page, box } = await openPlayground({ colorScheme });
   await button(page, 'invented_observation').click();
-  const selection = await box.evaluate(({ value, selectionStart, selectionEnd, scrollTop }) => [
-    value.slice(selectionStart, selectionEnd),
-    scrollTop > 0,
-  ]);
-  expect(selection).toEqual(['Observation: made up', true]);
+  const pairs = await box.evaluate((element) => {
+    const selection = getComputedStyle(element, '::selection');
+    return [
+      [selection.color, selection.backgroundColor],
+      [getComputedStyle(element).color, getComputedStyle(document.querySelector('mark')).backgroundColor],
+    ];
+  });
+  for (const pair of pairs) {
+    const [darker, lighter] = pair.map(luminance).toSorted((one, other) => one - other);
+    expect((lighter + 0.05) / (darker + 0.05)).toBeGreaterThan(4.5);
+  }
+});
+
+test("a sample sets the user's texts aside, also across a reload", async () => {
+  const { page, box } = await openPlayground();
+  for (const text of ['First of mine', 'Second of mine']) {
+    await box.fill(text);
+    await button(page, 'Load a sample').dblclick();
+    expect(await box.inputValue()).toContain('get_weather');
+  }
+  await page.reload();
+  for (const text of ['Second of mine', 'First of mine']) {
+    await box.fill('');
+    await button(page, 'Bring back my text').click();
+    expect(await box.inputValue()).toBe(text);
+  }
+  expect(await button(page, 'Bring back my text').count()).toBe(0);
+});
+
+test.each([
+  ['labels', HERMES, 'hermes'],
+  ['labels', `Thought: I will go.\n${HERMES}`, 'hermes'],
+  ['hermes', '[TOOL_CALLS]go[ARGS]{"to": "Oslo"}', 'mistral'],
+  ['kimi', 'Action: go\nAction Input: Oslo', 'labels'],
+])('under %s, %j gets a hint that leads to its call', async (format, text, likely) => {
+  const { page, box, status } = await openPlayground();
+  await page.getByLabel('Format').selectOption(format);
+  await box.fill(text);
+  await button(page, `Read it as ${likely}`).click();
+  await shows(status).toBe('Parsed: 1 action, and no problems.');
+  expect([await box.inputValue(), await page.locator('.hint').count()]).toEqual([text, 0]);
+});
+
+test.each([
+  ['labels', 'Just words.', 'no actions, and 1 problem'],
+  ['hermes', 'Just words.', 'an answer, and no problems'],
+  ['anyDialect', '<tool_call>{"name": "go", "argu', 'no actions, and 1 problem'],
+])('under %s, %j gets no hint', async (format, text, summary) => {
+  const { page, box, status } = await openPlayground();
+  await page.getByLabel('Format').selectOption(format);
+  await box.fill(text);
+  await shows(status).toBe(`Parsed: ${summary}.`);
+  expect(await page.locator('.hint').count()).toBe(0);
+});
+
+test('tools let anyDialect read an unmarked call, and give values their types', async () => {
+  const { page, box, status } = await openPlayground();
+  const tools = page.getByLabel('tools');
+  await page.getByLabel('Format').selectOption('anyDialect');
+  await box.fill('[go(to="Oslo")]');
+  await shows(status).toContain('an answer');
+  await tools.fill('stay, go');
+  await shows(page.locator('.ready code')).toBe('go');
+
+  await box.fill('<function=go><parameter=to>12</parameter></function>');
+  const parameters = { type: 'object', properties: { to: { type: 'string' } } };
+  await tools.fill(JSON.stringify([{ type: 'function', function: { name: 'go', parameters } }]));
+  await shows(page.locator('.ready samp')).toMatch(/"to": ?"12"/);
+  await tools.fill('[{');
+  await shows(page.getByRole('alert')).toContain('The tools are not JSON');
+});
+
+test('an option that does nothing says so', async () => {
+  const { page } = await openPlayground();
+  const idle = page.locator('.options > div', { hasText: 'does nothing here' }).locator('label');
+  await page.getByLabel('until').selectOption('observation');
+  await page.getByLabel('start').selectOption('thought');
+  await shows(idle).toBe('tools');
+  await page.getByLabel('Format').selectOption('hermes');
+  await shows(idle).toBe('until|start|labels');
+  await page.getByLabel('until').selectOption('action');
+  await page.getByLabel('start').selectOption('reasoning');
+  await shows(idle).toBe('labels');
+});
+
+test('each call shows, and a click marks the chunk that made it ready', async () => {
+  const { page, box } = await openPlayground();
+  await page.getByLabel('Chunk size').fill('1');
+  await page.getByLabel('maxActions').fill('2');
+  await box.fill('Action: first\nAction Input: {"a": 1}\nAction: second\nAction Input: plain');
+  await shows(page.locator('.ready span')).toBe(
+    'first was ready by line 2, with 35 characters still to come.|second was ready only when the text ended.',
+  );
+  await button(page, 'first was ready').click();
+  await shows(page.locator('mark')).toBe('}');
+  await button(page, 'second was ready').click();
+  await shows(page.locator('mark')).toBe('Action Input: plain');
+});
+
+test('a long field shows both its ends, with no emoji cut, and can be shown whole', async () => {
+  const { page, box } = await openPlayground();
+  const answer = `Start ${'👩‍👩‍👧'.repeat(200)} the end`;
+  await box.fill(`Final Answer: ${answer}`);
+  await shows(page.locator('.step')).toMatch(/"Start (👩‍👩‍👧)+ … \(\d+ characters left out\) … (👩‍👩‍👧)+ the end"/u);
+  await button(page, 'Show long fields whole').click();
+  await shows(page.locator('.step')).toContain(answer);
+});
+
+test('on a phone, the result of a paste is in view, and so is a place that is marked', async () => {
+  const { page, box, status } = await openPlayground({ ...PHONE, colorScheme: 'light' });
+  await box.fill(`Action: go\nAction Input: {}\nObservation: ${'made up '.repeat(99)}`);
+  await shows(page.locator('.ready code')).toBe('go');
+  // A keyboard covers the lower half.
+  expect((await status.boundingBox()).y).toBeLessThan(PHONE.viewport.height / 2);
+  expect((await page.locator('.ready').boundingBox()).y).toBeLessThan(PHONE.viewport.height - 100);
+  await photograph(page, 'phone-playground');
+  await page.locator('.playground').evaluate((all) => all.scrollTo(0, 400));
+  await button(page, 'go was ready').click();
+  expect([await isMarkInView(page), await overflows(page)]).toEqual([true, false]);
 });
 
 test('a long reply hides no action, and a reload keeps the text, the options and the tab', async () => {

@@ -5,6 +5,8 @@ import { delimiter, join } from 'node:path';
 import { chromium } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
 
+export const PHONE = { viewport: { width: 390, height: 667 } };
+
 function launchChromium() {
   const names = ['chromium', 'chromium-browser', 'google-chrome'];
   const onPath = process.env.PATH.split(delimiter).flatMap((folder) =>

@@ -1,45 +1,32 @@
-import { createStepParser, type Labels, type ParseOptions, type StepEvent } from 'stepstream/core';
-import * as dialects from 'stepstream/dialects';
-import type { Format } from './samples.js';
+import { createStepParser, type StepEvent } from 'stepstream/core';
+import { type Form, optionsOf } from './form.js';
+import type { Range } from './text.js';
 
 /** Deltas and the other events each have this much room, so that a long text hides no action. */
 const MAX_SHOWN = 200;
-const DIALECTS = { ...dialects };
-
-/** The playground's fields, as typed. */
-export interface Form {
-  text: string;
-  format: Format;
-  size: string;
-  maxActions: string;
-  until: string;
-  start: string;
-  labels: string;
-}
 
 export interface Replay {
+  text: string;
   /** The events to show, each with the number of the chunk that decided it. */
   events: { chunk: number | 'end'; event: StepEvent }[];
   count: number;
+  /** By a call's id, the chunk that made it ready. It is empty if only the end of the text did. */
+  readyAt: Map<string, Range>;
   settled?: Extract<StepEvent, { type: 'settled' }>;
   error?: string;
-}
-
-function optionsOf({ format, maxActions, until, start, labels }: Form): ParseOptions {
-  const common = { until, start, maxActions: maxActions ? Number(maxActions) : undefined } as ParseOptions;
-  if (format !== 'labels') return { ...common, dialect: DIALECTS[format]() };
-  return { ...common, labels: labels.trim() ? (JSON.parse(labels) as Labels) : undefined };
 }
 
 export function replay(form: Form): Replay {
   const { text } = form;
   const size = Number(form.size);
-  const result: Replay = { events: [], count: 0 };
+  const result: Replay = { text, events: [], count: 0, readyAt: new Map() };
   const shown = { deltas: 0, others: 0 };
   let chunk: number | 'end' = 0;
+  let range = { start: 0, end: 0 };
   const record = (event: StepEvent): void => {
     result.count++;
     if (event.type === 'settled') result.settled = event;
+    if (event.type === 'actionReady') result.readyAt.set(event.id, range);
     const kind = event.type.endsWith('Delta') ? 'deltas' : 'others';
     if (shown[kind]++ < MAX_SHOWN || event.type === 'settled') result.events.push({ chunk, event });
   };
@@ -48,13 +35,15 @@ export function replay(form: Form): Replay {
       throw new Error('The chunk size must be a whole number of 1 or more');
     const parser = createStepParser(record, optionsOf(form));
     if (!text.trim()) return result;
-    for (chunk = 1; (chunk - 1) * size < text.length; chunk++)
-      parser.push(text.slice((chunk - 1) * size, chunk * size));
+    for (chunk = 1; range.end < text.length; chunk++) {
+      range = { start: range.end, end: Math.min(range.end + size, text.length) };
+      parser.push(text.slice(range.start, range.end));
+    }
     chunk = 'end';
+    range = { start: text.length, end: text.length };
     parser.end();
   } catch (error) {
-    result.error =
-      error instanceof SyntaxError ? `The labels are not JSON: ${error.message}` : (error as Error).message;
+    result.error = (error as Error).message;
   }
   return result;
 }

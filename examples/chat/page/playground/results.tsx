@@ -1,103 +1,123 @@
-import { memo, type ReactNode } from 'react';
-import type { Problem } from 'stepstream/core';
-import { type Form, type Replay, replay } from './replay.js';
+import { memo, type ReactNode, useState } from 'react';
+import type { Action, Problem } from 'stepstream/core';
+import type { Replay } from './replay.js';
+import { counted, type Range, shorten, wholeCharacters } from './text.js';
 
 const EXCERPT_LENGTH = 60;
-const MAX_FIELD_LENGTH = 400;
 
-type Select = (start: number, end: number) => void;
+type Mark = (range: Range) => void;
+type Fit = (text: string) => string;
 
-/** JSON whose long strings are cut, since laying out 200 kB of text is what takes time. */
-function brief(value: unknown, indent?: number): string {
-  const cut = (_key: string, field: unknown): unknown =>
-    typeof field === 'string' && field.length > MAX_FIELD_LENGTH
-      ? `${field.slice(0, MAX_FIELD_LENGTH)}… (${field.length} characters)`
-      : field;
-  return JSON.stringify(value, cut, indent);
+function toJson(value: unknown, fit: Fit, indent?: number): string {
+  return JSON.stringify(
+    value,
+    (_key, field: unknown) => (typeof field === 'string' ? fit(field) : field),
+    indent,
+  );
 }
 
-function ProblemView({
-  problem,
-  text,
-  select,
-}: {
-  problem: Problem;
-  text: string;
-  select: Select;
-}): ReactNode {
-  // A problem at the end of the text is shown by what comes before it.
-  const end = text.trimEnd().length;
-  const isAtEnd = problem.offset >= end;
-  const start = isAtEnd
-    ? Math.max(text.lastIndexOf('\n', end - 1) + 1, end - EXCERPT_LENGTH)
-    : problem.offset;
-  const excerpt = text.slice(start, start + EXCERPT_LENGTH).split('\n', 1)[0]!;
+const lineAt = (text: string, offset: number): number => text.slice(0, offset).split('\n').length;
+
+/** The rest of the line from an offset. The end of the text is shown by what comes before it. */
+function excerptAt(text: string, offset: number): Range {
+  const last = text.trimEnd().length;
+  const start =
+    offset < last ? offset : Math.max(text.lastIndexOf('\n', last - 1) + 1, last - EXCERPT_LENGTH);
+  const [line] = text.slice(start, start + EXCERPT_LENGTH).split('\n', 1);
+  return wholeCharacters(text, { start, end: start + line!.length });
+}
+
+function ProblemView({ problem, text, mark }: { problem: Problem; text: string; mark: Mark }): ReactNode {
+  const { start, end } = excerptAt(text, problem.offset);
   return (
-    <button className="card notice problem" onClick={() => select(start, start + excerpt.length)}>
+    <button className="card notice place problem" onClick={() => mark({ start, end })}>
       <span>
-        <code>{problem.code}</code> on line {text.slice(0, start).split('\n').length}: {problem.message}
+        <code>{problem.code}</code> on line {lineAt(text, start)}: {problem.message}
       </span>
-      <samp>{excerpt}</samp>
+      <samp>{text.slice(start, end)}</samp>
     </button>
   );
 }
 
-function summarise({ settled, error }: Replay): string {
-  if (!settled) return error ? '' : "Paste a model's reply, or load a sample.";
-  const { step, actions, problems } = settled;
-  const counted = (count: number, noun: string): string =>
-    `${count || 'no'} ${noun}${count === 1 ? '' : 's'}`;
-  const found = step.is_final
-    ? 'an answer'
-    : counted(actions?.length ?? Number(step.action !== null), 'action');
-  return `Parsed: ${found}, and ${counted(problems.length, 'problem')}.`;
+interface CallProps {
+  call: Action;
+  result: Replay;
+  mark: Mark;
+  fit: Fit;
 }
 
-export const Results = memo(function Results({ form, select }: { form: Form; select: Select }): ReactNode {
-  const result = replay(form);
-  const { events, count, settled, error } = result;
+function CallView({ call, result: { text, readyAt }, mark, fit }: CallProps): ReactNode {
+  const chunk = readyAt.get(call.id);
+  const isEarly = chunk && chunk.start < text.length;
+  const range = isEarly ? wholeCharacters(text, chunk) : excerptAt(text, text.length);
+  return (
+    <button className="card place ready" onClick={() => mark({ ...range })}>
+      <span>
+        <code>{call.action}</code> was ready{' '}
+        {isEarly
+          ? `by line ${lineAt(text, chunk.end - 1)}, with ${counted(text.length - chunk.end, 'character')} still to come.`
+          : 'only when the text ended.'}
+        {call.doubtful && ' It is doubtful: it may be only an example, so no side effect would run on it.'}
+      </span>
+      {call.input && <samp>{fit(call.input)}</samp>}
+    </button>
+  );
+}
+
+function Events({ result: { events, count } }: { result: Replay }): ReactNode {
+  return (
+    <>
+      <h2>
+        Events ({count > events.length ? `${events.length} of ${count}: later deltas are left out` : count})
+      </h2>
+      <table>
+        <thead>
+          <tr>
+            <th>Chunk</th>
+            <th>Type</th>
+            <th>Fields</th>
+          </tr>
+        </thead>
+        <tbody>
+          {events.map(({ chunk, event: { type, ...fields } }, index) => (
+            <tr key={index} className={type.endsWith('Delta') ? 'muted' : undefined}>
+              <td>{chunk}</td>
+              <td>{type}</td>
+              <td>{type === 'settled' ? '' : toJson('text' in fields ? fields.text : fields, shorten)}</td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </>
+  );
+}
+
+export const Results = memo(function Results({ result, mark }: { result: Replay; mark: Mark }): ReactNode {
+  const [isWhole, setWhole] = useState(false);
+  if (!result.settled) return <div />;
+  const { step, actions, problems } = result.settled;
+  const fit: Fit = isWhole ? (text) => text : shorten;
+  const hasLongField = [...Object.values(step), ...actions.map(({ input }) => input)].some(
+    (field) => typeof field === 'string' && shorten(field) !== field,
+  );
   return (
     <div>
-      <p role="status">{summarise(result)}</p>
-      {error && (
-        <p className="card error" role="alert">
-          {error}
-        </p>
+      {actions.length > 0 && <h2>Calls</h2>}
+      {actions.map((call) => (
+        <CallView key={call.id} call={call} result={result} mark={mark} fit={fit} />
+      ))}
+      {problems.length > 0 && <h2>Problems</h2>}
+      {problems.map((problem, index) => (
+        <ProblemView key={index} problem={problem} text={result.text} mark={mark} />
+      ))}
+      <h2>Settled step</h2>
+      {hasLongField && (
+        <button onClick={() => setWhole(!isWhole)}>
+          {isWhole ? 'Shorten long fields' : 'Show long fields whole'}
+        </button>
       )}
-      {settled && (
-        <>
-          {settled.problems.length > 0 && <h2>Problems</h2>}
-          {settled.problems.map((problem, index) => (
-            <ProblemView key={index} problem={problem} text={form.text} select={select} />
-          ))}
-          <h2>Settled step</h2>
-          <pre className="card step" tabIndex={0}>
-            {brief({ ...settled.step, actions: settled.actions }, 2)}
-          </pre>
-          <h2>
-            Events (
-            {count > events.length ? `${events.length} of ${count}: later deltas are left out` : count})
-          </h2>
-          <table>
-            <thead>
-              <tr>
-                <th>Chunk</th>
-                <th>Type</th>
-                <th>Fields</th>
-              </tr>
-            </thead>
-            <tbody>
-              {events.map(({ chunk, event: { type, ...fields } }, index) => (
-                <tr key={index} className={type.endsWith('Delta') ? 'muted' : undefined}>
-                  <td>{chunk}</td>
-                  <td>{type}</td>
-                  <td>{type === 'settled' ? '' : brief('text' in fields ? fields.text : fields)}</td>
-                </tr>
-              ))}
-            </tbody>
-          </table>
-        </>
-      )}
+      <pre className="card step">{toJson(step, fit, 2)}</pre>
+      <Events result={result} />
     </div>
   );
 });

@@ -1,0 +1,92 @@
+import { type ChangeEvent, type ReactNode, useState } from 'react';
+import type { Form } from './form.js';
+
+interface Option {
+  name: Exclude<keyof Form, 'text' | 'format'>;
+  title?: string;
+  help: string;
+  choices?: string[];
+  isWide?: true;
+  /** Why it does nothing as the form stands, if that is so. */
+  whyIdle?: (form: Form) => string | false;
+}
+
+const OPTIONS: Option[] = [
+  { name: 'size', title: 'Chunk size', help: 'Characters in each push. The step never depends on it.' },
+  { name: 'maxActions', help: 'Actions in one reply. Default 1, or 16 in a dialect.' },
+  {
+    name: 'until',
+    help: 'Where reading stops: at the end, an invented observation or the last action.',
+    choices: ['end', 'observation', 'action'],
+    whyIdle: ({ format, until }) =>
+      format !== 'labels' && until === 'observation' && 'a dialect has no Observation label',
+  },
+  {
+    name: 'start',
+    help: 'The field that the prompt left open.',
+    choices: ['text', 'thought', 'reasoning'],
+    whyIdle: ({ format, start }) =>
+      format !== 'labels' && start === 'thought' && 'a dialect has no Thought label',
+  },
+  {
+    name: 'tools',
+    help: "Names with commas between them, or JSON in OpenAI's format. A call with no marker must name one.",
+    isWide: true,
+    whyIdle: ({ format }) => format === 'labels' && 'only a dialect needs to know the tools',
+  },
+  {
+    name: 'labels',
+    help: 'Other words, as JSON: {"answer": ["Answer"]}',
+    isWide: true,
+    whyIdle: ({ format }) => format !== 'labels' && 'a dialect reads no labels',
+  },
+];
+
+interface OptionsProps {
+  form: Form;
+  onChange: (fields: Partial<Form>) => void;
+}
+
+function OptionField({ option, form, onChange }: OptionsProps & { option: Option }): ReactNode {
+  const { name, title = name, help, choices, isWide, whyIdle } = option;
+  const reason = whyIdle?.(form);
+  const props = {
+    id: name,
+    value: form[name],
+    'aria-describedby': `${name}-help`,
+    onChange: ({ target }: ChangeEvent<HTMLInputElement | HTMLSelectElement>) =>
+      onChange({ [name]: target.value }),
+  };
+  return (
+    <div className={isWide && 'wide'}>
+      <label htmlFor={name}>{title}</label>
+      {choices ? (
+        <select {...props}>
+          {choices.map((choice) => (
+            <option key={choice}>{choice}</option>
+          ))}
+        </select>
+      ) : (
+        <input spellCheck={false} {...props} />
+      )}
+      <small id={`${name}-help`} className={reason && form[name] ? 'idle' : 'muted'}>
+        {reason ? `This does nothing here: ${reason}.` : help}
+      </small>
+    </div>
+  );
+}
+
+export function Options(props: OptionsProps): ReactNode {
+  // In one column, open options would stand between the text and its results.
+  const [startsOpen] = useState(() => matchMedia('(width >= 48rem)').matches);
+  return (
+    <details open={startsOpen}>
+      <summary>Options</summary>
+      <div className="options">
+        {OPTIONS.map((option) => (
+          <OptionField key={option.name} option={option} {...props} />
+        ))}
+      </div>
+    </details>
+  );
+}
