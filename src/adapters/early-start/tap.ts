@@ -2,6 +2,8 @@ import { Char } from '../../common/chars.js';
 import { Nesting } from '../../json/nesting.js';
 import type { ModelChunk, ToolCallChunk } from '../../protocol/model.js';
 import { BodyDecoder } from '../../providers/body-decoder.js';
+import { utf8Decoder } from '../../providers/framing/utf8.js';
+import { skipProse } from './skip-prose.js';
 
 export interface WrittenCall {
   name: string;
@@ -60,6 +62,8 @@ export function tap(response: Response, listener: ReplyListener): Response {
     else if (chunk.type === 'finish') end(chunk.reason !== 'length' && chunk.reason !== 'filtered');
   };
   let decoder: BodyDecoder | undefined = new BodyDecoder(note, {});
+  const textOf = utf8Decoder();
+  const read = skipProse((text) => decoder?.read(text));
 
   const reader = body.getReader();
   // A connection can break while nobody is reading.
@@ -69,8 +73,8 @@ export function tap(response: Response, listener: ReplyListener): Response {
   const pass = ({ value }: { value?: Uint8Array }): void => {
     if (isCancelled) return;
     try {
-      if (value) decoder?.read(value);
-      else decoder?.end();
+      if (!value) decoder?.end();
+      else if (decoder) read(textOf(value));
     } catch {
       // The framework finds any fault in the same bytes, and says so in its own way.
       end(false);
