@@ -17,7 +17,9 @@ const REPLIES = {
 };
 const sdk = PEERS['AI SDK'];
 const queries = [];
-const tools = { search: sdk.define('search', z.object({ query: z.string() }), ({ query }) => queries.push(query)) };
+const tools = {
+  search: sdk.define('search', z.object({ query: z.string() }), ({ query }) => queries.push(query)),
+};
 
 /** CPU time, since the difference is smaller than what other processes do to the clock. */
 async function microseconds(contender) {

@@ -224,6 +224,35 @@ describe("the framework's call", () => {
   });
 });
 
+describe('a call after prose', () => {
+  async function callsIn(body, size) {
+    const execute = vi.fn();
+    const pieces = body.match(new RegExp(`[^]{1,${size}}`, 'g')).map(bytesOf);
+    const fetch = async () => new Response(ReadableStream.from(pieces));
+    await (await earlyStart({ search: { inputSchema: schema, execute } }, { fetch }).fetch(NOWHERE)).text();
+    return execute.mock.calls.map(([args]) => args);
+  }
+
+  test.each(Object.keys(WIRES))('starts on %s, however long the lines and the pieces', async (wire) => {
+    const { tokens, close } = WIRES[wire]({ calls: [call('search')] });
+    for (const prose of ['Let me look.', 'Of "tool_calls" and "tool_use".', 'Long. '.repeat(2000)]) {
+      const first = WIRES[wire]({ text: [prose, ' Now.', ''] });
+      const body = first.open + first.tokens.slice(0, 2).join('') + tokens.join('') + close;
+      // The Responses API numbers its events.
+      const unnumbered = body.replace(/"sequence_number":\d+,/g, '');
+      for (const size of [5, 1400, 100_000]) expect(await callsIn(unnumbered, size)).toEqual([OTTERS]);
+    }
+  });
+
+  test('waits after a call to a custom tool of the Responses API', async () => {
+    const item = { type: 'custom_tool_call', call_id: 'c', name: 'send', input: 'Hello' };
+    const custom = `data: ${JSON.stringify({ type: 'response.output_item.done', output_index: 9, item })}\n\n`;
+    expect(
+      await callsIn(custom + framesOf('OpenAI Responses', { calls: [call('search')] }).join(''), 1400),
+    ).toEqual([]);
+  });
+});
+
 test('at most 64 calls of a reply start early', async () => {
   const { signals, request } = setUp();
   await request(Array(70).fill(call('search')));

@@ -16,7 +16,7 @@ export const call = (name, query = 'otters') => ({
 });
 
 /** A provider that writes `calls` and a last one to `other`, which it holds back until `hold` ends. Then it answers. */
-async function serveCalls(wire, calls, hold, log) {
+export async function serveCalls(wire, calls, hold, log) {
   return serve(async (response, number) => {
     const reply = number ? { text: ['Done'] } : { calls: [...calls, call('other')] };
     const { type = 'text/event-stream', open, tokens, close } = WIRES[wire](reply);
