@@ -7,6 +7,8 @@ export async function bundle(names) {
   const { outputFiles, metafile } = await build({
     stdin: { contents: `export ${names}`, resolveDir: import.meta.dirname },
     absWorkingDir: join(import.meta.dirname, '..'),
+    // Without the paths of tsconfig.json, names resolve to dist, as a user's do.
+    tsconfigRaw: {},
     bundle: true,
     minify: true,
     format: 'esm',
