@@ -7,6 +7,8 @@ import { parseArgs } from 'node:util';
 const SECTIONS = [
   'race',
   'tap',
+  'handshakes',
+  'import',
   'relay',
   'tokens',
   'whole',
