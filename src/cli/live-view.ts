@@ -49,6 +49,10 @@ export class LiveView {
           'red',
           `${tag}${event.action}, which the rest of the reply did not bear out`,
         );
+      case 'answerCancelled':
+        return this.#line('Taken back', 'gray', 'that was not the answer');
+      case 'source':
+        return this.#line('Source', 'blue', event.url);
       case 'inputRepaired':
         return this.#line('Repaired', 'yellow', tag + event.repaired);
       case 'toolStart':

@@ -1,5 +1,5 @@
 import { Command, Option } from 'commander';
-import type { Observable } from 'rxjs';
+import type { Agent } from '../agents/agent.js';
 import { createAgent, createReActAgent } from '../agents/create-agent.js';
 import type { AgentOptions } from '../agents/options.js';
 import { createPlanExecuteAgent } from '../agents/plan/plan-execute-agent.js';
@@ -12,7 +12,7 @@ import { demoTools } from '../demo/tools.js';
 import { fileMemory } from '../node/file-memory.js';
 import { writeFileTool } from '../node/write-file.js';
 import type { Model } from '../protocol/model.js';
-import type { RunEvent, RunEnd } from '../protocol/run.js';
+import type { RunEnd } from '../protocol/run.js';
 import type { Tool } from '../protocol/tool.js';
 import { scriptedServer } from '../testing/scripted-server.js';
 import { dialectOption } from './dialect-flag.js';
@@ -36,11 +36,7 @@ interface Flags extends ModelFlags, OutputFlags, LoopFlags {
   workspace?: string;
 }
 
-interface AnyAgent {
-  run(task: string, options: { signal: AbortSignal }): Observable<RunEvent>;
-}
-
-function buildAgent(model: Model, tools: Tool[], flags: Flags): AnyAgent {
+function buildAgent(model: Model, tools: Tool[], flags: Flags): Agent {
   const { mode, memory, workspace, until, language, maxSteps, maxActions, nativeTools, dialect } = flags;
   if (workspace) tools.push(writeFileTool(workspace));
   const options = { model, tools, until, language, maxSteps, maxActions, nativeTools, dialect };
@@ -51,7 +47,7 @@ function buildAgent(model: Model, tools: Tool[], flags: Flags): AnyAgent {
   return createReflexionAgent({ ...options, memory: memory ? fileMemory(memory, { onDamage }) : undefined });
 }
 
-async function runAgent(agent: AnyAgent, task: string, flags: Flags): Promise<void> {
+async function runAgent(agent: Agent, task: string, flags: Flags): Promise<void> {
   const interruption = new AbortController();
   process.once('SIGINT', () => interruption.abort());
   const end = (await showEvents(agent.run(task, { signal: interruption.signal }), flags)) as RunEnd;
