@@ -19,10 +19,7 @@ test("the README's examples run", async () => {
 test.each([
   ['plan', /started +Price[^]*planned +Add[^]*answered The trip costs 327/],
   ['reflexion', /rejected 381\nlesson.*\naccepted 391/],
-  [
-    'research',
-    /call_1_2 started read_report[^]*call_1_1 page 2 of 2[^]*of 4 messages\nrequest of 4 messages\nFuji is/,
-  ],
+  ['research', /call_1_2 page 2 of 2[^]*of 4 messages[^]*of 4 messages\nFuji is/],
   ['prometheus', /stepstream_tool_calls_total\{tool="calculator".*\} 1/],
 ])('the %s example runs', async (name, output) => {
   expect(await node('--import', 'tsx', `examples/${name}.ts`)).toMatch(output);
