@@ -98,3 +98,21 @@ describe('misuse', () => {
     }
   });
 });
+
+test('an indent counts when it comes at the end of a token', () => {
+  const tokens = [
+    'Action: go\n',
+    'a',
+    'b\n  ',
+    'Action Input: x\n',
+    'y',
+    'z\n    ',
+    'Thought: mine\n',
+    'y',
+    'z\n  ',
+    'Thought: no',
+  ];
+  // The short way is taken only once the table has learned the text.
+  const inputs = [0, 1].map(() => parsed(tokens).step.action_input);
+  expect(inputs).toEqual(Array(2).fill('x\nyz\n    Thought: mine\nyz'));
+});

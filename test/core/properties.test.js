@@ -52,7 +52,7 @@ test('deltas join to the settled values, and none is empty or splits a pair', ()
     const { events, step } = parsed(cut(text, lengths), options);
     expect(textOf(events, 'thoughtDelta')).toBe(step.thought);
     expect(textOf(events, 'answerDelta')).toBe(step.final_answer ?? '');
-    expect(step.is_final ? '' : textOf(events, 'actionInputDelta')).toBe(step.action_input ?? '');
+    expect(step.action === null ? '' : textOf(events, 'actionInputDelta')).toBe(step.action_input ?? '');
     for (const value of [step.thought, step.action, step.action_input, step.final_answer]) {
       expect(value?.trim() ?? null).toBe(value);
     }
@@ -66,7 +66,7 @@ test('deltas join to the settled values, and none is empty or splits a pair', ()
 
 test('any text settles once, with its events in order', () => {
   const order =
-    /^(reasoningDelta )?(textDelta )?(thoughtDelta )?(actionStart (actionInputDelta )?(actionReady |(actionReady )?actionCancelled (answerDelta )?finalAnswer )|(answerDelta )?finalAnswer )?settled$/;
+    /^(reasoningDelta )?(textDelta )?(thoughtDelta )?(actionStart (actionInputDelta )?(actionReady |(actionReady )?actionCancelled ((answerDelta )?finalAnswer )?)|(answerDelta )?finalAnswer )?settled$/;
   const anyText = fc.oneof(texts, fc.string({ unit: 'binary' }));
   const property = fc.property(anyText, sizes, optionSets, (text, lengths, options) => {
     const types = joinDeltas(parsed(cut(text, lengths), options).events).map((event) => event.type);

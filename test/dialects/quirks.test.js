@@ -126,6 +126,15 @@ describe('in an agent', () => {
     });
   });
 
+  test('an example of a side effect does not run, and the call does once it is written alone', async () => {
+    const call = '{"name": "f", "arguments": {"input": "x"}}';
+    const model = scriptedModel([`I could send ${call} next.`, `\`\`\`json\n${call}\n\`\`\``, 'Done']);
+    const seen = [];
+    const f = () => seen.push(model.requests.length);
+    await ran(createAgent({ model, tools: { f }, dialect: dialects.hermes() }));
+    expect([seen, lastMessage(model.requests[1])]).toEqual([[2], expect.stringContaining('alone')]);
+  });
+
   test('the model is told of a malformed call', async () => {
     const model = scriptedModel(['<tool_call>{"name": "f", "arguments": {oops}}</tool_call>', 'Done']);
     const { end } = await ran(createReActAgent({ model, tools, dialect: dialects.hermes() }));

@@ -35,6 +35,8 @@ export interface Tags {
 /** A tag with one of these after it is being named, not used. */
 const CLOSES_QUOTE = /(?=[`,.)]|["']\W)/;
 const ENDS_WORD = regex`${CLOSES_QUOTE}|(?= )`;
+/** No value quotes calls this deeply: these are calls that were never closed. */
+const MAX_OPEN_TAGS = 64;
 const NOTHING = /[^\s\S]/;
 
 /**
@@ -92,7 +94,7 @@ export class TaggedCalls {
     let [openValues, openCalls, hasMarkup] = [0, 0, false];
     for (;;) {
       const match = yield* textUntil(this.#inValue, args);
-      if (!match) throw MALFORMED;
+      if (!match || openValues + openCalls > MAX_OPEN_TAGS) throw MALFORMED;
       const [tag, valueEnd, callEnd, callStart, key, isString] = match;
       const lineBreak = args.takeLineBreak();
       const isMisplaced = match.at(-1) !== undefined;

@@ -38,12 +38,10 @@ function readJson(text: string, name: string): unknown {
 
 function readTools(text: string): Tools {
   if (/^\s*[[{]/.test(text)) return [readJson(text, 'tools')].flat() as Tools;
-  return text
-    .match(/[^\s,"']+/g)
-    ?.map((name) => ({
-      type: 'function',
-      function: { name, description: '', parameters: { type: 'object' } },
-    }));
+  return text.match(/[^\s,"']+/g)?.map((name) => ({
+    type: 'function',
+    function: { name, description: '', parameters: { type: 'object' } },
+  }));
 }
 
 export function optionsOf({ format, maxActions, until, start, labels, tools }: Form): ParseOptions {
