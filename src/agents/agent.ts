@@ -12,7 +12,7 @@ import { decide } from './decide.js';
 import { abandonRound } from './loop/round.js';
 import { type AgentOptions, RESUME_OPTIONS, type RunOptions } from './options.js';
 import { OutputReader } from './output.js';
-import { newRecord, pendingOf, type RunRecord } from './record.js';
+import { append, newRecord, pendingOf, type RunRecord } from './record.js';
 import { Run } from './run.js';
 import { readSnapshot, writeSnapshot } from './stored/snapshot.js';
 
@@ -62,7 +62,7 @@ function conversationOf(input: string | readonly Message[], history: readonly Me
 function conclude(run: Run, { reply, ...ending }: Ending): void {
   const { record } = run;
   if (run.signal.aborted) return;
-  if (ending.answer !== null) record.messages.push(reply ?? { role: 'assistant', content: ending.answer });
+  if (ending.answer !== null) append(record, [reply ?? { role: 'assistant', content: ending.answer }]);
   if (ending.outcome !== 'paused') return run.end(ending);
   const pause = { pending: pendingOf(record), snapshot: writeSnapshot(record) };
   record.loop.open = undefined;

@@ -1,11 +1,12 @@
 import { checkKeys } from '../common/checks.js';
 import { hasCode, invalid } from '../common/errors.js';
-import { copyOf, isRecord } from '../json/values.js';
+import { copyOf } from '../json/values.js';
 import { checkMessages } from '../protocol/messages.js';
 import type { Message, Model, ToolChoice } from '../protocol/model.js';
 import type { RunState } from '../protocol/run.js';
 import type { DefinedTool, Tool, ToolCallWith, Tools } from '../protocol/tool.js';
 import { listTools, type ReadyTool, readyTool, type ToolTable } from '../tools/tool-table.js';
+import { memoOf } from './record.js';
 import type { Run } from './run.js';
 
 /** A request as it stands. Its messages, state and memo are copies. */
@@ -39,7 +40,7 @@ export interface StepChanges<Context = unknown> {
   tools?: Tools<ToolCallWith<Context>> | readonly (string | Tool<ToolCallWith<Context>>)[];
   toolChoice?: ToolChoice;
   messages?: readonly Message[];
-  /** JSON to store with the reply, under keys of your own. */
+  /** JSON to store with the next reply, under keys of your own. */
   memo?: Record<string, unknown>;
 }
 
@@ -52,8 +53,6 @@ export interface Choices extends Pick<StepInfo, 'role' | 'model' | 'instructions
   tools: ToolTable;
   toolChoice?: ToolChoice;
   messages: readonly Message[];
-  /** Set only if a hook has added to it. */
-  memo?: Record<string, unknown>;
 }
 
 const CHANGES = ['model', 'instructions', 'tools', 'toolChoice', 'messages', 'memo'];
@@ -73,11 +72,10 @@ function chosenTools(chosen: NonNullable<StepChanges['tools']>, from: ToolTable,
 
 /** The choices as the agent's hooks leave them. */
 export async function choose(run: Run, draft: Choices, isFull = false): Promise<Choices> {
-  const { context, signal, track } = run;
-  const stored = draft.messages.findLast(({ memo }) => isRecord(memo))?.memo as Choices['memo'];
+  const { context, signal, track, record } = run;
   let choices = { ...draft, messages: copyOf(draft.messages) };
   for (const hook of [run.options.beforeStep ?? []].flat()) {
-    const { role, model, instructions, task, memo = stored ?? {} } = choices;
+    const { role, model, instructions, task } = choices;
     const state = copyOf(run.state);
     const tools = [...run.offered(choices.tools).values()].map(({ definition }) => definition);
     const request = {
@@ -87,7 +85,7 @@ export async function choose(run: Run, draft: Choices, isFull = false): Promise<
       task,
       tools,
       messages: [...choices.messages],
-      memo: copyOf(memo),
+      memo: copyOf(memoOf(record)),
     };
     const changes =
       (await hook({ ...request, iteration: state.iteration, state, context, signal, isFull, track })) ?? {};
@@ -103,8 +101,8 @@ export async function choose(run: Run, draft: Choices, isFull = false): Promise<
       tools: changes.tools ? chosenTools(changes.tools, choices.tools, run) : choices.tools,
       toolChoice: changes.toolChoice ?? choices.toolChoice,
       messages: changes.messages ?? choices.messages,
-      memo: changes.memo ? { ...memo, ...changes.memo } : choices.memo,
     };
+    if (changes.memo) record.newMemo = { ...memoOf(record), ...changes.memo };
   }
   return choices;
 }
@@ -122,7 +120,7 @@ export async function sendChosen(
     await send(first);
   } catch (error) {
     if (!hasCode(error, 'context_full') || hasOutput()) throw error;
-    const second = await choose(run, { ...draft, memo: first.memo }, true);
+    const second = await choose(run, draft, true);
     const isSame =
       second.model === first.model && JSON.stringify(second.messages) === JSON.stringify(first.messages);
     if (isSame) throw error;

@@ -43,9 +43,14 @@ function madeFrom(messages: Message[], covers: number): string {
   return fingerprint(messages.slice(0, covers).map(gistOf).join());
 }
 
-function shortened({ messages, task }: StepInfo, summary: Summary | undefined): Message[] {
+function placeOfTask({ messages, task }: StepInfo): number {
+  return messages.findLastIndex(({ role, content }) => role === 'user' && content === task);
+}
+
+function shortened(step: StepInfo, summary: Summary | undefined): Message[] {
+  const { messages } = step;
   if (!summary) return messages;
-  const taskAt = messages.findLastIndex(({ role, content }) => role === 'user' && content === task);
+  const taskAt = placeOfTask(step);
   const kept = messages
     .slice(0, summary.covers)
     .filter(({ role }, index) => role === 'system' || index === taskAt);
@@ -96,8 +101,8 @@ export function compact(options: CompactOptions): BeforeStep {
 
   return async (step) => {
     const { messages, task, isFull, signal } = step;
-    const stored = step.memo['summary'] as Summary | undefined;
-    const earlier = stored && stored.madeFrom === madeFrom(messages, stored.covers) ? stored : undefined;
+    const stored = (step.memo['summaries'] ?? []) as Summary[];
+    const earlier = stored.findLast((summary) => summary.madeFrom === madeFrom(messages, summary.covers));
     const current = shortened(step, earlier);
     const size = current.reduce((sum, message) => sum + tokensOf(message), 0);
     if (size <= maxTokens && !isFull) return { messages: current };
@@ -116,6 +121,12 @@ export function compact(options: CompactOptions): BeforeStep {
     );
     if (!text) return { messages: current };
     const summary = { text, covers, madeFrom: madeFrom(messages, covers) };
-    return { messages: shortened(step, summary), memo: { summary } };
+    // A plan's other steps, and later trials, share only what came before the task.
+    const isShared = covers <= placeOfTask(step);
+    const shared = isShared ? undefined : stored.find((other) => other.covers <= placeOfTask(step));
+    return {
+      messages: shortened(step, summary),
+      memo: { summaries: shared ? [shared, summary] : [summary] },
+    };
   };
 }

@@ -1,3 +1,4 @@
+import { isRecord } from '../json/values.js';
 import type { Message } from '../protocol/model.js';
 import type { ErrorKind, PendingAction, RunStart, RunState } from '../protocol/run.js';
 import type { Call } from '../tools/call.js';
@@ -56,6 +57,8 @@ export interface RunRecord {
   /** By a call's key: those that have succeeded, and the side effects. */
   succeeded: Record<string, true>;
   deeds: Record<string, Deed>;
+  /** What hooks have stored since the last reply. The next one takes it. */
+  newMemo?: Record<string, unknown>;
   /** The latest loop. */
   loop: LoopState;
   /** Where the agent's strategy has got to. */
@@ -78,6 +81,16 @@ export function newRecord(given: Pick<RunRecord, 'agent' | 'traceId' | 'scope' |
     deeds: {},
     loop: newLoop(0),
   };
+}
+
+export function memoOf({ newMemo, input, messages }: RunRecord): Record<string, unknown> {
+  return newMemo ?? [...input, ...messages].map(({ memo }) => memo).findLast(isRecord) ?? {};
+}
+
+/** Appends a reply, and whatever answers it. */
+export function append(record: RunRecord, [reply, ...results]: Message[]): void {
+  record.messages.push(record.newMemo ? { ...reply!, memo: record.newMemo } : reply!, ...results);
+  record.newMemo = undefined;
 }
 
 export function pendingOf({ loop }: RunRecord): PendingAction[] {

@@ -163,6 +163,19 @@ describe('in a long run', () => {
     },
   );
 
+  test("one summary of the earlier turns serves a plan's every request, and the next turn", async () => {
+    const summariser = scriptedModel(() => 'Summary');
+    const beforeStep = compact({ model: summariser, maxTokens: 1000 });
+    const { agent } = scriptedAgent(() => 'Done', { create: AGENTS[2][1], beforeStep });
+    const chat = ['word '.repeat(1000), 'Yes', 'A task'].map((content, index) => ({
+      role: index % 2 ? 'assistant' : 'user',
+      content,
+    }));
+    const { messages } = (await ran(agent, chat)).end;
+    await agent.ask([...chat, ...stored(messages), { role: 'user', content: 'More' }]);
+    expect(summariser.requests).toHaveLength(1);
+  });
+
   test('a stored summary serves the next turn, unless what it covers was edited', async () => {
     const summariser = scriptedModel(() => 'Summary');
     const { agent, requests } = long({ beforeStep: compact({ model: summariser, maxTokens: 2500 }) });

@@ -40,10 +40,11 @@ async function play(create, script, abortAt) {
     const { reply, index } = JSON.parse(json);
     return { ...script[reply].calls[index], reply, index };
   };
-  const execute = async (json) => {
+  const execute = async (json, { progress }) => {
     const plan = planOf(json);
     log.push({ ...plan, type: 'start' });
     await wait(plan.ticks * 5);
+    progress('nearly');
     log.push({ ...plan, type: 'end' });
     if (plan.fails) throw new Error('Down');
     return `done ${json}`;

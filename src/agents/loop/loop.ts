@@ -11,7 +11,7 @@ import type { Ending } from '../agent.js';
 import { choose, type Choices, sendChosen } from '../before-step.js';
 import { paragraphs } from '../options.js';
 import type { OutputReader } from '../output.js';
-import type { Round } from '../record.js';
+import { append, type Round } from '../record.js';
 import { follow, type Run } from '../run.js';
 import { describeFailure, describeResult } from './feedback.js';
 import { wordingOf } from './prompts.js';
@@ -70,7 +70,7 @@ export class Loop {
     logCalls(run, step?.calls ?? []);
     const round = step && !step.isSettled ? step.round() : run.record.loop.open;
     if (round?.calls.length) abandonRound(run, round);
-    else if (round?.reply.content && !this.#settings.relay) run.record.messages.push(round.reply);
+    else if (round?.reply.content && !this.#settings.relay) append(run.record, [round.reply]);
   }
 
   async #playRound(): Promise<Ending | undefined> {
@@ -145,8 +145,8 @@ export class Loop {
     await this.#finishCalls(this.#step!.choices);
   }
 
-  async #resumeCalls({ calls, reply, hadOwnTools }: Round): Promise<void> {
-    const draft = { ...draftOf(this.#run, this.#settings.model), memo: reply.memo as Choices['memo'] };
+  async #resumeCalls({ calls, hadOwnTools }: Round): Promise<void> {
+    const draft = draftOf(this.#run, this.#settings.model);
     const choices = hadOwnTools ? await choose(this.#run, draft) : draft;
     this.#controller.signal.throwIfAborted();
     this.#schedule(choices.tools).resume(calls);

@@ -2,7 +2,7 @@ import { withAttachments } from '../../protocol/messages.js';
 import type { Message } from '../../protocol/model.js';
 import type { Call, Told } from '../../tools/call.js';
 import type { AgentOptions } from '../options.js';
-import type { Round } from '../record.js';
+import { append, type Round } from '../record.js';
 import type { Run } from '../run.js';
 import { wordingOf } from './prompts.js';
 
@@ -62,7 +62,7 @@ export function closeRound(run: Run, round: Round): void {
   const { loop, messages } = run.record;
   loop.open = undefined;
   loop.rounds.push(messages.length);
-  messages.push(...roundMessages(round, run.options));
+  append(run.record, roundMessages(round, run.options));
 }
 
 /** Keeps what the open round had said and done, so that the record is true and can be continued from. */

@@ -97,7 +97,6 @@ export class ModelStep {
       this.#request.signing.before(),
     );
     if (isWritten && calls.length) reply.inLabels = true;
-    if (this.choices.memo) reply.memo = this.choices.memo;
 
     const problems = this.#settled?.problems;
     if (this.#overruled)
