@@ -18,6 +18,11 @@ async function runExample(page, phrase, given, result) {
 }
 
 describe('the example of', () => {
+  test('events', async () => {
+    const types = await runExample('events', 'createStepParser', {}, '[...new Set(types)]');
+    expect(types).toEqual(['thoughtDelta', 'actionStart', 'actionInputDelta', 'actionReady', 'settled']);
+  });
+
   test('a tool', async () => {
     const weather = await runExample(
       'tools',
