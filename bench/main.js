@@ -18,6 +18,7 @@ const SECTIONS = [
   'budget',
   'growth',
   'load',
+  'handler',
   'servers',
   'size',
   'head-start',

@@ -35,7 +35,7 @@ export { fromStream } from './providers/from-stream.js';
 export { modelChunkStream } from './providers/model-chunk-stream.js';
 
 export type { Conversation, Part, Turn } from './ui/conversation.js';
-export { readSSE } from './ui/read-sse.js';
-export { reduceConversation } from './ui/reduce-conversation.js';
+export { readSSE, type SentEvent } from './ui/read-sse.js';
+export { type ConversationEvent, reduceConversation } from './ui/reduce-conversation.js';
 export { toAsyncIterable } from './operators/to-async-iterable.js';
 export { type SSEOptions, toSSEResponse } from './wire/to-sse-response.js';

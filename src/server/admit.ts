@@ -1,26 +1,42 @@
 import { hasCode } from '../common/errors.js';
 import type { Decisions } from '../protocol/run.js';
-import type { AgUiIds } from '../wire/ag-ui/encoder.js';
-import type { Protocol } from '../wire/frames.js';
-import { chatOf } from './digest.js';
-import { Lease, takeChat } from './lease.js';
-import type { Admitted } from './host-run.js';
+import { CHAT_FORMATS } from '../wire/chat-formats.js';
+import type { Post, PostedTool } from '../wire/post.js';
+import { chatOf, digest } from './digest.js';
+import type { Chat } from './history.js';
 import { readJsonBody, Refusal } from './http.js';
+import { Lease, takeChat } from './lease.js';
 import type { Settings } from './options.js';
-import { readAgUiPost } from '../wire/ag-ui/post.js';
-import { readAiSdkPost } from '../wire/ai-sdk/post.js';
-import type { Pause, Post } from '../wire/post.js';
-import { readStepstreamPost } from '../wire/stepstream/post.js';
+import { type Pause, readPause } from './pause.js';
+import { ChatRecord } from './record/chat-record.js';
+import { entriesBefore, postedTurns } from './record/first-turns.js';
+import type { RunKey, StoredPause } from './store.js';
 
-const READERS: Record<Protocol, (body: Record<string, unknown>) => Post> = {
-  'ai-sdk': readAiSdkPost,
-  'ag-ui': readAgUiPost,
-  stepstream: readStepstreamPost,
-};
+interface Resumption {
+  stored: StoredPause;
+  pause: Pause;
+  decisions: Decisions;
+}
+
+/** A run that holds its chat, and whose start is in the record. */
+export interface Admitted {
+  lease: Lease;
+  record: ChatRecord;
+  chat: Chat;
+  context: unknown;
+  post: Post;
+  /** The client's own tools, of those that the server allows. */
+  tools: PostedTool[];
+  /** Stands for the message that the run answers. */
+  question: string;
+  /** The ids of the messages that it replaced. */
+  replaced: string[];
+  resumes: Resumption | undefined;
+}
 
 /** A post that does not fit the chat's pause. AG-UI's client expects to hear of it in a stream. */
 export class Mismatch extends Refusal {
-  readonly ids: AgUiIds | undefined;
+  readonly ids: Post['ids'];
 
   constructor(message: string, { ids }: Post) {
     super(409, message);
@@ -30,9 +46,10 @@ export class Mismatch extends Refusal {
 
 const NOT_WAITING = 'No run of this chat awaits a decision';
 
-function readPost({ protocol }: Settings, body: Record<string, unknown>): Post {
+/** Whatever goes wrong in reading what was posted is the client's mistake. */
+function fromClient<Value>(read: () => Value): Value {
   try {
-    return READERS[protocol](body);
+    return read();
   } catch (error) {
     throw new Refusal(
       400,
@@ -41,38 +58,96 @@ function readPost({ protocol }: Settings, body: Record<string, unknown>): Post {
   }
 }
 
-function decisionsOf(post: Post, pause: Pause | undefined): Admitted['resumes'] {
-  if (!pause) throw new Mismatch(NOT_WAITING, post);
-  const entries = pause.pending.map((call) => [call.id, post.decide!(call, pause)] as const);
-  if (entries.some(([, decision]) => decision === undefined)) {
-    throw new Mismatch('The decisions are not one for each call that the run waits for', post);
-  }
-  return { pause, decisions: Object.fromEntries(entries) as Decisions };
+function allowedTools({ postedTools }: Settings, post: Post): PostedTool[] {
+  const tools = postedTools && post.tools ? fromClient(post.tools) : [];
+  const byName = new Map(tools.map((tool) => [tool.name, tool]));
+  return [...byName.values()].filter(({ name }) => !Array.isArray(postedTools) || postedTools.includes(name));
 }
 
-/** Reads a POST, and takes the chat for it. A post that is refused changes nothing. */
-export async function admit(settings: Settings, request: Request, owner: string): Promise<Admitted> {
-  const { store, ask, protocol, limits } = settings;
-  const body = await readJsonBody(request, limits.maxBodyBytes);
-  const post = readPost(settings, body);
-  const chat = await chatOf(owner, post.chatId);
-  const context = settings.context
-    ? await settings.context(request, { owner, chatId: chat.chatId, body })
-    : {};
+export async function openRecord({ history, askHistory }: Settings, chat: Chat): Promise<ChatRecord> {
+  return new ChatRecord(history, chat, await askHistory(() => history.read(chat)));
+}
 
-  const lease = await takeChat(settings, chat, '', () => post.decide !== undefined);
-  if (!(lease instanceof Lease)) throw new Mismatch(NOT_WAITING, post);
-  try {
-    await lease.takeSlot(owner);
-    // In the other protocols, a new message takes the place of a decision.
-    const stored = post.decide || protocol === 'ag-ui' ? await ask(() => store.pause(chat.key)) : undefined;
-    const pause = stored && (JSON.parse(stored.json) as Pause);
-    if (!post.decide && pause?.pending.some(({ runsOnClient }) => !runsOnClient)) {
-      throw new Mismatch('An interrupt is open. Answer it in resume first.', post);
-    }
-    return { lease, chat, context, post, resumes: post.decide && decisionsOf(post, pause) };
-  } catch (error) {
-    await lease.release();
-    throw error;
+/** The store's pause, if the record agrees that it is open. A store can come back with one that has been taken. */
+export async function openPause(
+  { store, ask }: Settings,
+  chat: Chat,
+  { turns }: ChatRecord,
+): Promise<StoredPause | undefined> {
+  const run = turns.at(-1)?.pause?.run;
+  const stored = run ? await ask(() => store.pause(chat.key)) : undefined;
+  return stored?.run === run ? stored : undefined;
+}
+
+async function readDecisions({ store, ask }: Settings, chat: Chat, post: Post): Promise<Resumption> {
+  const stored = await ask(() => store.pause(chat.key));
+  if (!stored) throw new Mismatch(NOT_WAITING, post);
+  const pause = readPause(stored);
+  const entries = pause.pending.map(
+    (call) => [call.id, fromClient(() => post.decide!(call, pause))] as const,
+  );
+  if (entries.some(([, decision]) => decision === undefined))
+    throw new Mismatch('The decisions are not one for each call that the run waits for', post);
+  return { stored, pause, decisions: Object.fromEntries(entries) as Decisions };
+}
+
+async function recordResumption(
+  settings: Settings,
+  { lease, record, post, resumes }: Admitted,
+): Promise<void> {
+  const { stored, pause } = resumes!;
+  if (!pause.version && !record.turns.length) {
+    for (const entry of entriesBefore(pause, stored.run, post.earlier))
+      await record.add(entry, settings.askHistory);
   }
+  if (record.turns.at(-1)?.pause?.run !== stored.run) throw new Mismatch(NOT_WAITING, post);
+  await record.add({ type: 'resume', run: lease.key.run }, settings.askHistory);
+}
+
+async function recordMessage(
+  settings: Settings,
+  { lease, record, chat, post, replaced }: Admitted,
+): Promise<void> {
+  // In the other protocols, a new message takes the place of a decision.
+  const stored = settings.protocol === 'ag-ui' && (await openPause(settings, chat, record));
+  if (stored && readPause(stored).pending.some(({ runsOnClient }) => !runsOnClient))
+    throw new Mismatch('An interrupt is open. Answer it in resume first.', post);
+
+  const { id, user } = post.message!;
+  const known = record.turns.findLastIndex((turn) => turn.id === id);
+  const keep = known < 0 ? record.turns.length : known;
+  for (const turn of record.turns.slice(keep)) replaced.push(turn.id, turn.replyId);
+  const turns = record.turns.length ? [] : postedTurns(post.earlier);
+  turns.push({ id, user, replyId: crypto.randomUUID(), pieces: [], messages: [] });
+  await record.add({ type: 'turns', run: lease.key.run, keep, turns }, settings.askHistory);
+}
+
+/** Reads a POST, and takes the chat for it. If a run is answering that very message, it gives that run. */
+export async function admit(settings: Settings, request: Request, owner: string): Promise<Admitted | RunKey> {
+  const body = await readJsonBody(request, settings.limits.maxBodyBytes);
+  const post = fromClient(() => CHAT_FORMATS[settings.protocol].readPost(body));
+  const { chatId, message } = post;
+  const chat = await chatOf(owner, chatId);
+  const resumes = message ? undefined : await readDecisions(settings, chat, post);
+  const question = message ? await digest([message.id, message.user]) : (resumes?.pause.question ?? '');
+  const tools = resumes?.pause.tools ?? allowedTools(settings, post);
+  const context = settings.context ? await settings.context(request, { owner, chatId, body }) : {};
+
+  const lease = await takeChat(
+    settings,
+    chat,
+    question,
+    (holder) => !message || holder.question === question,
+  );
+  if (!(lease instanceof Lease)) {
+    if (message) return lease;
+    throw new Mismatch(NOT_WAITING, post);
+  }
+  return lease.guard(async () => {
+    await lease.takeSlot(owner);
+    const record = await openRecord(settings, chat);
+    const admitted = { lease, record, chat, context, post, tools, question, replaced: [], resumes };
+    await (message ? recordMessage : recordResumption)(settings, admitted);
+    return admitted;
+  });
 }

@@ -1,15 +1,18 @@
 import { hasCode, invalid } from '../common/errors.js';
+import { CHAT_FORMATS } from '../wire/chat-formats.js';
 import { eventStreamResponse } from '../wire/event-stream.js';
 import { errorFrames, reportError } from '../wire/frames.js';
-import { admit, Mismatch } from './admit.js';
+import { admit, Mismatch, openPause, openRecord } from './admit.js';
 import { chatOf } from './digest.js';
 import { readEventId } from './event-id.js';
 import { Follower } from './follower.js';
 import type { Chat } from './history.js';
-import { hostRun } from './host-run.js';
+import { HostedRun } from './host-run.js';
 import { readPath, Refusal } from './http.js';
-import { awaitChat } from './lease.js';
+import { awaitChat, type Lease, takeChat } from './lease.js';
 import { type ChatHandlerOptions, resolveSettings, type Settings } from './options.js';
+import { Unreadable } from './record/entries.js';
+import { shownPieces } from './record/shown.js';
 import type { RunKey } from './store.js';
 
 export interface ChatHandler {
@@ -25,19 +28,27 @@ function respond({ headers }: Settings, status: number, json?: unknown): Respons
   return json === undefined ? new Response(null, init) : Response.json(json, init);
 }
 
-function follow(settings: Settings, key: RunKey, after: number): Response {
-  return eventStreamResponse(settings, (wake) => new Follower(settings, key, after, wake));
+function follow(settings: Settings, key: RunKey, after: number, opening?: string): Response {
+  return eventStreamResponse(settings, (wake) => new Follower(settings, key, after, wake), opening);
+}
+
+async function host(
+  settings: Settings,
+  request: Request,
+  owner: string,
+): Promise<{ key: RunKey; run?: HostedRun }> {
+  const admitted = await admit(settings, request, owner);
+  if (!('lease' in admitted)) return { key: admitted };
+  const { lease } = admitted;
+  return { key: lease.key, run: await lease.guard(() => new HostedRun(settings, admitted)) };
 }
 
 async function post(settings: Settings, request: Request, owner: string): Promise<Response> {
   if (settings.running.isClosing) throw new Refusal(503, 'This server is closing. Try again.');
-  const hosting = admit(settings, request, owner).then((admitted) => ({
-    key: admitted.lease.key,
-    ...hostRun(settings, admitted),
-  }));
-  settings.running.add(hosting.then(({ ended }) => ended));
-  const { key, after } = await hosting;
-  return follow(settings, key, after);
+  const hosting = host(settings, request, owner);
+  settings.running.add(hosting.then(({ run }) => run?.ended));
+  const { key, run } = await hosting;
+  return follow(settings, key, run?.recap?.length ?? 0, run?.recap?.opening);
 }
 
 async function replay(settings: Settings, { key: chat }: Chat, request: Request): Promise<Response> {
@@ -64,6 +75,38 @@ async function cancel(settings: Settings, { key: chat }: Chat): Promise<Response
   return respond(settings, 204);
 }
 
+/** A reply that is running is left out, since its stream has all of it. */
+async function load(settings: Settings, chat: Chat): Promise<Response> {
+  const { store, ask, protocol, withhold } = settings;
+  const { live } = await ask(() => store.runs(chat.key));
+  const record = await openRecord(settings, chat);
+  const isPaused = (await openPause(settings, chat, record)) !== undefined;
+  const messages = record.turns.flatMap((turn) => {
+    const isLast = turn === record.turns.at(-1);
+    // A pause is stored with the run's last frames.
+    const isRunning = isLast && turn.run === live && (!turn.isEnded || turn.pause);
+    const pieces = isRunning ? [] : shownPieces(turn, withhold, isLast && isPaused);
+    return CHAT_FORMATS[protocol].messagesOf({ ...turn, pieces });
+  });
+  return respond(settings, 200, messages);
+}
+
+async function erase(settings: Settings, chat: Chat): Promise<Response> {
+  const { store, ask, history, askHistory } = settings;
+  const lease = (await takeChat(settings, chat, '', () => false)) as Lease;
+  await lease.guard(async () => {
+    await askHistory(() => history.delete(chat));
+    await ask(() => store.forget(lease.key));
+  });
+  await lease.release();
+  return respond(settings, 204);
+}
+
+const ROUTES = {
+  stream: { GET: replay, DELETE: cancel },
+  messages: { GET: load, DELETE: erase },
+};
+
 function refuse(settings: Settings, error: unknown): Response {
   if (error instanceof Mismatch && settings.protocol === 'ag-ui') {
     const frames = [errorFrames({ ...settings, ...error.ids }, invalid(error.message), false)];
@@ -71,9 +114,9 @@ function refuse(settings: Settings, error: unknown): Response {
   }
   if (error instanceof Refusal) return respond(settings, error.status, { error: error.message });
   reportError(settings, error);
-  return hasCode(error, 'store_unavailable')
-    ? respond(settings, 503, { error: error.message })
-    : respond(settings, 500, { error: 'The server failed' });
+  if (hasCode(error, 'store_unavailable') || hasCode(error, 'run_lost'))
+    return respond(settings, 503, { error: error.message });
+  return respond(settings, 500, { error: error instanceof Unreadable ? error.message : 'The server failed' });
 }
 
 async function route(settings: Settings, request: Request): Promise<Response> {
@@ -86,8 +129,7 @@ async function route(settings: Settings, request: Request): Promise<Response> {
     throw invalid("owner must give the user's id as text, or null");
   if (method === 'POST') return post(settings, request, String(owner));
   const { chatId, resource } = readPath(request.url);
-  if (resource === 'messages') throw new Refusal(404, 'The path must end in /{chatId}/stream');
-  return (method === 'GET' ? replay : cancel)(settings, await chatOf(String(owner), chatId), request);
+  return ROUTES[resource][method](settings, await chatOf(String(owner), chatId), request);
 }
 
 /** A chat's whole backend, as a function from a request to a response. Its runs outlive their connections. */

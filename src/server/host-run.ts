@@ -1,98 +1,196 @@
-import { defer, tap } from 'rxjs';
-import { callSafely } from '../common/callbacks.js';
-import type { StepstreamError } from '../common/errors.js';
+import { defer, type Observable } from 'rxjs';
+import type { Checkpoint } from '../agents/options.js';
+import { hasCode, type StepstreamError } from '../common/errors.js';
+import { innermost } from '../protocol/calls.js';
 import type { Message, Usage } from '../protocol/model.js';
-import type { RunEnd, Decisions } from '../protocol/run.js';
+import type { RunEnd, RunEvent } from '../protocol/run.js';
+import type { DefinedTool } from '../protocol/tool.js';
 import { addUsage, ZERO_USAGE } from '../protocol/usage.js';
-import { frameOf, FrameWriter, reportError } from '../wire/frames.js';
+import { HttpError } from '../providers/errors.js';
+import { frameEncoder, reportError } from '../wire/frames.js';
+import type { Encoder, Piece } from '../wire/pieces.js';
+import type { PostedTool } from '../wire/post.js';
+import { Publisher } from '../wire/publisher.js';
+import type { Admitted } from './admit.js';
 import type { FinishedRun, Settings } from './options.js';
-import type { Pause, Post } from '../wire/post.js';
+import { writePause } from './pause.js';
+import type { Ending, StepEntry } from './record/entries.js';
+import { ReplyPieces } from './record/reply-pieces.js';
+import { ReplySteps } from './record/reply-steps.js';
+import { visiblePieces } from './record/shown.js';
+import { conversationOf, type Turn } from './record/turns.js';
 import { RunLog } from './run-log.js';
-import type { Chat } from './history.js';
-import type { Lease } from './lease.js';
+import type { StoredPause } from './store.js';
 
-/** A run that the store has let start. */
-export interface Admitted {
-  lease: Lease;
-  chat: Chat;
-  context: unknown;
-  post: Post;
-  resumes: { pause: Pause; decisions: Decisions } | undefined;
+/** The statuses by which a provider refuses what a request holds, and not who sent it or when. */
+const REFUSES_CONTENT = [400, 413, 415, 422];
+
+function refusalIn(error: unknown): Ending {
+  if (hasCode(error, 'context_full')) return { refused: 'length' };
+  const isRefusal =
+    error instanceof HttpError ? REFUSES_CONTENT.includes(error.status) : hasCode(error, 'invalid_argument');
+  return isRefusal ? { refused: 'files' } : {};
 }
 
-/** Runs the agent to its end, whoever listens, and stores its frames. Gives the number of frames that only a replay needs. */
-export function hostRun(
-  settings: Settings,
-  { lease, chat, context, post, resumes }: Admitted,
-): { after: number; ended: Promise<void> } {
-  const { agent, withhold } = settings;
-  const { input = [] } = post;
-  let fault: { error: unknown } | undefined;
-  const log = new RunLog(settings, lease);
+/** The client checks the arguments itself. Its patterns are not run here, where a slow one would stall the server. */
+function clientsTool(posted: PostedTool): DefinedTool {
+  const schema = {
+    '~standard': { version: 1, vendor: 'stepstream', validate: (value: unknown) => ({ value }) },
+  } as const;
+  return { ...posted, schema, execute() {}, sideEffects: true, runsOnClient: true, dynamic: true };
+}
 
-  const recap = (resumes && post.recap?.(resumes.pause)) ?? [];
-  for (const payload of recap) log.write(frameOf(payload));
-  const messageId = resumes?.pause.messageId ?? crypto.randomUUID();
-  const writer = new FrameWriter({ ...settings, ...post.ids, messageId }, (frame) => log.write(frame));
+/** Runs the agent to its end, whoever listens. It stores the frames, and keeps the record up with the run. */
+export class HostedRun {
+  /** In a resumed run: how many frames only a replay needs, and those of them that open any stream. */
+  readonly recap: { length: number; opening: string } | undefined;
+  /** It resolves once the chat is free and `onFinish` has settled. */
+  readonly ended: Promise<void>;
+  readonly #settings: Settings;
+  readonly #admitted: Admitted;
+  readonly #turn: Turn;
+  readonly #input: Message[];
+  readonly #steps: ReplySteps;
+  readonly #pieces = new ReplyPieces();
+  readonly #log: RunLog;
+  readonly #publisher: Publisher;
+  readonly #encoder: Encoder;
+  #traceId = '';
+  #end: RunEnd | undefined;
+  /** The client is not shown the run's end until the record has it. */
+  #lastPieces: Piece[] = [];
+  #fault: { error: unknown } | undefined;
 
-  const finish = (
-    outcome: FinishedRun['outcome'],
-    total: Usage | undefined,
-    messages: Message[] = [],
-  ): void => {
-    if (lease.fault) fault ??= { error: lease.fault };
-    const usage = { ...(total ?? ZERO_USAGE) };
-    if (total && resumes) addUsage(usage, resumes.pause.usage, -1);
-    callSafely(
-      () =>
-        settings.onFinish?.({
-          owner: chat.owner,
-          chatId: chat.chatId,
-          context,
-          input,
-          messages,
-          usage,
-          outcome: fault ? 'error' : outcome,
-          ...fault,
-        }),
-      (error) => reportError(settings, error),
-    );
-  };
+  constructor(settings: Settings, admitted: Admitted) {
+    const { lease, record, post, resumes } = admitted;
+    const turn = (this.#turn = record.turns.at(-1)!);
+    const log = (this.#log = new RunLog(settings, lease));
+    this.#settings = settings;
+    this.#admitted = admitted;
+    this.#input = resumes ? [] : conversationOf(record.turns);
+    this.#steps = new ReplySteps(turn);
+    this.#publisher = new Publisher(settings);
+    const frameOptions = { protocol: settings.protocol, ...post.ids, messageId: turn.replyId };
+    this.#encoder = frameEncoder(frameOptions, (frame) => log.write(frame));
+    if (resumes) {
+      let opening = '';
+      frameEncoder(frameOptions, (frame) => (opening += frame));
+      for (const piece of visiblePieces(turn, settings.withhold)) this.#encoder.write(piece);
+      this.#encoder.passPause();
+      this.recap = { length: log.length, opening };
+    }
+    this.ended = defer(() => this.#start())
+      .forEach((event) => this.#note(event))
+      .catch((error: unknown) => this.#fail(error))
+      .then(() => this.#finish())
+      .catch((error: unknown) => lease.lose(error));
+  }
 
-  let traceId = '';
-  let end: RunEnd | undefined;
-  const pauseOf = ({ snapshot, pending, state: { usage } }: RunEnd): Pause | undefined =>
+  #start(): Observable<RunEvent> {
+    const { agent } = this.#settings;
+    const { lease, chat, context, tools, resumes } = this.#admitted;
+    const options = {
+      signal: lease.signal,
+      context,
+      scope: chat.owner,
+      tools: tools.map(clientsTool),
+      checkpoint: async ({ messages, open }: Checkpoint) => {
+        await lease.check();
+        await this.#record(this.#steps.checkpoint(messages, open, this.#pieces.take()));
+      },
+    };
+    return resumes
+      ? agent.resume(resumes.pause.snapshot, resumes.decisions, options)
+      : agent.run(this.#input, options);
+  }
+
+  #record(step: StepEntry): Promise<void> {
+    const { record, lease } = this.#admitted;
+    return record.add({ ...step, run: lease.key.run }, this.#settings.insistOnHistory);
+  }
+
+  #note(event: RunEvent): void {
+    const piece = this.#publisher.publish(event);
+    if (event.type === 'runEnd') {
+      this.#end = event;
+      this.#lastPieces = [piece!];
+      if (event.pending?.some(({ runsOnClient }) => runsOnClient)) this.#steps.noteSideEffect();
+      return;
+    }
+    if (event.type === 'runStart') this.#traceId = event.traceId;
+    const inner = innermost(event);
+    if (inner.type === 'toolStart' && inner.sideEffects) this.#steps.noteSideEffect();
+    if (!piece) return;
+    this.#pieces.add(piece);
+    this.#encoder.write(piece);
+  }
+
+  #fail(error: unknown): void {
+    if (this.#fault) return;
+    this.#fault = { error };
+    this.#lastPieces = this.#publisher.fail(error);
+    if (error !== this.#admitted.lease.fault) reportError(this.#settings, error);
+  }
+
+  async #finish(): Promise<void> {
+    const { lease, resumes } = this.#admitted;
+    if (lease.fault) this.#fail(lease.fault);
+    const { state, messages = [] } = this.#end ?? (Object(this.#fault?.error) as Partial<StepstreamError>);
+    let pause = this.#pause();
+    const isFirstRequest = !resumes && !messages.length;
+    const ending = pause
+      ? { pausedAfter: this.#steps.length }
+      : isFirstRequest
+        ? refusalIn(this.#fault?.error)
+        : {};
+    for (const piece of this.#lastPieces) this.#pieces.add(piece);
+    try {
+      await this.#record(this.#steps.end(messages, this.#pieces.take(), ending));
+    } catch (error) {
+      this.#fail(error);
+      // If the history has no step of this run, the approval that started it can be given again.
+      pause = resumes?.stored;
+    }
+    const reported = this.#report(messages, state);
+    await this.#log.end(() => {
+      for (const piece of this.#lastPieces) this.#encoder.write(piece);
+      if (!this.#fault) this.#encoder.end();
+    }, pause);
+    await reported;
+  }
+
+  #pause(): StoredPause | undefined {
+    const { lease, question, tools } = this.#admitted;
     // Nobody can decide on a call that is withheld from them.
-    snapshot && pending && !withhold?.includes('tools')
-      ? { snapshot, traceId, pending, messageId, usage }
-      : undefined;
+    if (!this.#end || this.#fault || this.#settings.withhold?.includes('tools')) return undefined;
+    const { snapshot, pending, state } = this.#end;
+    if (!snapshot || !pending) return undefined;
+    const pause = { snapshot, pending, question, traceId: this.#traceId, usage: state.usage, tools };
+    return writePause(lease.key.run, pause);
+  }
 
-  const options = { signal: lease.signal, context };
-  const ended = new Promise<void>((resolve) =>
-    defer(() =>
-      resumes ? agent.resume(resumes.pause.snapshot, resumes.decisions, options) : agent.run(input, options),
-    )
-      .pipe(
-        tap((event) => {
-          if (event.type === 'runStart') ({ traceId } = event);
-          if (event.type === 'runEnd') end = event as RunEnd;
-          const visible = writer.view(event);
-          if (visible) writer.write(visible);
-        }),
-      )
-      .subscribe({
-        error(error: unknown) {
-          reportError(settings, (fault = { error }).error);
-          resolve(log.end(() => writer.fail(error), undefined));
-          const { state, messages } = Object(error) as Partial<StepstreamError>;
-          finish('error', end?.state.usage ?? state?.usage, end?.messages ?? (state && messages));
-        },
-        complete() {
-          const pause = end && pauseOf(end);
-          resolve(log.end(() => writer.end(), pause && { run: lease.key.run, json: JSON.stringify(pause) }));
-          finish(end?.outcome ?? 'aborted', end?.state.usage, end?.messages);
-        },
-      }),
-  );
-  return { after: recap.length, ended };
+  async #report(messages: Message[], state: RunEnd['state'] | undefined): Promise<void> {
+    const { chat, context, replaced, resumes } = this.#admitted;
+    const usage: Usage = { ...(state?.usage ?? ZERO_USAGE) };
+    if (state && resumes) addUsage(usage, resumes.pause.usage, -1);
+    const finished: FinishedRun = {
+      owner: chat.owner,
+      chatId: chat.chatId,
+      messageId: this.#turn.id,
+      replyId: this.#turn.replyId,
+      replaced,
+      context,
+      input: this.#input,
+      messages,
+      usage,
+      usageIncomplete: !state || !!state.usageIncomplete,
+      outcome: this.#fault ? 'error' : (this.#end?.outcome ?? 'aborted'),
+      ...this.#fault,
+    };
+    try {
+      await this.#settings.onFinish?.(finished);
+    } catch (error) {
+      reportError(this.#settings, error);
+    }
+  }
 }

@@ -1,4 +1,8 @@
-import { isRecord } from '../json/values.js';
+import { DepthLimit } from '../json/depth.js';
+import { isRecord, parseJson } from '../json/values.js';
+
+/** It leaves room for a message around the deepest value that a client is sent. */
+const MAX_BODY_DEPTH = 256;
 
 /** A request that is answered with a status and a message, and does nothing. */
 export class Refusal extends Error {
@@ -30,8 +34,11 @@ export async function readJsonBody(request: Request, maxBytes: number): Promise<
       controller.enqueue(bytes);
     },
   });
-  const body: unknown = await new Response(request.body?.pipeThrough(limit)).json().catch(() => undefined);
+  const text = await new Response(request.body?.pipeThrough(limit)).text().catch(() => '');
   if (size > maxBytes) throw tooLarge;
+  if (!new DepthLimit(MAX_BODY_DEPTH).admits(text))
+    throw new Refusal(400, `The body is nested more than ${MAX_BODY_DEPTH} levels deep`);
+  const body = parseJson(text);
   if (!isRecord(body)) throw new Refusal(400, 'The body must be a JSON object');
   return body;
 }

@@ -1,5 +1,5 @@
 import { onAbort } from '../common/callbacks.js';
-import { StepstreamError } from '../common/errors.js';
+import { hasCode, StepstreamError } from '../common/errors.js';
 import { reportError } from '../wire/frames.js';
 import { digest } from './digest.js';
 import { newRunId } from './event-id.js';
@@ -80,6 +80,18 @@ export class Lease {
     this.feed.end(fault);
     feeds.tidy(this.feed);
     await Promise.allSettled([this.wrapUp(), insist(() => store.release(this.key, limits))]);
+  }
+
+  /** Frees the chat if the work fails. */
+  async guard<Result>(work: () => Result | Promise<Result>): Promise<Result> {
+    try {
+      return await work();
+    } catch (error) {
+      const released = this.release();
+      // A store that is down would only delay the news of it.
+      if (!hasCode(error, 'store_unavailable')) await released;
+      throw error;
+    }
   }
 
   lose(fault: unknown): void {

@@ -1,29 +1,36 @@
-import type { Agent } from '../agents/agent.js';
 import { checkKeys } from '../common/checks.js';
 import { invalid } from '../common/errors.js';
+import type { Agent } from '../agents/agent.js';
 import type { Message, Usage } from '../protocol/model.js';
-import type { RunEnd } from '../protocol/run.js';
+import type { Outcome } from '../protocol/run.js';
 import { checkHeartbeat, type EventStreamOptions } from '../wire/event-stream.js';
-import { errorFrames, type FrameOptions, type Protocol, reportError } from '../wire/frames.js';
+import { checkFrameOptions, type FrameOptions, type Protocol, reportError } from '../wire/frames.js';
+import { Feeds } from './feed.js';
+import type { History } from './history.js';
 import { type ChatLimits, type Limits, resolveLimits } from './limits.js';
 import { memoryStore } from './memory-store.js';
-import type { ChatStore } from './store.js';
-import { Feeds } from './feed.js';
-import type { Chat } from './history.js';
 import { type Ask, asker } from './patience.js';
 import { Running } from './running.js';
+import type { ChatStore } from './store.js';
 
-type ChatName = Pick<Chat, 'owner' | 'chatId'>;
-
-export interface FinishedRun<Context = unknown> extends ChatName {
+export interface FinishedRun<Context = unknown> {
+  owner: string;
+  chatId: string;
+  /** The ids of the user's message and of the reply. A resumed run has those of the one that paused. */
+  messageId: string;
+  replyId: string;
+  /** The ids of the messages that an edit or a retry took out of the chat, in order. */
+  replaced: string[];
   context: Context;
-  /** The posted conversation. It is empty for a run that was resumed. */
+  /** The conversation that the run was given. It is empty for a run that was resumed. */
   input: Message[];
   /** What the run added. */
   messages: Message[];
   /** What this run used, without what came before its pause. */
   usage: Usage;
-  outcome: RunEnd['outcome'] | 'error';
+  /** A provider had not reported all that it used, so `usage` is a lower bound. */
+  usageIncomplete: boolean;
+  outcome: Outcome | 'error';
   error?: unknown;
 }
 
@@ -33,15 +40,22 @@ export interface ChatHandlerOptions<Context = unknown>
   extends
     Pick<FrameOptions, 'withhold' | 'onError' | 'errorMessage'>,
     Pick<EventStreamOptions, 'heartbeat' | 'headers'> {
-  agent: Agent<Context, unknown>;
+  agent: Pick<Agent<Context, unknown>, 'run' | 'resume'>;
   /** Who is asking. With no owner, the request gets 401. */
   owner: (request: Request) => Awaitable<string | null | undefined>;
   /** Default: `memoryStore()`. */
   store?: ChatStore;
+  /** Default: the store's own, which keeps a chat for `limits.keepChat`. */
+  history?: History;
   /** Default `'ai-sdk'`. */
   protocol?: Protocol;
-  /** The `context` of a run's tools and guards. It is asked for again after a pause. */
-  context?: (request: Request, about: ChatName & { body: Record<string, unknown> }) => Awaitable<Context>;
+  /** Which of the tools that an AG-UI client posts are offered to the model: all, or these names. Default none. */
+  postedTools?: boolean | readonly string[];
+  /** The `context` of a run's tools and guards. It is asked for again after a pause. `body` is the client's word. */
+  context?: (
+    request: Request,
+    posted: { owner: string; chatId: string; body: Record<string, unknown> },
+  ) => Awaitable<Context>;
   /** Called once for each run, however it ends. */
   onFinish?: (run: FinishedRun<Context>) => unknown;
   limits?: ChatLimits;
@@ -50,47 +64,76 @@ export interface ChatHandlerOptions<Context = unknown>
 /** The options with their defaults filled in, and what a handler's requests share. */
 export interface Settings extends Omit<ChatHandlerOptions, 'limits'> {
   store: ChatStore;
+  history: History;
   protocol: Protocol;
   limits: Limits;
-  /** For a request, whose client can ask again: it gives up soon. */
+  /** For a request, whose client can ask again: these give up soon. */
   ask: Ask;
-  /** For a run or a reader: it goes on trying for as long as the lease is sure to last. */
+  askHistory: Ask;
+  /** For a run or a reader: these go on trying Redis for as long as the lease is sure to last. */
   insist: Ask;
+  insistOnHistory: Ask;
   feeds: Feeds;
   running: Running;
 }
 
-/** Five attempts take 300 ms, which outlasts a reconnection. */
-const FEW_RETRIES = 4;
-
 // prettier-ignore
 const OPTIONS = [
-  'agent', 'owner', 'store', 'protocol', 'context', 'onFinish', 'limits',
+  'agent', 'owner', 'store', 'history', 'protocol', 'postedTools', 'context', 'onFinish', 'limits',
   'withhold', 'onError', 'errorMessage', 'heartbeat', 'headers',
 ] satisfies (keyof ChatHandlerOptions)[];
 
-export function resolveSettings(options: ChatHandlerOptions): Settings {
-  checkKeys(options ?? {}, OPTIONS, 'chatHandler');
-  const { agent, owner, context, store = memoryStore(), protocol = 'ai-sdk' } = options ?? {};
-  if (typeof agent?.resume !== 'function') throw invalid('chatHandler needs an agent');
-  if (typeof owner !== 'function')
+/** Five attempts take 300 ms, which outlasts a reconnection. */
+const FEW_RETRIES = 4;
+
+const isFunction = (value: unknown): boolean => typeof value === 'function';
+
+function checkOptions(options: ChatHandlerOptions): void {
+  checkKeys(options, OPTIONS, 'chatHandler');
+  const { agent, owner, store, history, protocol, postedTools = false } = options;
+  if (!isFunction(agent?.resume)) throw invalid('chatHandler needs an agent, such as one from createAgent');
+  if (!isFunction(owner))
     throw invalid("chatHandler needs owner: a function from a request to its user's id");
-  if (context !== undefined && typeof context !== 'function')
-    throw invalid('context must be a function of the request');
-  if (typeof store?.takeSlot !== 'function')
+  for (const name of ['context', 'onFinish'] as const) {
+    if (options[name] !== undefined && !isFunction(options[name]))
+      throw invalid(`${name} must be a function`);
+  }
+  if (store !== undefined && typeof store?.takeSlot !== 'function')
     throw invalid('store must come from memoryStore() or redisStore()');
+  if (
+    history !== undefined &&
+    !(['read', 'append', 'delete'] as const).every((name) => isFunction(history?.[name]))
+  )
+    throw invalid('history must come from postgresHistory(), or have the methods read, append and delete');
+  const areNames = Array.isArray(postedTools) && postedTools.every((name) => typeof name === 'string');
+  if (typeof postedTools !== 'boolean' && !areNames)
+    throw invalid('postedTools must be true, or a list of names');
+  if (postedTools && protocol !== 'ag-ui') throw invalid("postedTools needs protocol: 'ag-ui'");
   checkHeartbeat(options);
-  // Bad options fail here, not at the first request.
-  errorFrames({ ...options, protocol }, undefined, false);
+  checkFrameOptions(options);
+}
+
+export function resolveSettings(options: ChatHandlerOptions): Settings {
+  checkOptions(options ?? {});
+  const { store = memoryStore(), protocol = 'ai-sdk' } = options;
   const limits = resolveLimits(options.limits);
   const subject = 'The store of chats';
-  const ask = asker({ subject, limit: limits.lease / 2, retries: FEW_RETRIES });
+  const briefly = { limit: limits.lease / 2, retries: FEW_RETRIES };
+  const ask = asker({ subject, ...briefly });
   const insist = asker({ subject, limit: limits.lease * 0.75, retries: Infinity });
-  const feeds = new Feeds({
+  const askGiven = options.history && asker({ subject: 'The history of chats', ...briefly });
+  const report = (error: unknown): void => reportError(options, error);
+  return {
+    ...options,
+    protocol,
+    limits,
     store,
-    ask: insist,
-    tick: limits.tick,
-    report: (error) => reportError(options, error),
-  });
-  return { ...options, protocol, limits, store, ask, insist, feeds, running: new Running() };
+    history: options.history ?? store.history(limits.keepChat),
+    ask,
+    askHistory: askGiven ?? ask,
+    insist,
+    insistOnHistory: askGiven ?? insist,
+    feeds: new Feeds({ store, ask: insist, tick: limits.tick, report }),
+    running: new Running(),
+  };
 }

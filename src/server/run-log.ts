@@ -18,6 +18,11 @@ export class RunLog {
     this.#lease = lease;
   }
 
+  /** The number of frames so far. */
+  get length(): number {
+    return this.#written;
+  }
+
   write(frame: string): void {
     if (this.#lease.fault) return;
     this.#unstored += idLine(this.#lease.key.run, ++this.#written) + frame;

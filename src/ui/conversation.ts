@@ -15,6 +15,19 @@ export interface ToolPart {
   status: 'writing' | 'ready' | 'running' | 'done' | 'failed' | 'cancelled';
   /** The observation, or the error's message. */
   output: string | null;
+  /** The value that the tool gave, and the latest that it reported on the way. */
+  result?: unknown;
+  progress?: unknown;
+  /** The run of the sub-agent that it called. */
+  child?: Turn;
+  /** It failed because the user refused it. */
+  isDenied?: true;
+  /** It failed, but may have had its effect all the same. */
+  resultUnknown?: true;
+  /** These come from `toolStart`. */
+  sideEffects?: true;
+  prefetched?: true;
+  byProvider?: true;
 }
 
 export interface PlanItem {
@@ -33,19 +46,25 @@ export type Part =
   | ProsePart
   | ToolPart
   | PlanPart
+  | { type: 'source'; url: string; title?: string }
   | { type: 'recovery'; message: string }
   | { type: 'rejected'; trial: number; answer: string | null; feedback: string | null };
 
 /** One run, or one step outside a run. */
 export interface Turn {
   task: string | null;
+  /** The run's, which decisions on its pause must name. */
+  traceId?: string;
   parts: Part[];
   answer: string;
-  status: 'streaming' | 'done' | 'error';
+  status: 'streaming' | 'paused' | 'done' | 'error';
   outcome: Outcome | null;
   error: string | null;
-  /** The run has paused for these calls. It has no outcome yet, and goes on in this turn if it is resumed. */
+  /** While it is `paused`: the calls that it waits for. The run goes on in this turn if it is resumed. */
   pending?: PendingAction[];
 }
 
 export type Conversation = readonly Turn[];
+
+/** What a user is told of a side effect that has no result. */
+export const MAY_HAVE_RUN = 'It may have run: its result is not known';

@@ -1,5 +1,6 @@
 import { createParser } from 'eventsource-parser';
 import { Observable, type Subscriber } from 'rxjs';
+import { checkKeys } from '../common/checks.js';
 import { type ErrorCode, StepstreamError } from '../common/errors.js';
 import type { RunEvent } from '../protocol/run.js';
 import { connectionError, HttpError, streamError } from '../providers/errors.js';
@@ -12,6 +13,9 @@ const MAX_EVENT_LENGTH = 2 ** 26;
 
 const MAX_RECONNECTIONS = 6;
 const FIRST_PAUSE = 250;
+
+/** From `chatHandler`, all but deltas have `at`: the server's time, in milliseconds since the epoch. */
+export type SentEvent = RunEvent & { at?: number };
 
 export interface ReadOptions {
   /** Opens the stream again after a break. Send the id as the `Last-Event-ID` header, if there is one. */
@@ -29,15 +33,17 @@ function revive({ code, message }: SentError): Error {
   return code ? new StepstreamError(code, message) : new Error(message);
 }
 
+function reviveEvent(event: RunEvent): RunEvent {
+  if (event.type === 'childEvent') return { ...event, event: reviveEvent(event.event) };
+  return event.type === 'toolError' ? { ...event, error: revive(event.error) } : event;
+}
+
 function deliver(data: string, subscriber: Subscriber<RunEvent>): void {
-  const payload = parsePayload(data, false) as ({ type?: unknown; error: SentError } & SentError) | null;
+  const payload = parsePayload(data, false) as ({ type?: unknown } & SentError) | null;
   if (typeof payload?.type !== 'string') throw streamError('malformed_stream', 'An event has no type');
   if (payload.type === 'done') subscriber.complete();
   else if (payload.type === 'error') subscriber.error(revive(payload));
-  else
-    subscriber.next(
-      (payload.type === 'toolError' ? { ...payload, error: revive(payload.error) } : payload) as RunEvent,
-    );
+  else subscriber.next(reviveEvent(payload as RunEvent));
 }
 
 async function readEvents(
@@ -105,10 +111,11 @@ async function readConnections(
 }
 
 /** The events that `toSSEResponse` or `chatHandler` sent. Unsubscribing closes the connection. */
-export function readSSE<Event extends RunEvent = RunEvent>(
+export function readSSE<Event extends RunEvent = SentEvent>(
   response: Response | PromiseLike<Response>,
   options: ReadOptions = {},
 ): Observable<Event> {
+  checkKeys(options, ['reconnect', 'onEventId'], 'readSSE');
   return new Observable<RunEvent>((subscriber) => {
     readConnections(response, options, subscriber).catch((error: unknown) => subscriber.error(error));
   }) as Observable<Event>;

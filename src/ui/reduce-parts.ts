@@ -1,6 +1,5 @@
-import type { CallEvent } from '../protocol/calls.js';
 import type { RunEvent } from '../protocol/run.js';
-import type { Part, ProsePart, ToolPart } from './conversation.js';
+import { MAY_HAVE_RUN, type Part, type ProsePart, type ToolPart } from './conversation.js';
 import { reducePlan } from './reduce-plan.js';
 
 function closeProse(parts: Part[]): Part[] {
@@ -20,7 +19,11 @@ function write(parts: Part[], type: ProsePart['type'], text: string): Part[] {
   return addPart(parts, { type, text, isStreaming: true });
 }
 
-function changeTool(parts: Part[], { id }: CallEvent, change: (tool: ToolPart) => Partial<ToolPart>): Part[] {
+export function changeTool(
+  parts: Part[],
+  { id }: { id: string },
+  change: (tool: ToolPart) => Partial<ToolPart>,
+): Part[] {
   const tool = parts.findLast((part): part is ToolPart => part.type === 'tool' && part.id === id);
   return tool ? parts.with(parts.lastIndexOf(tool), { ...tool, ...change(tool) }) : parts;
 }
@@ -31,13 +34,23 @@ function changePlan(parts: Part[], event: RunEvent): Part[] {
   return plan ? parts.with(parts.indexOf(plan), changed) : addPart(parts, changed);
 }
 
-/** Leaves nothing that looks as if it were still going on. */
-export function finishParts(parts: Part[]): Part[] {
-  const cancel = <Item extends { status: string }>(item: Item): Item =>
-    ['done', 'failed'].includes(item.status) ? item : { ...item, status: 'cancelled' };
-  return closeProse(parts).map((part) => {
-    if (part.type === 'plan') return { ...part, steps: part.steps.map(cancel) };
-    return part.type === 'tool' ? cancel(part) : part;
+function isOver({ status }: { status: string }): boolean {
+  return status === 'done' || status === 'failed' || status === 'cancelled';
+}
+
+/** Leaves nothing that looks as if it were still going on. A side effect that began is never shown as cancelled. */
+export function finishParts(parts: Part[], mayHaveBegun: (tool: ToolPart) => boolean): Part[] {
+  return closeProse(parts).map((part): Part => {
+    if (part.type === 'plan')
+      return {
+        ...part,
+        steps: part.steps.map((step) => (isOver(step) ? step : { ...step, status: 'cancelled' })),
+      };
+    if (part.type !== 'tool' || isOver(part)) return part;
+    if (part.isDenied) return { ...part, status: 'failed' };
+    return part.sideEffects || mayHaveBegun(part)
+      ? { ...part, status: 'failed', output: MAY_HAVE_RUN, resultUnknown: true }
+      : { ...part, status: 'cancelled' };
   });
 }
 
@@ -68,14 +81,29 @@ export function reduceParts(parts: Part[], event: RunEvent): Part[] {
       return changeTool(parts, event, ({ input }) => ({ input: input + event.text }));
     case 'actionReady':
       return changeTool(parts, event, () => ({ status: 'ready' }));
-    case 'toolStart':
-      return changeTool(parts, event, () => ({ status: 'running' }));
+    case 'toolStart': {
+      const { action, sideEffects, prefetched, byProvider } = event;
+      const facts = Object.entries({ sideEffects, prefetched, byProvider }).filter(([, fact]) => fact);
+      return changeTool(parts, event, () => ({ status: 'running', action, ...Object.fromEntries(facts) }));
+    }
+    case 'toolProgress':
+      return changeTool(parts, event, () => ({ progress: event.data }));
     case 'toolResult':
-      return changeTool(parts, event, () => ({ status: 'done', output: event.observation }));
+      return changeTool(parts, event, () => ({
+        status: 'done',
+        output: event.observation,
+        result: event.result,
+      }));
     case 'toolError':
-      return changeTool(parts, event, () => ({ status: 'failed', output: event.error.message }));
+      return changeTool(parts, event, () => ({
+        status: 'failed',
+        output: event.error.message,
+        ...(event.resultUnknown && { resultUnknown: true }),
+      }));
     case 'actionCancelled':
       return changeTool(parts, event, () => ({ status: 'cancelled' }));
+    case 'source':
+      return addPart(parts, { type: 'source', url: event.url, ...(event.title && { title: event.title }) });
     case 'recovery':
       // The other kinds show on their tool.
       return ['format', 'plan'].includes(event.kind)
@@ -83,7 +111,12 @@ export function reduceParts(parts: Part[], event: RunEvent): Part[] {
         : parts;
     case 'trialEnd': {
       const { trial, answer, feedback } = event;
-      return event.accepted ? parts : addPart(parts, { type: 'rejected', trial, answer, feedback });
+      if (event.accepted) return parts;
+      // The answer has just been cancelled, and need not show twice.
+      const last = parts.at(-1);
+      const before =
+        last?.type === 'text' && last.text.trim() === answer?.trim() ? parts.slice(0, -1) : parts;
+      return addPart(before, { type: 'rejected', trial, answer, feedback });
     }
     case 'planStep':
     case 'plan':

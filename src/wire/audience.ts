@@ -1,6 +1,7 @@
 import { invalid } from '../common/errors.js';
 import type { RunEvent, RunState } from '../protocol/run.js';
 import type { Step } from '../protocol/step.js';
+import type { Piece } from './pieces.js';
 
 export type Topic = 'thoughts' | 'tools';
 
@@ -13,13 +14,13 @@ type Listing<Type> = [Audience, ...fields: FieldOf<Extract<RunEvent, { type: Typ
  * behind. `server` events hold raw replies and file paths, and never leave.
  */
 const EVENTS: { [Type in RunEvent['type']]: Listing<Type> } = {
-  runStart: ['answer', 'agent', 'task', 'traceId', 'resumed'],
+  runStart: ['answer', 'agent', 'name', 'task', 'traceId', 'resumed'],
   stepStart: ['answer', 'iteration'],
   answerDelta: ['answer', 'text'],
   answerCancelled: ['answer'],
   source: ['answer', 'url', 'title'],
   finalAnswer: ['answer', 'text'],
-  settled: ['answer', 'step', 'problems', 'actions'],
+  settled: ['answer', 'step', 'problems', 'actions', 'lostBefore'],
   trialStart: ['answer', 'trial'],
   trialEnd: ['answer', 'trial', 'accepted', 'answer', 'feedback'],
   runEnd: ['answer', 'outcome', 'answer', 'state', 'output', 'pending', 'usageIncomplete'],
@@ -34,17 +35,17 @@ const EVENTS: { [Type in RunEvent['type']]: Listing<Type> } = {
   planRevised: ['thoughts', 'steps'],
   reflectionDelta: ['thoughts', 'text'],
   reflection: ['thoughts', 'trial', 'text'],
-  actionStart: ['tools', 'id', 'action'],
+  actionStart: ['tools', 'id', 'action', 'dynamic'],
   actionInputDelta: ['tools', 'id', 'text'],
-  actionReady: ['tools', 'id', 'action', 'input', 'unclosed'],
+  actionReady: ['tools', 'id', 'action', 'input', 'unclosed', 'isCall'],
   actionCancelled: ['tools', 'id', 'action'],
   inputRepaired: ['tools', 'id', 'action', 'input', 'repaired'],
-  toolStart: ['tools', 'id', 'action', 'input'],
-  toolResult: ['tools', 'id', 'action', 'observation'],
+  toolStart: ['tools', 'id', 'action', 'input', 'sideEffects', 'prefetched', 'leadMs', 'byProvider'],
+  toolResult: ['tools', 'id', 'action', 'observation', 'result'],
   toolError: ['tools', 'id', 'action', 'error', 'resultUnknown'],
   recovery: ['tools', 'kind', 'message'],
   toolProgress: ['tools', 'id', 'action', 'data'],
-  childEvent: ['server'],
+  childEvent: ['tools', 'id', 'event'],
   modelStart: ['server'],
   modelEnd: ['server'],
   modelReply: ['server'],
@@ -57,15 +58,28 @@ function pick<Value extends object>(value: Value, keys: readonly PropertyKey[]):
   return picked as Value;
 }
 
-/** Gives a function that turns each event of one stream into what the client may see, if anything. */
-export function audienceView(withhold: readonly Topic[] = []): (event: RunEvent) => RunEvent | undefined {
-  if (!Array.isArray(withhold) || withhold.some((topic) => topic !== 'thoughts' && topic !== 'tools')) {
+export function checkWithhold(withhold: readonly Topic[] = []): void {
+  if (!Array.isArray(withhold) || withhold.some((topic) => topic !== 'thoughts' && topic !== 'tools'))
     throw invalid("withhold must list 'thoughts', 'tools' or both");
-  }
+}
+
+const LISTINGS = new Map(
+  Object.entries(EVENTS).map(([type, [audience, ...fields]]) => [
+    type,
+    { audience, fields: ['type', ...fields, 'at'] },
+  ]),
+);
+
+/** Gives what the client may see of an event, if anything. What it gives can be viewed again. */
+export type View = <Event extends RunEvent | Piece>(event: Event) => Event | undefined;
+
+/** The view for the events of one stream, or for those of one sub-agent in it. */
+export function audienceView(withhold: readonly Topic[] = [], isChild = false): View {
   const hidesThoughts = withhold.includes('thoughts');
   const hidesTools = withhold.includes('tools');
   /** There, a step's answer is only a result on the way. */
   let isPlan = false;
+  const children = new Map<string, View>();
 
   const viewStep = (step: Step): Step => {
     const hidesAnswer = hidesThoughts && isPlan;
@@ -92,7 +106,20 @@ export function audienceView(withhold: readonly Topic[] = []): (event: RunEvent)
         return hidesTools && 'resumed' in event ? { ...event, resumed: [] } : event;
       case 'settled': {
         const problems = event.problems.map((problem) => pick(problem, ['code', 'offset', 'message']));
-        return { ...event, step: viewStep(event.step), problems, ...(hidesTools && { actions: undefined }) };
+        return {
+          ...event,
+          step: viewStep(event.step),
+          problems,
+          ...(hidesTools && { actions: [], lostBefore: undefined }),
+        };
+      }
+      case 'answerDelta':
+        // To the user, a sub-agent's words are a thought on the way.
+        return isChild && hidesThoughts ? undefined : event;
+      case 'childEvent': {
+        if (!children.has(event.id)) children.set(event.id, audienceView(withhold, true));
+        const inner = children.get(event.id)!(event.event);
+        return inner && { ...event, event: inner };
       }
       case 'recovery':
         return hidesThoughts && event.kind === 'plan' ? undefined : event;
@@ -105,11 +132,9 @@ export function audienceView(withhold: readonly Topic[] = []): (event: RunEvent)
     }
   };
 
-  return (event) => {
-    const listing = Object.hasOwn(EVENTS, event.type) ? EVENTS[event.type] : undefined;
-    // An event of the user's own is theirs to send, unless something is withheld.
-    if (!listing) return withhold.length ? undefined : event;
-    if (listing[0] === 'server' || withhold.includes(listing[0])) return undefined;
-    return viewFields(pick(event, ['type', ...listing.slice(1)]));
+  return <Event extends RunEvent | Piece>(event: Event) => {
+    const { audience = 'server', fields = [] } = LISTINGS.get(event.type) ?? {};
+    if (audience === 'server' || withhold.includes(audience as Topic)) return undefined;
+    return viewFields(pick(event, fields) as RunEvent) as Event | undefined;
   };
 }

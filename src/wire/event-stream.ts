@@ -37,6 +37,7 @@ export function checkHeartbeat({ heartbeat = 1 }: EventStreamOptions): void {
 export function eventStreamResponse(
   options: EventStreamOptions,
   open: (wake: () => void) => FrameSource,
+  firstFrames = '',
 ): Response {
   checkHeartbeat(options);
   const { heartbeat = 15_000 } = options;
@@ -47,7 +48,7 @@ export function eventStreamResponse(
   let timer: ReturnType<typeof setInterval> | undefined;
   let silentTicks = 0;
   // The comment makes a server send its headers at once.
-  let opening = ': open\n\n';
+  let opening = `: open\n\n${firstFrames}`;
 
   const stopTimer = (): void => {
     clearInterval(timer);

@@ -1,14 +1,22 @@
 import { filter, map, Observable, tap } from 'rxjs';
 import { onAbort } from '../common/callbacks.js';
+import { checkKeys } from '../common/checks.js';
 import type { RunEvent } from '../protocol/run.js';
 import { Backlog, type BacklogOptions } from '../operators/backlog.js';
 import { type EventStreamOptions, eventStreamResponse } from './event-stream.js';
-import { type FrameOptions, FrameWriter, reportError } from './frames.js';
+import { checkFrameOptions, type FrameOptions, frameEncoder, reportError } from './frames.js';
+import { Publisher } from './publisher.js';
 
 export interface SSEOptions extends FrameOptions, EventStreamOptions, BacklogOptions {
   /** The request's signal, for a server that does not cancel the body when its client leaves. */
   signal?: AbortSignal;
 }
+
+// prettier-ignore
+const OPTIONS = [
+  'protocol', 'withhold', 'heartbeat', 'maxBuffered', 'signal', 'onError', 'errorMessage', 'headers',
+  'messageId', 'threadId', 'runId',
+] satisfies (keyof SSEOptions)[];
 
 /** Frames that wait are sent together, up to about this many characters. */
 const BATCH_LENGTH = 65_536;
@@ -23,12 +31,15 @@ function untilAborted<T>(source: Observable<T>, signal: AbortSignal | undefined)
 
 /** Subscribes to a step's or a run's events and streams them as SSE. Cancelling the body unsubscribes. */
 export function toSSEResponse(events: Observable<RunEvent>, options: SSEOptions = {}): Response {
+  checkKeys(options, OPTIONS, 'toSSEResponse');
+  checkFrameOptions(options);
   let frames = '';
   let isOver = false;
-  const writer = new FrameWriter(options, (frame) => (frames += frame));
+  const publisher = new Publisher(options);
+  const encoder = frameEncoder(options, (frame) => (frames += frame));
   const visible = events.pipe(
     tap({ error: (error: unknown) => reportError(options, error) }),
-    map((event) => writer.view(event)),
+    map((event) => publisher.publish(event)),
     filter((event) => event !== undefined),
   );
 
@@ -36,8 +47,8 @@ export function toSSEResponse(events: Observable<RunEvent>, options: SSEOptions 
     const backlog = new Backlog(untilAborted(visible, options.signal), options, wake);
     const encodeWaiting = (): void => {
       for (let next; frames.length < BATCH_LENGTH && (next = backlog.take());) {
-        if ((isOver = next.done === true)) return writer.end();
-        writer.write(next.value!);
+        if ((isOver = next.done === true)) return encoder.end();
+        encoder.write(next.value!);
       }
     };
     const take = (): string | undefined => {
@@ -47,7 +58,7 @@ export function toSSEResponse(events: Observable<RunEvent>, options: SSEOptions 
       } catch (error) {
         isOver = true;
         backlog.close();
-        writer.fail(error);
+        for (const piece of publisher.fail(error)) encoder.write(piece);
       }
       const taken = frames;
       frames = '';

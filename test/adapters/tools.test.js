@@ -183,7 +183,7 @@ describe("useChat's messages", () => {
 
   test.each([
     [{ content: 'Hi' }, 'parts'],
-    [{ parts: [{ type: 'file', mediaType: 'application/pdf', url: 'https://example.org' }] }, 'Only images'],
+    [{ parts: [{ type: 'file', mediaType: 'application/pdf', url: 'file:///a' }] }, 'web or data'],
     [{ parts: [{ type: 'file', mediaType: 'image/png', url: 'file:///a.png' }] }, 'web or data'],
   ])('%j is refused', (fields, cause) => {
     expect(() => fromUIMessages([{ role: 'user', ...fields }])).toThrow(cause);

@@ -32,7 +32,7 @@ test('every key expires, is of one shard, and holds nothing of its owner or id',
   const live = backend({ model: handFedModel(), store: stores[0] });
   await readUntil(live.ask('b'), 'runStart');
   const keys = await client.keys('*');
-  expect(keys).toHaveLength(7);
+  expect(keys).toHaveLength(9);
   for (const key of keys) {
     expect(key).toMatch(/^stepstream:\{[\da-f]{40}\}:(live|pause|runs|running|record|frames:[\da-f]{16})$/);
     expect(await client.pTTL(key)).toBeGreaterThan(0);

@@ -77,6 +77,10 @@ test.each([
   [{ protocol: 'sse' }, 'protocol'],
   [{ limits: { lease: 0 } }, 'lease'],
   [{ store: {} }, 'store'],
+  [{ history: { read() {} } }, 'history'],
+  [{ postedTools: true }, 'ag-ui'],
+  [{ protocol: 'ag-ui', postedTools: 'all' }, 'postedTools'],
+  [{ limits: { runsPerUser: 1 } }, 'runsPerUser'],
   [{ context: {} }, 'context'],
 ])('the options %j are refused at once', (options, cause) => {
   expect(() =>
@@ -203,5 +207,43 @@ test('DELETE answers only once the chat is free', async () => {
   for (let i = 0; i < 2; i++) {
     expect((await server.ask('c')).status).toBe(200);
     await server.cancel('c');
+  }
+});
+
+describe('close', () => {
+  test('refuses new runs, serves readers, and waits for a run and its onFinish', async () => {
+    const model = handFedModel();
+    const order = [];
+    const server = backend({ model, onFinish: () => sleep(20).then(() => order.push('finished')) });
+    await (await server.ask('c')).body.cancel();
+    const closed = server.handle.close().then(() => order.push('closed'));
+    expect((await server.ask('other')).status).toBe(503);
+    const frames = framesOf(await server.get('c'));
+    model.say('Whole');
+    model.end();
+    await closed;
+    expect(answerIn(await frames)).toBe('Whole');
+    expect(order).toEqual(['finished', 'closed']);
+  });
+
+  test('stops a run at its limit, and keeps what it did', async () => {
+    const model = handFedModel();
+    const server = backend({ model, limits: { close: 20 } });
+    await server.ask('c');
+    model.say('Half');
+    await server.handle.close();
+    expect(server.finished).toMatchObject([{ outcome: 'aborted' }]);
+    expect(await server.messages()).toMatchObject([{ content: 'Hi' }, { content: 'Half' }]);
+  });
+});
+
+test('a long frame reaches a reader in pieces, with no character cut in half', async () => {
+  for (const start of ['', 'x']) {
+    const answer = start + '😀'.repeat(50_000);
+    const server = backend({ model: scriptedModel([{ text: [answer] }]) });
+    const pieces = [];
+    for await (const piece of (await server.ask('c')).body) pieces.push(piece);
+    expect(Math.max(...pieces.map(({ length }) => length))).toBeLessThan(100_000);
+    expect(answerIn(framesIn(Buffer.concat(pieces).toString()))).toBe(answer);
   }
 });

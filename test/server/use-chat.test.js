@@ -27,12 +27,12 @@ async function serveChat(options) {
   return { ...server, api: await serveHandler(server.handle) };
 }
 
-const partsOf = (chat, type) => chat.lastMessage.parts.filter((part) => part.type === type);
+const partsOf = (chat, type) => chat.lastMessage.parts.filter((part) => part.type.startsWith(type));
 const textOf = (chat) =>
   partsOf(chat, 'text')
     .map(({ text }) => text)
     .join('|');
-const approvalOf = (chat) => partsOf(chat, 'dynamic-tool').find(({ approval }) => approval).approval.id;
+const approvalOf = (chat) => partsOf(chat, 'tool-').find(({ approval }) => approval).approval.id;
 const sensitive = (execute) => defineTool({ name: 'pay', description: 'Pays.', sensitive: true, execute });
 
 test('a follow-up carries the history, calls included', async () => {
@@ -58,11 +58,11 @@ test('an approval runs the stored input, in the same message', async () => {
   );
   await chat.sendMessage({ text: 'Pay' });
   const { id } = chat.lastMessage;
-  partsOf(chat, 'dynamic-tool')[0].input = { input: 'Eve' };
+  partsOf(chat, 'tool-')[0].input = { input: 'Eve' };
   await chat.addToolApprovalResponse({ id: approvalOf(chat), approved: true });
   await expect.poll(() => textOf(chat)).toBe('Done');
   expect(chat.messages.map((message) => message.id).slice(1)).toEqual([id]);
-  expect(partsOf(chat, 'dynamic-tool').map(({ output }) => output)).toEqual(['paid', 'seen']);
+  expect(partsOf(chat, 'tool-').map(({ output }) => output)).toEqual(['paid', 'seen']);
   expect(execute.mock.calls.map(([input]) => input)).toEqual(['Bob']);
 });
 
@@ -73,7 +73,7 @@ test('a denial reaches the model with its reason', async () => {
   await chat.sendMessage({ text: 'Pay' });
   await chat.addToolApprovalResponse({ id: approvalOf(chat), approved: false, reason: 'Too dear' });
   await expect.poll(() => textOf(chat)).toBe('As you wish');
-  expect(partsOf(chat, 'dynamic-tool')).toMatchObject([{ state: 'output-denied' }]);
+  expect(partsOf(chat, 'tool-')).toMatchObject([{ state: 'output-denied' }]);
   expect(model.requests[1].messages.at(-1).content).toContain('Too dear');
   expect(execute).not.toHaveBeenCalled();
 });
@@ -137,7 +137,7 @@ test.each([false, true])(
     await end('pay');
     await resumed;
     expect([second.error, textOf(second)]).toEqual([undefined, 'Done']);
-    expect(partsOf(second, 'dynamic-tool')).toMatchObject([{ output: 'pay done' }, { output: 'seen' }]);
+    expect(partsOf(second, 'tool-')).toMatchObject([{ output: 'pay done' }, { output: 'seen' }]);
   },
 );
 

@@ -25,11 +25,11 @@ export function handFedModel() {
 }
 
 /** A handler in the third protocol, whose user is in a header, with a client for it and a record of what it reported. */
-export function backend({ model, tools, ...options }) {
+export function backend({ model, tools, agent = createAgent({ model, tools }), ...options }) {
   const finished = [];
   const errors = [];
   const handle = chatHandler({
-    agent: createAgent({ model, tools }),
+    agent,
     owner: (request) => request.headers.get('user') ?? 'ann',
     protocol: 'stepstream',
     onFinish: (run) => finished.push(run),
@@ -42,11 +42,21 @@ export function backend({ model, tools, ...options }) {
 export function clientOf(send, api) {
   const post = (body, headers) =>
     send(new Request(api, { method: 'POST', headers, body: JSON.stringify(body) }));
-  const stream = (method) => (chatId, headers) =>
-    send(new Request(`${api}/${encodeURIComponent(chatId)}/stream`, { method, headers }));
+  const at = (resource, method) => (chatId, headers) =>
+    send(new Request(`${api}/${encodeURIComponent(chatId)}/${resource}`, { method, headers }));
   const ask = (chatId, headers) => post({ chatId, messages: [{ role: 'user', content: 'Hi' }] }, headers);
-  return { post, ask, get: stream('GET'), cancel: stream('DELETE') };
+  /** Sends one message to the chat `c`. */
+  const say = (id, content = id, rest) =>
+    post({ chatId: 'c', messages: [{ id, role: 'user', content, ...rest }] });
+  const load = at('messages', 'GET');
+  const messages = async (chatId = 'c', headers) => (await load(chatId, headers)).json();
+  const erase = at('messages', 'DELETE');
+  return { post, ask, say, load, messages, erase, get: at('stream', 'GET'), cancel: at('stream', 'DELETE') };
 }
+
+/** The texts of a model's latest request, without the system prompt. */
+export const toldTo = ({ requests }) =>
+  requests.at(-1).messages.flatMap(({ role, content }) => (role === 'system' || !content ? [] : content));
 
 export async function serveHandler(handle) {
   const server = createServer(toNodeHandler(handle));

@@ -3,7 +3,7 @@ import { defineTool } from 'stepstream';
 import { scriptedModel } from 'stepstream/testing';
 import { expect, test } from 'vitest';
 import { calling, settleDown } from './calls.js';
-import { answerIn, backend, blockFor, framesOf, handFedModel, readUntil } from './chats.js';
+import { answerIn, backend, blockFor, framesOf, handFedModel, readUntil, toldTo } from './chats.js';
 
 export function payingAgent(paid = []) {
   const execute = (input) => `paid ${paid.push(input)}`;
@@ -139,6 +139,39 @@ export function storeContract(connect) {
     model.replies[0].next('Still here');
     model.replies[0].complete();
     expect(answerIn(await frames)).toBe('Still here');
+  });
+
+  test('a chat goes on at the other server, until it is deleted with its frames and its pause', async () => {
+    const agent = payingAgent();
+    const [one, other] = await servers(agent);
+    const [{ eventId }] = await framesOf(one.say('First'));
+    const decide = await pauseOn(other);
+    expect(toldTo(agent.model)[0]).toBe('First');
+    expect((await one.messages()).map(({ role }) => role)).toEqual([
+      'user',
+      'assistant',
+      'user',
+      'assistant',
+    ]);
+    expect(await one.messages('c', { user: 'eve' })).toEqual([]);
+    await one.erase('c', { user: 'eve' });
+    expect(await other.messages()).toHaveLength(4);
+
+    expect((await one.erase('c')).status).toBe(204);
+    expect(await other.messages()).toEqual([]);
+    expect((await other.get('c', { 'last-event-id': eventId })).status).toBe(204);
+    expect((await other.post(decide(true))).status).toBe(409);
+  });
+
+  test('a message that is posted many times at once is answered once, for all', async () => {
+    const model = handFedModel();
+    const [one, other] = await servers({ model });
+    const responses = await Promise.all([one, other, one, other].map((server) => server.say('m')));
+    await expect.poll(() => model.replies).toHaveLength(1);
+    model.say('Once');
+    model.end();
+    for (const response of responses) expect(answerIn(await framesOf(response))).toBe('Once');
+    expect(await one.messages()).toMatchObject([{ id: 'm' }, { content: 'Once' }]);
   });
 
   test('an owner has only so many runs, on all servers together', async () => {

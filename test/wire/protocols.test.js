@@ -21,7 +21,7 @@ describe("the AI SDK's client", () => {
       onError: ({ message }) => errors.push(message),
     }))
       ({ parts } = message);
-    return { errors, parts, tools: parts.filter(({ type }) => type === 'dynamic-tool') };
+    return { errors, parts, tools: parts.filter(({ type }) => type.startsWith('tool-')) };
   }
 
   test.each(Object.entries(RUNS))(
@@ -37,13 +37,13 @@ describe("the AI SDK's client", () => {
   test("sees each tool's input and result", async () => {
     expect((await read(RUNS.react())).tools).toMatchObject([
       {
-        toolName: 'GADGET',
+        type: 'tool-GADGET',
         state: 'output-available',
         input: { input: 'GADGET "in"' },
         output: 'GADGET output',
       },
       {
-        toolName: 'GADGET_broken',
+        type: 'tool-GADGET_broken',
         state: 'output-error',
         input: { n: 1 },
         errorText: 'The tool failed',
@@ -68,7 +68,7 @@ describe("the AI SDK's client", () => {
 describe("AG-UI's client", () => {
   async function read(run) {
     const { url } = await serve((response, _index, { body }) =>
-      writeSSE(run, response, { protocol: 'ag-ui', ...body }),
+      writeSSE(run, response, { protocol: 'ag-ui', threadId: body.threadId, runId: body.runId }),
     );
     const agent = new HttpAgent({ url, threadId: 'thread' });
     const events = [];

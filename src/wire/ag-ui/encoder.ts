@@ -1,11 +1,7 @@
-import type { Encoder, Send } from '../encoder.js';
-import { type CallPart, type Closing, PartEncoder } from '../part-encoder.js';
-
-export interface AgUiIds {
-  /** For AG-UI: the ids that the client posted. Default: new ones. */
-  threadId?: string;
-  runId?: string;
-}
+import { partsOfResult, toObservation } from '../../tools/results.js';
+import { type CallPart, type Closing, PartEncoder, type PartWriter } from '../part-encoder.js';
+import type { Encoder, EncoderIds, Send } from '../pieces.js';
+import { writeContent } from './content.js';
 
 const APPROVAL = {
   type: 'object',
@@ -13,8 +9,8 @@ const APPROVAL = {
   required: ['approved'],
 };
 
-function outcomeOf({ end, isChat, toApprove, forClient }: Closing): object | undefined {
-  if (isChat && end?.outcome === 'aborted') return { type: 'cancelled' };
+function outcomeOf({ end, toApprove, forClient }: Closing): object | undefined {
+  if (end?.outcome === 'aborted') return { type: 'cancelled' };
   const interrupts = toApprove.map(({ id, name }) => {
     return { id, reason: 'tool_call', toolCallId: id, message: `Allow ${name}?`, responseSchema: APPROVAL };
   });
@@ -24,8 +20,8 @@ function outcomeOf({ end, isChat, toApprove, forClient }: Closing): object | und
     : undefined;
 }
 
-function usageOf({ isChat, usage }: Closing): object[] | undefined {
-  if (!isChat || !usage) return undefined;
+function usageOf({ usage }: Closing): object[] | undefined {
+  if (!usage) return undefined;
   const { cachedTokens: cachedInputTokens, cacheWriteTokens: cacheWriteInputTokens, ...rest } = usage;
   return [
     {
@@ -38,38 +34,67 @@ function usageOf({ isChat, usage }: Closing): object[] | undefined {
 }
 
 /** The AG-UI protocol. */
-export function agUiEncoder(
-  send: Send,
-  { threadId = crypto.randomUUID(), runId = crypto.randomUUID() }: AgUiIds,
-): Encoder {
+export function agUiEncoder(send: Send, ids: EncoderIds): Encoder {
+  const { threadId = crypto.randomUUID(), runId = crypto.randomUUID(), resultIds } = ids;
+  /** The assistant's latest message, which the calls of its step belong to, and its latest text's. */
+  let parentMessageId: string | undefined;
+  let textId = '';
+  let firstId = ids.messageId;
+  const openMessage = (id: string): string => {
+    parentMessageId = firstId ?? id;
+    firstId = undefined;
+    return parentMessageId;
+  };
   const endCall = ({ id }: CallPart): void => send({ type: 'TOOL_CALL_END', toolCallId: id });
-  const callResult = ({ id }: CallPart, content: string): void =>
-    send({ type: 'TOOL_CALL_RESULT', messageId: `${id}-result`, toolCallId: id, role: 'tool', content });
+  /** A result that the client posted takes the place of the client's own message. */
+  const callResult = ({ id }: CallPart, result: unknown): void => {
+    const parts = partsOfResult(result);
+    const content = parts ? writeContent(parts) : toObservation(result);
+    const messageId = resultIds?.get(id) ?? `${id}-result`;
+    send({ type: 'TOOL_CALL_RESULT', messageId, toolCallId: id, role: 'tool', content });
+  };
+  const activity = (messageId: string, activityType: string, content: object): void =>
+    send({ type: 'ACTIVITY_SNAPSHOT', messageId, activityType, content });
 
   send({ type: 'RUN_STARTED', threadId, runId });
-  return new PartEncoder({
-    openStep: (iteration) => send({ type: 'STEP_STARTED', stepName: `step ${iteration}` }),
+  const writer: PartWriter = {
+    openStep(iteration) {
+      parentMessageId = undefined;
+      send({ type: 'STEP_STARTED', stepName: `step ${iteration}` });
+    },
     closeStep: (iteration) => send({ type: 'STEP_FINISHED', stepName: `step ${iteration}` }),
     openText({ id: messageId, kind }) {
-      if (kind === 'text') return send({ type: 'TEXT_MESSAGE_START', messageId, role: 'assistant' });
+      if (kind === 'text') {
+        textId = openMessage(messageId);
+        return send({ type: 'TEXT_MESSAGE_START', messageId: textId, role: 'assistant' });
+      }
       send({ type: 'REASONING_START', messageId });
       send({ type: 'REASONING_MESSAGE_START', messageId, role: 'reasoning' });
     },
-    text: ({ id: messageId, kind }, delta) =>
-      send({ type: `${kind.toUpperCase()}_MESSAGE_CONTENT`, messageId, delta }),
-    closeText({ id: messageId, kind }) {
-      send({ type: `${kind.toUpperCase()}_MESSAGE_END`, messageId });
-      if (kind === 'reasoning') send({ type: 'REASONING_END', messageId });
+    text({ id: messageId, kind }, delta) {
+      if (kind === 'text') send({ type: 'TEXT_MESSAGE_CONTENT', messageId: textId, delta });
+      else send({ type: 'REASONING_MESSAGE_CONTENT', messageId, delta });
     },
-    openCall: ({ id, name }) => send({ type: 'TOOL_CALL_START', toolCallId: id, toolCallName: name }),
+    closeText({ id: messageId, kind }) {
+      if (kind === 'text') return send({ type: 'TEXT_MESSAGE_END', messageId: textId });
+      send({ type: 'REASONING_MESSAGE_END', messageId });
+      send({ type: 'REASONING_END', messageId });
+    },
+    source: (id, source) => activity(id, 'source', source),
+    openCall({ id, name }) {
+      if (!parentMessageId) openMessage(`${id}-message`);
+      send({ type: 'TOOL_CALL_START', toolCallId: id, toolCallName: name, parentMessageId });
+    },
     callArguments: ({ id }, delta) => send({ type: 'TOOL_CALL_ARGS', toolCallId: id, delta }),
     callReady: endCall,
+    callStarted() {},
+    callProgress: ({ id }, data) => activity(`${id}-progress`, 'toolProgress', { toolCallId: id, data }),
     callResult,
     callFailed(call, message) {
       if (!call.isReady) endCall(call);
       callResult(call, `Error: ${message}`);
     },
-    custom: ({ type, ...value }) => send({ type: 'CUSTOM', name: type, value }),
+    custom: (name, value) => send({ type: 'CUSTOM', name, value }),
     leaveCalls() {},
     finish(closing) {
       const { end } = closing;
@@ -83,6 +108,7 @@ export function agUiEncoder(
         usage: usageOf(closing),
       });
     },
-    fail: (error, closing) => send({ type: 'RUN_ERROR', ...error, usage: usageOf(closing) }),
-  });
+    fail: ({ code, message }, closing) => send({ type: 'RUN_ERROR', code, message, usage: usageOf(closing) }),
+  };
+  return new PartEncoder(writer, ids.messageId);
 }

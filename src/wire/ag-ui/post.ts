@@ -1,80 +1,82 @@
-import { NO_RESULT, shortId, stepMessages, userMessage } from '../ai-sdk/ui-messages.js';
 import { invalid } from '../../common/errors.js';
 import { isRecord } from '../../json/values.js';
-import type { Message } from '../../protocol/model.js';
+import type { Decisions } from '../../protocol/run.js';
+import { partsOfResult, toObservation } from '../../tools/results.js';
 import { callPartId } from '../part-encoder.js';
-import { type ResultPart, toObservation } from '../../tools/results.js';
-import { approval, checkInput, idIn, type Post, recordsIn } from '../post.js';
+import {
+  approval,
+  idIn,
+  isId,
+  messageIn,
+  type Post,
+  type PostedTool,
+  recordsIn,
+  userMessage,
+} from '../post.js';
+import { readContent } from './content.js';
 
-type Posted = Record<string, unknown>;
+type Fields = Record<string, unknown>;
 
-interface ContentPart {
-  type?: string;
-  text?: unknown;
-  source?: { type?: string; value?: string; mimeType?: string };
-}
+const TOOL_NAME = /^[\w-]{1,64}$/;
+const MAX_TOOLS = 128;
 
-interface PostedCall {
-  id: unknown;
-  function: { name: unknown; arguments: unknown };
-}
-
-function readContent(content: unknown): ResultPart[] {
-  const parts = (Array.isArray(content) ? content : [{ type: 'text', text: content }]) as ContentPart[];
-  return parts.map(({ type, text, source }): ResultPart => {
-    if (type === 'text' && typeof text === 'string') return { type, text };
-    if (type !== 'image' || !source) throw invalid("A user's message may hold only text and images");
-    const url =
-      source.type === 'data' ? `data:${source.mimeType};base64,${source.value}` : String(source.value);
-    return { type, url, mediaType: source.mimeType };
+function readTools(tools: unknown): PostedTool[] {
+  if (!Array.isArray(tools) || tools.length > MAX_TOOLS || !tools.every(isRecord))
+    throw invalid(`tools must be an array of at most ${MAX_TOOLS} objects`);
+  return tools.map(({ name, description, parameters }) => {
+    if (typeof name !== 'string' || !TOOL_NAME.test(name))
+      throw invalid("A tool's name must be 1 to 64 letters, digits, underscores and hyphens");
+    return {
+      name,
+      description: typeof description === 'string' ? description : '',
+      parameters: { type: 'object', properties: {}, ...(isRecord(parameters) && parameters) },
+    };
   });
 }
 
-/** A message of the assistant's, and then a result for each of its calls, finished or not. */
-function readAssistant({ content, toolCalls = [] }: Posted, results: Map<unknown, Posted>): Message[] {
-  const answers = (toolCalls as PostedCall[]).map(({ id, function: { name, arguments: json } }): Message => {
-    const toolCall = { id: shortId(String(id)), name: String(name), arguments: String(json) };
-    const result = results.get(id);
-    return result
-      ? { role: 'tool', content: toObservation(result['content']), toolCall }
-      : { role: 'tool', content: NO_RESULT, isError: true, toolCall };
-  });
-  return stepMessages(typeof content === 'string' ? content : '', answers);
+function resultIn({ error, content }: Fields): Decisions[string] {
+  if (error) return toObservation(error);
+  if (!Array.isArray(content)) return { result: content };
+  const parts = readContent(content);
+  const { content: text } = userMessage(parts);
+  return { result: partsOfResult(parts) ?? text };
 }
 
 /** AG-UI posts the whole thread, with decisions in `resume` and the results of the client's tools as messages. */
-export function readAgUiPost(body: Posted): Post {
+export function readAgUiPost(body: Fields): Post {
   const chatId = idIn(body, 'threadId');
   const ids = { threadId: chatId, runId: idIn(body, 'runId') };
   const hasDecisions = Array.isArray(body['resume']) && body['resume'].length > 0;
   const messages =
     hasDecisions && !(body['messages'] as unknown[] | undefined)?.length ? [] : recordsIn(body, 'messages');
-  const results = new Map(
-    messages.filter(({ role }) => role === 'tool').map((result) => [result['toolCallId'], result]),
+  const posted = messages.map(({ id, role, content }) => ({
+    id,
+    role,
+    read: () => readContent(content ?? ''),
+  }));
+  const last = messages.findLast(({ role }) => role === 'user' || role === 'assistant' || role === 'tool');
+  if (!hasDecisions && last?.['role'] !== 'tool')
+    return { chatId, ids, ...messageIn(posted), tools: () => readTools(body['tools'] ?? []) };
+
+  const entries = new Map(
+    (hasDecisions ? recordsIn(body, 'resume') : []).map((entry) => [entry['interruptId'], entry]),
   );
-
-  if (!hasDecisions && messages.at(-1)!['role'] !== 'tool') {
-    const input = messages.flatMap((message) => {
-      if (message['role'] === 'user') return userMessage(readContent(message['content']));
-      return message['role'] === 'assistant' ? readAssistant(message, results) : [];
-    });
-    return { chatId, ids, input: checkInput(input) };
+  const results = new Map<unknown, Fields>();
+  const resultIds = new Map<unknown, string>();
+  for (const message of messages.filter(({ role }) => role === 'tool')) {
+    results.set(message['toolCallId'], message);
+    if (isId(message['id'])) resultIds.set(message['toolCallId'], message['id']);
   }
-
-  const entries = hasDecisions ? recordsIn(body, 'resume') : [];
   const decide: Post['decide'] = ({ id, runsOnClient }, { traceId, pending }) => {
-    const isKnown = ({ interruptId }: Posted): boolean =>
-      pending.some((call) => callPartId(traceId, call.id) === interruptId);
-    if (!entries.every(isKnown)) return undefined;
+    const answered = pending.filter((call) => entries.has(callPartId(traceId, call.id)));
+    if (answered.length < entries.size) return undefined;
     const result = results.get(callPartId(traceId, id));
-    if (runsOnClient)
-      return result && (result['error'] ? toObservation(result['error']) : { result: result['content'] });
-    const { status, payload } =
-      entries.find(({ interruptId }) => interruptId === callPartId(traceId, id)) ?? {};
+    if (runsOnClient) return result && resultIn(result);
+    const { status, payload } = entries.get(callPartId(traceId, id)) ?? {};
     if (status === 'cancelled') return false;
     return status === 'resolved' && isRecord(payload)
       ? approval(payload['approved'], payload['reason'])
       : undefined;
   };
-  return { chatId, ids, decide };
+  return { chatId, ids: { ...ids, resultIds }, decide, earlier: posted };
 }

@@ -1,10 +1,10 @@
-import { fromUIMessages, isToolPart, partsOf, type UIMessage, type UIPart } from './ui-messages.js';
 import { invalid } from '../../common/errors.js';
+import { isRecord } from '../../json/values.js';
 import type { Decisions, PendingAction } from '../../protocol/run.js';
-import { HELD_OUTPUT } from './encoder.js';
-import { callPartId } from '../part-encoder.js';
 import { toObservation } from '../../tools/results.js';
-import { approval, checkInput, idIn, type Pause, type Post, recordsIn } from '../post.js';
+import { callPartId } from '../part-encoder.js';
+import { approval, idIn, messageIn, type Post, recordsIn } from '../post.js';
+import { contentOf, isToolPart, partsOf, type UIMessage, type UIPart } from './ui-messages.js';
 
 function decisionOn(
   part: UIPart | undefined,
@@ -15,36 +15,25 @@ function decisionOn(
   return part?.state === 'output-available' ? { result: part.output } : undefined;
 }
 
-/** `useChat` posts the whole chat. If it ends with the assistant's message, the decisions are on that one's parts. */
+/** `useChat` posts `messages`, or only the last as `message`. If that is the assistant's, its parts hold the decisions. */
 export function readAiSdkPost(body: Record<string, unknown>): Post {
   const chatId = idIn(body, 'id');
-  const messages = recordsIn(body, 'messages') as unknown as UIMessage[];
+  const isAlone = body['messages'] === undefined && isRecord(body['message']);
+  const messages = (isAlone ? [body['message']] : recordsIn(body, 'messages')) as (UIMessage & {
+    id?: unknown;
+  })[];
+  const posted = messages.map((message) => {
+    return { id: message.id, role: message.role, read: () => contentOf(partsOf(message)) };
+  });
   const last = messages.at(-1)!;
-  if (last.role !== 'assistant') return { chatId, input: checkInput(fromUIMessages(messages)) };
+  if (last.role !== 'assistant') return { chatId, ...messageIn(posted) };
 
-  const calls = partsOf(last).filter(isToolPart);
-  if (!calls.length) throw invalid("messages must end with the user's, or with decisions on calls");
-  const partFor = ({ id }: PendingAction, { traceId }: Pause): UIPart | undefined =>
-    calls.findLast(({ toolCallId }) => toolCallId === callPartId(traceId, id));
+  const parts = partsOf(last).filter(isToolPart);
+  const calls = new Map(parts.map((part) => [part.toolCallId, part]));
+  if (!calls.size) throw invalid("messages must end with the user's, or with decisions on calls");
   return {
     chatId,
-    decide: (call, pause) => decisionOn(partFor(call, pause), call),
-    recap(pause) {
-      const asked = pause.pending.map((call) => partFor(call, pause));
-      const open = calls.filter((part) => part.output === HELD_OUTPUT || asked.includes(part));
-      return [
-        { type: 'start', messageId: pause.messageId },
-        ...open.map(({ toolCallId, toolName, input }) => {
-          return {
-            type: 'tool-input-available',
-            toolCallId,
-            toolName,
-            input,
-            dynamic: true,
-            providerExecuted: true,
-          };
-        }),
-      ];
-    },
+    earlier: posted.slice(0, -1),
+    decide: (call, { traceId }) => decisionOn(calls.get(callPartId(traceId, call.id)), call),
   };
 }

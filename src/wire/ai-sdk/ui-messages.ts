@@ -1,8 +1,9 @@
 import { invalid } from '../../common/errors.js';
 import { fingerprint } from '../../common/hash.js';
-import { withCalls, withText } from '../../protocol/messages.js';
+import { withCalls } from '../../protocol/messages.js';
 import type { Message } from '../../protocol/model.js';
 import { type ResultPart, toObservation } from '../../tools/results.js';
+import { attachment, userMessage } from '../post.js';
 
 /** The part of `useChat`'s message that is used. */
 export interface UIMessage {
@@ -15,6 +16,7 @@ export interface UIPart {
   text?: string;
   url?: string;
   mediaType?: string;
+  filename?: string;
   toolName?: string;
   toolCallId?: string;
   state?: string;
@@ -25,33 +27,17 @@ export interface UIPart {
   approval?: { id?: string; approved?: boolean; reason?: string };
 }
 
-export const NO_RESULT = 'The call has no result.';
+const NO_RESULT = 'The call has no result.';
 
 export function isToolPart({ type }: UIPart): boolean {
   return type === 'dynamic-tool' || type.startsWith('tool-');
 }
 
-/** A user's message of text and images. */
-export function userMessage(parts: ResultPart[]): Message {
-  const unsafe = parts.find(
-    (part) => part.type === 'image' && !/^(https?:\/\/|data:image\/)/i.test(part.url),
-  );
-  if (unsafe) throw invalid('An image needs a web or data: URL');
-  const content = parts.flatMap((part) => (part.type === 'text' ? part.text : [])).join('\n');
-  return parts.some(({ type }) => type === 'image')
-    ? { role: 'user', content, parts: withText(parts, content) }
-    : { role: 'user', content };
-}
-
-function readUser(parts: UIPart[]): Message {
-  return userMessage(
-    parts.flatMap(({ type, text, url, mediaType }): ResultPart[] => {
-      if (type === 'text') return [{ type, text: text! }];
-      if (type !== 'file') return [];
-      if (!String(mediaType).startsWith('image/')) throw invalid('Only images can be attached');
-      return [{ type: 'image', url: String(url), mediaType }];
-    }),
-  );
+export function contentOf(parts: UIPart[]): ResultPart[] {
+  return parts.flatMap(({ type, text, url, mediaType, filename }): ResultPart[] => {
+    if (type === 'text') return [{ type, text: text! }];
+    return type === 'file' ? [attachment(url, mediaType, filename)] : [];
+  });
 }
 
 function resultOfPart({
@@ -70,6 +56,14 @@ function resultOfPart({
   };
 }
 
+function argumentsOf(input: unknown): string {
+  try {
+    return JSON.stringify(input);
+  } catch {
+    throw invalid("A call's input is nested too deeply, or is not JSON");
+  }
+}
+
 /** One step of the assistant's: its text and calls, and then a result for each call, finished or not. */
 function readStep(parts: UIPart[]): Message[] {
   const content = parts.flatMap(({ type, text }) => (type === 'text' ? text! : [])).join('\n');
@@ -78,21 +72,16 @@ function readStep(parts: UIPart[]): Message[] {
     const toolCall = {
       id: shortId(String(toolCallId)),
       name: String(toolName),
-      arguments: JSON.stringify(input),
+      arguments: argumentsOf(input),
     };
     return { role: 'tool', ...resultOfPart(part), toolCall };
   });
-  return stepMessages(content, results);
-}
-
-/** The assistant's message, with the calls that these results answer, and then the results. */
-export function stepMessages(content: string, results: Message[]): Message[] {
-  const calls = results.map(({ toolCall }) => toolCall!);
+  const calls = results.map(({ toolCall }) => toolCall);
   return content || calls.length ? [withCalls({ role: 'assistant', content }, calls), ...results] : [];
 }
 
 /** OpenAI takes ids of up to 40 characters, and those of a page are longer. */
-export function shortId(id: string): string {
+function shortId(id: string): string {
   return id.length > 40 ? `call_${fingerprint(id)}` : id;
 }
 
@@ -110,7 +99,7 @@ export function fromUIMessages(messages: readonly UIMessage[]): Message[] {
   if (!Array.isArray(messages)) throw invalid('messages must be an array');
   return messages.flatMap((message: UIMessage) => {
     const parts = partsOf(message);
-    if (message.role === 'user') return readUser(parts);
+    if (message.role === 'user') return userMessage(contentOf(parts));
     if (message.role !== 'assistant') return [];
     const steps: UIPart[][] = [[]];
     for (const part of parts) {

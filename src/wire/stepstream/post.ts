@@ -1,20 +1,17 @@
-import { userMessage } from '../ai-sdk/ui-messages.js';
 import { invalid } from '../../common/errors.js';
 import { isRecord } from '../../json/values.js';
 import { isDecisionOn } from '../../protocol/decisions.js';
-import type { Message } from '../../protocol/model.js';
-import { checkInput, idIn, type Post, recordsIn } from '../post.js';
+import type { ResultPart } from '../../tools/results.js';
+import { attachment, idIn, messageIn, type Post, recordsIn } from '../post.js';
 
-function readMessage({ role, content, images = [] }: Record<string, unknown>): Message[] {
-  if (typeof content !== 'string' || !Array.isArray(images))
-    throw invalid('Each message needs text as its content');
-  if (role === 'assistant') return content ? [{ role, content }] : [];
-  if (role !== 'user') return [];
+function contentOf({ content, images = [], files = [] }: Record<string, unknown>): ResultPart[] {
+  if (typeof content !== 'string') throw invalid('Each message needs text as its content');
+  if (!Array.isArray(images) || !Array.isArray(files) || !files.every(isRecord))
+    throw invalid('images must be a list of URLs, and files a list of { url, mediaType, name }');
   return [
-    userMessage([
-      { type: 'text', text: content },
-      ...images.map((url) => ({ type: 'image', url: String(url) }) as const),
-    ]),
+    { type: 'text', text: content },
+    ...images.map((url) => ({ type: 'image', url: String(url) }) as const),
+    ...files.map(({ url, mediaType, name }) => attachment(url, mediaType, name)),
   ];
 }
 
@@ -22,8 +19,12 @@ function readMessage({ role, content, images = [] }: Record<string, unknown>): M
 export function readStepstreamPost(body: Record<string, unknown>): Post {
   const chatId = idIn(body, 'chatId');
   const { decisions } = body;
-  if (decisions === undefined)
-    return { chatId, input: checkInput(recordsIn(body, 'messages').flatMap(readMessage)) };
+  if (decisions === undefined) {
+    const posted = recordsIn(body, 'messages').map((message) => {
+      return { id: message['id'], role: message['role'], read: () => contentOf(message) };
+    });
+    return { chatId, ...messageIn(posted) };
+  }
 
   if (!isRecord(decisions)) throw invalid('decisions must be an object');
   const traceId = idIn(body, 'traceId');
@@ -31,5 +32,5 @@ export function readStepstreamPost(body: Record<string, unknown>): Post {
     const decision = pause.traceId === traceId ? decisions[call.id] : undefined;
     return isDecisionOn(call, decision) ? decision : undefined;
   };
-  return { chatId, decide };
+  return { chatId, decide, earlier: [] };
 }

@@ -35,6 +35,8 @@ export function PartView({ part }: { part: Part }): ReactNode {
           {part.output !== null && <pre className="output">{part.output}</pre>}
         </div>
       );
+    case 'source':
+      return <p className="muted">Source: {part.title ?? part.url}</p>;
     case 'plan':
       return <Plan {...part} />;
     case 'rejected':

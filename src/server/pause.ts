@@ -1,0 +1,36 @@
+import { isRecord, parseJson } from '../json/values.js';
+import type { Usage } from '../protocol/model.js';
+import type { PendingAction, Snapshot } from '../protocol/run.js';
+import type { PostedTool } from '../wire/post.js';
+import { Unreadable } from './record/entries.js';
+import type { StoredPause } from './store.js';
+
+const VERSION = 1;
+
+/** What the store keeps of a paused run. This is stored data. The record says whether it is still open. */
+export interface Pause {
+  /** The first release wrote none. */
+  version?: number;
+  snapshot: Snapshot;
+  traceId: string;
+  pending: PendingAction[];
+  /** What `onFinish` has been told of already. */
+  usage: Usage;
+  /** Stands for the message that the run answers. */
+  question?: string;
+  /** The tools that the client had posted. */
+  tools?: PostedTool[];
+}
+
+export function writePause(run: string, pause: Pause): StoredPause {
+  return { run, json: JSON.stringify({ version: VERSION, ...pause }) };
+}
+
+export function readPause({ json }: StoredPause): Pause {
+  const pause = parseJson(json);
+  if (isRecord(pause) && Number(pause['version']) > VERSION)
+    throw new Unreadable('The pause of this chat is from a newer release than this one');
+  if (!isRecord(pause) || !Array.isArray(pause['pending']) || !isRecord(pause['snapshot']))
+    throw new Unreadable('The pause of this chat is damaged');
+  return pause as unknown as Pause;
+}

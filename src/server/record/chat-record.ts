@@ -1,0 +1,45 @@
+import { StepstreamError } from '../../common/errors.js';
+import type { Chat, History } from '../history.js';
+import type { Ask } from '../patience.js';
+import { damaged, type Entry, readEntry, writeEntry } from './entries.js';
+import { applyEntry, type Turn } from './turns.js';
+
+/** One chat's record, as it was read and then added to. A writer that another has overtaken can add nothing. */
+export class ChatRecord {
+  readonly turns: Turn[] = [];
+  readonly #history: History;
+  readonly #chat: Chat;
+  /** The number of entries that the history is known to have. */
+  #saved: number;
+  /** An entry whose writing failed may have arrived after all, so the next cannot take its place. */
+  readonly #unsaved: string[] = [];
+  #saving: Promise<unknown> = Promise.resolve();
+
+  constructor(history: History, chat: Chat, entries: string[]) {
+    this.#history = history;
+    this.#chat = chat;
+    this.#saved = entries.length;
+    for (const [position, text] of entries.entries()) {
+      if (!applyEntry(this.turns, readEntry(text, position))) throw damaged(position);
+    }
+  }
+
+  /** Resolves once the history has this entry and all before it. */
+  async add(entry: Entry, ask: Ask): Promise<void> {
+    this.#unsaved.push(writeEntry(entry, this.#saved + this.#unsaved.length));
+    applyEntry(this.turns, entry);
+    const save = (): Promise<void> => this.#save(ask);
+    await (this.#saving = this.#saving.then(save, save));
+  }
+
+  async #save(ask: Ask): Promise<void> {
+    for (; this.#unsaved.length; this.#unsaved.shift(), this.#saved++) {
+      const position = this.#saved;
+      const text = this.#unsaved[0]!;
+      if (await ask(() => this.#history.append(this.#chat, position, text))) continue;
+      const entries = await ask(() => this.#history.read(this.#chat));
+      if (entries[position] !== text)
+        throw new StepstreamError('run_lost', 'Another run has changed this chat');
+    }
+  }
+}

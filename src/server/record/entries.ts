@@ -1,0 +1,88 @@
+import { isRecord, parseJson } from '../../json/values.js';
+import type { Message } from '../../protocol/model.js';
+import type { ChatTurn, Piece } from '../../wire/pieces.js';
+
+// What a history holds. This is stored data: a change to it, to a message or to a piece needs a new version.
+const VERSION = 1;
+
+export interface StoredTurn extends ChatTurn {
+  /** What the model is told of the reply. `pieces` is what the client is shown. */
+  messages: Message[];
+}
+
+/** A user's message. Before it, in a chat that had no record, come the earlier turns that were posted with it. */
+interface TurnsEntry {
+  type: 'turns';
+  /** How many turns of the chat stay. The rest are replaced. */
+  keep: number;
+  turns: StoredTurn[];
+}
+
+/** A run has taken up the last turn's pause. The pause stays open until that run has a step to record. */
+interface ResumeEntry {
+  type: 'resume';
+}
+
+export interface Ending {
+  /** The run paused, and this many of the turn's messages come before the step that waits. */
+  pausedAfter?: number;
+  /** The provider would not take the user's message, perhaps for its files or for its length. */
+  refused?: 'files' | 'length';
+}
+
+/** What the last turn's run has done since the entry before. */
+export interface StepEntry {
+  type: 'step';
+  /** How many of the turn's messages stay. The rest told of a step in progress, and `messages` takes their place. */
+  keep: number;
+  messages: Message[];
+  pieces: Piece[];
+  /** A side effect of this turn has started, or may have. */
+  hasActed: boolean;
+  end?: Ending | undefined;
+}
+
+export type Entry = (TurnsEntry | ResumeEntry | StepEntry) & { run: string };
+
+/** Stored data that this release must not touch. Its message is fit for a client. */
+export class Unreadable extends Error {}
+
+export function damaged(position: number): Unreadable {
+  return new Unreadable(`The record of this chat is damaged, at entry ${position}`);
+}
+
+const isText = (value: unknown): boolean => typeof value === 'string';
+const isCount = (value: unknown): boolean => Number.isInteger(value) && (value as number) >= 0;
+const isListOf = (list: unknown, fits: (item: Record<string, unknown>) => boolean): boolean =>
+  Array.isArray(list) && list.every((item) => isRecord(item) && fits(item));
+const areMessages = (list: unknown): boolean =>
+  isListOf(list, ({ role, content }) => isText(role) && isText(content));
+const arePieces = (list: unknown): boolean => isListOf(list, ({ type }) => isText(type));
+
+function isTurn({ id, replyId, user, messages, pieces }: Record<string, unknown>): boolean {
+  return isText(id) && isText(replyId) && areMessages([user]) && areMessages(messages) && arePieces(pieces);
+}
+
+function isEntry({ type, run, keep, turns, messages, pieces }: Record<string, unknown>): boolean {
+  if (!isText(run)) return false;
+  if (type === 'turns') return isCount(keep) && isListOf(turns, isTurn);
+  if (type === 'step') return isCount(keep) && areMessages(messages) && arePieces(pieces);
+  return type === 'resume';
+}
+
+/** An entry names its own position, so that a missing one is noticed. */
+export function writeEntry(entry: Entry, position: number): string {
+  return JSON.stringify({ version: VERSION, position, ...entry });
+}
+
+export function readEntry(text: string, position: number): Entry {
+  const entry = isText(text) ? parseJson(text) : undefined;
+  if (!isRecord(entry)) throw damaged(position);
+  const { version } = entry;
+  if (typeof version === 'number' && version > VERSION)
+    throw new Unreadable(
+      `The record of this chat has version ${version}, from a newer release than this one`,
+    );
+  if (version !== VERSION || entry['position'] !== position || !isEntry(entry)) throw damaged(position);
+  return entry as unknown as Entry;
+}

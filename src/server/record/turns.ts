@@ -1,0 +1,80 @@
+import type { Message } from '../../protocol/model.js';
+import type { Ending, Entry, StepEntry, StoredTurn } from './entries.js';
+
+/** A user's message and its reply, as the record's entries add up to. */
+export interface Turn extends StoredTurn {
+  /** The latest run to work on the reply. */
+  run: string;
+  hasActed: boolean;
+  /** The calls and results of turns that this one replaced. An edit does not undo a side effect. */
+  standing: Message[];
+  isEnded?: boolean;
+  /** A model has taken the conversation up to here. */
+  isAccepted?: boolean;
+  refused?: Ending['refused'];
+  pause?: { run: string; after: number } | undefined;
+}
+
+const REPLACED = 'An earlier message here was edited or sent again. What was done for it still stands:';
+const LEFT_OUT = '[An attachment was left out, as it was refused.]';
+const CUT = '[The rest was left out, as it was too long.]';
+const KEPT_OF_TOO_LONG = 2000;
+
+function workOf({ standing, hasActed, messages }: Turn): Message[] {
+  if (!hasActed) return standing;
+  const lastResult = messages.findLastIndex(({ role }) => role === 'tool');
+  return [...standing, ...messages.slice(0, lastResult < 0 ? undefined : lastResult + 1)];
+}
+
+function addStep(turns: Turn[], { keep, messages, pieces, hasActed, end }: StepEntry, run: string): void {
+  const turn = turns.at(-1)!;
+  turn.messages.length = keep;
+  for (const message of messages) turn.messages.push(message);
+  for (const piece of pieces) turn.pieces.push(piece);
+  turn.hasActed = hasActed;
+  turn.isEnded = end !== undefined;
+  turn.isAccepted ||= messages.length > 0;
+  turn.pause = end?.pausedAfter === undefined ? undefined : { run, after: end.pausedAfter };
+  if (!end?.refused) return;
+  // The cause may be in any message that no request has got past.
+  const firstDoubted = turns.findLastIndex(({ isAccepted }) => isAccepted) + 1;
+  for (const doubted of turns.slice(firstDoubted))
+    if (doubted.refused !== 'length') doubted.refused = end.refused;
+}
+
+/** Changes `turns` as the entry says. False if it cannot follow the entries before it. */
+export function applyEntry(turns: Turn[], entry: Entry): boolean {
+  const { run } = entry;
+  if (entry.type === 'turns') {
+    if (entry.keep > turns.length) return false;
+    let standing = turns.splice(entry.keep).flatMap(workOf);
+    for (const turn of entry.turns) {
+      turns.push({ ...turn, run, hasActed: false, standing, isEnded: turn !== entry.turns.at(-1) });
+      standing = [];
+    }
+    return true;
+  }
+  const turn = turns.at(-1);
+  if (!turn || (entry.type === 'step' && entry.keep > turn.messages.length)) return false;
+  turn.run = run;
+  if (entry.type === 'step') addStep(turns, entry, run);
+  else turn.isEnded = false;
+  return true;
+}
+
+/** A message that was refused once would be refused with every later one. */
+function questionOf({ user, refused }: Turn): Message {
+  if (!refused) return user;
+  const isCut = refused === 'length' && user.content.length > KEPT_OF_TOO_LONG;
+  const lines = isCut ? [user.content.slice(0, KEPT_OF_TOO_LONG), CUT] : [user.content];
+  if (user.parts?.some(({ type }) => type !== 'text')) lines.push(LEFT_OUT);
+  return { role: 'user', content: lines.join('\n').trim() };
+}
+
+/** The chat as the model is told it. */
+export function conversationOf(turns: Turn[]): Message[] {
+  return turns.flatMap((turn) => {
+    const note: Message[] = turn.standing.length ? [{ role: 'user', content: REPLACED }] : [];
+    return [...note, ...turn.standing, questionOf(turn), ...turn.messages];
+  });
+}
