@@ -3,7 +3,7 @@ const CALL_MARK = /"(?:tool_calls|tool_use|function_call|custom_tool_call|functi
 /** An unfinished line is searched again with each piece, so a longer one ends the skipping. */
 const MAX_LINE = 4096;
 
-/** Passes a body's text on from the line of its first call. Most tokens are prose, and decoding them would double our cost. */
+/** Passes a body's text on from the line of its first call. Most tokens are prose, which need not be decoded. */
 export function skipProse(read: (text: string) => void): (text: string) => void {
   let line: string | undefined = '';
   return (piece) => {
