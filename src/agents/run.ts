@@ -32,12 +32,19 @@ export async function follow<T>(
   const scope = new Subscription();
   try {
     await new Promise<void>((complete, error) => {
-      const stop = (): void => {
+      const stop = (reason: unknown): void => {
         scope.unsubscribe();
-        error(signal.reason);
+        error(reason);
       };
-      scope.add(onAbort(signal, stop));
-      subscribeWithin(scope, source.pipe(tap(next)), { next() {}, error, complete });
+      const pass = (value: T): void => {
+        try {
+          next(value);
+        } catch (thrown) {
+          stop(thrown);
+        }
+      };
+      scope.add(onAbort(signal, () => stop(signal.reason)));
+      subscribeWithin(scope, source, { next: pass, error, complete });
     });
   } finally {
     scope.unsubscribe();
@@ -122,13 +129,21 @@ export class Run {
   readonly track = (model: Model): Model =>
     Object.assign((request: ModelRequest) => this.request(model, request), model);
 
-  request(model: Model, request: ModelRequest): Observable<string | ModelChunk> {
+  /** `onChunk` saves each token the passage through one more operator. */
+  request(
+    model: Model,
+    request: ModelRequest,
+    onChunk?: (chunk: string | ModelChunk) => void,
+  ): Observable<string | ModelChunk> {
     return new Observable((subscriber) => {
       const id = ++this.#requests;
       const meter = new Meter(this.state, id, model.about?.model);
       const metered = defer(() => from(model(request))).pipe(
         tap({
-          next: (chunk) => meter.note(chunk),
+          next(chunk) {
+            meter.note(chunk);
+            onChunk?.(chunk);
+          },
           error: (error: unknown) => this.#close(meter, toError(error)),
           finalize: () => this.#close(meter),
         }),

@@ -49,8 +49,6 @@ interface Job {
   lookedAhead?: 'passed' | 'failed';
 }
 
-const CANCELLED = new DOMException('The action was cancelled', 'AbortError');
-
 function newReply(): Reply {
   return { jobs: new Map(), isSettled: false, isCut: false, lostAt: Infinity };
 }
@@ -182,7 +180,7 @@ export class Scheduler {
     if (!job) return;
     if (job.call.status === 'running') this.#running--;
     job.call.status = 'cancelled';
-    job.controller.abort(CANCELLED);
+    job.controller.abort();
     if (this.#open.delete(job)) job.preparation?.abort();
   }
 
@@ -244,7 +242,8 @@ export class Scheduler {
     const emit = (event: ToolEvent): void => {
       // A sub-agent's last events, which come as it is stopped, tell what it had done and used.
       const isLastWord =
-        event.type === 'childEvent' && (signal.reason !== CANCELLED || innermost(event).type === 'modelEnd');
+        event.type === 'childEvent' &&
+        (job.call.status !== 'cancelled' || innermost(event).type === 'modelEnd');
       if (!signal.aborted || isLastWord) this.#options.emit(event);
     };
     const preparation = job.preparation?.tool === job.tool ? job.preparation : undefined;

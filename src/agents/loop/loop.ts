@@ -157,7 +157,7 @@ export class Loop {
     const toolsAtWork = new AbortController();
     if (!this.#run.record.loop.open?.calls.every(hasEnded)) model.keepWarm?.(toolsAtWork.signal);
     await new Promise<void>((resolve) => this.#scheduler!.finish(resolve));
-    toolsAtWork.abort();
+    if (model.keepWarm) toolsAtWork.abort();
   }
 
   #schedule(tools: ToolTable, onCall?: (call: Call) => void): Scheduler {

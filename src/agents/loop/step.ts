@@ -1,4 +1,4 @@
-import { type Observable, tap } from 'rxjs';
+import type { Observable } from 'rxjs';
 import { TextBuffer } from '../../common/text-buffer.js';
 import { readsLabels, type StepOptions } from '../../core/options.js';
 import { ReplyParser } from '../../core/reply-parser.js';
@@ -74,10 +74,9 @@ export class ModelStep {
         if (tool?.sideEffects) this.#overruled ??= tool.name;
       },
     };
-    return this.#run.request(model, this.#request.request).pipe(
-      tap((chunk) => this.#noteChunk(chunk)),
-      parseWith((listener) => (this.#parser = new ReplyParser(listener, stepOptions))),
-    );
+    return this.#run
+      .request(model, this.#request.request, (chunk) => this.#noteChunk(chunk))
+      .pipe(parseWith((listener) => (this.#parser = new ReplyParser(listener, stepOptions))));
   }
 
   note(event: StepEvent): void {
