@@ -25,10 +25,10 @@ test.each([
   expect(await node('--import', 'tsx', `examples/${name}.ts`)).toMatch(output);
 });
 
-test('the chat recipe, through Express, remembers and saves', async () => {
-  const save = vi.fn();
+test('the chat recipe, through Express, remembers and bills', async () => {
+  const bill = vi.fn();
   const model = ({ messages }) => [`You said ${messages[1].content}`];
-  const server = createApp({ model, userOf: async () => 'ann', save }).listen(0, '127.0.0.1');
+  const server = createApp({ model, userOf: async () => 'ann', bill }).listen(0, '127.0.0.1');
   onTestFinished(() => void server.close());
   await once(server, 'listening');
   const messages = ['user', 'assistant', 'user'].map((role, index) => ({
@@ -39,7 +39,7 @@ test('the chat recipe, through Express, remembers and saves', async () => {
   expect(await (await fetch(`http://127.0.0.1:${server.address().port}/api/chat`, post)).text()).toContain(
     'You said #0',
   );
-  expect(save.mock.calls).toMatchObject([['ann', 'c', [{ content: '#2' }, { content: 'You said #0' }]]]);
+  expect(bill.mock.calls).toMatchObject([['ann', { outputTokens: 0 }]]);
 });
 
 test('the LangChain recipe', () => {

@@ -1,26 +1,10 @@
-import { HttpAgent } from '@ag-ui/client';
-import { EventSchemas } from '@ag-ui/core/schemas';
 import { defineTool } from 'stepstream';
 import { clientTool } from 'stepstream/adapters';
 import { scriptedModel } from 'stepstream/testing';
 import { expect, test, vi } from 'vitest';
 import { calling } from '../support/calls.js';
-import { backend, framesOf, handFedModel, serveHandler } from '../support/chats.js';
-
-async function openThread(options) {
-  const server = backend({ protocol: 'ag-ui', ...options });
-  const agent = new HttpAgent({ url: await serveHandler(server.handle), threadId: 't' });
-  const run = async (parameters) => {
-    const events = [];
-    await agent.runAgent(parameters, { onEvent: ({ event }) => void events.push(EventSchemas.parse(event)) });
-    return events;
-  };
-  const say = (content) => {
-    agent.addMessage({ id: crypto.randomUUID(), role: 'user', content });
-    return run();
-  };
-  return { ...server, agent, run, say };
-}
+import { framesOf, handFedModel } from '../support/chats.js';
+import { openThread } from '../support/front-ends.js';
 
 async function paused() {
   const execute = vi.fn(() => 'paid');
@@ -99,4 +83,69 @@ test('a cancelled run says so', async () => {
   await expect.poll(() => model.replies.length).toBe(1);
   await cancel('t');
   expect((await events).at(-1)).toMatchObject({ type: 'RUN_FINISHED', outcome: { type: 'cancelled' } });
+});
+
+test("a reply's text and calls are one message", async () => {
+  const model = scriptedModel([{ text: 'Looking', ...calling('look', 'look', 'look') }, 'Seen']);
+  const { agent, say } = await openThread({ model, tools: { look: () => 'a heron' } });
+  await say('Look');
+  expect(agent.messages.filter(({ role }) => role === 'assistant')).toMatchObject([
+    { content: 'Looking', toolCalls: [{}, {}, {}] },
+    { content: 'Seen' },
+  ]);
+});
+
+const posted = (name) => ({
+  name,
+  description: 'Of the page.',
+  parameters: { type: 'object', properties: { zoom: { type: 'number' } } },
+});
+
+test.each([
+  [undefined, ['look']],
+  [['snap'], ['look', 'snap']],
+  [true, ['look', 'snap', 'print']],
+])('with postedTools: %j the model is offered %j, and context gets the rest', async (postedTools, names) => {
+  const model = scriptedModel(['Hello']);
+  const context = vi.fn();
+  const { say } = await openThread({ model, tools: { look: () => '' }, postedTools, context });
+  const rest = { context: [{ description: 'page', value: 'home' }], forwardedProps: { theme: 'dark' } };
+  await say('Hi', { tools: ['look', 'snap', 'print'].map(posted), ...rest });
+  expect(model.requests[0].tools.map((tool) => tool.function.name)).toEqual(names);
+  expect(model.requests[0].tools[0].function.description).toBe('');
+  expect(context.mock.calls[0][1].body).toMatchObject({ ...rest, state: {} });
+});
+
+test('a posted tool is left to the client, and its image reaches the model as an image', async () => {
+  const model = scriptedModel([calling(['snap', '{"zoom": 2}']), 'A heron']);
+  const { agent, say, run } = await openThread({ model, postedTools: true });
+  const [toolCallId] = (await say('Look', { tools: [posted('snap')] })).at(-1).outcome.pendingToolCallIds;
+  const content = [{ type: 'image', source: { type: 'data', value: 'AAAA', mimeType: 'image/png' } }];
+  agent.addMessage({ id: 'r', role: 'tool', toolCallId, content });
+  await run();
+  const told = model.requests[1].messages.at(-1);
+  expect(told.content).not.toContain('AAAA');
+  expect(told.parts).toContainEqual({
+    type: 'image',
+    url: 'data:image/png;base64,AAAA',
+    mediaType: 'image/png',
+  });
+  expect(agent.messages.filter(({ role }) => role === 'tool')).toMatchObject([{ id: 'r', content }]);
+});
+
+test('a posted result is never read, however many calls name it', async () => {
+  const model = scriptedModel(['Hello']);
+  const { post } = await openThread({ model });
+  const toolCalls = Array.from({ length: 4000 }, () => ({
+    id: 'a',
+    function: { name: 'f', arguments: '{}' },
+  }));
+  const messages = [
+    { id: '1', role: 'user', content: 'Hi' },
+    { id: '2', role: 'assistant', toolCalls },
+    { id: '3', role: 'tool', toolCallId: 'a', content: [{ type: 'text', text: 'x'.repeat(250_000) }] },
+    { id: '4', role: 'user', content: 'More' },
+  ];
+  await framesOf(post({ threadId: 't', runId: 'r', messages }));
+  expect(model.requests[0].messages.slice(1).map(({ content }) => content)).toEqual(['Hi', 'More']);
 });

@@ -1,9 +1,10 @@
-import { EMPTY, from, map, NEVER, of, Subject, tap } from 'rxjs';
-import { readSSE, toSSEResponse } from 'stepstream';
-import { createReActAgent } from 'stepstream/agents';
+import { concat, EMPTY, from, map, NEVER, of, Subject, tap, throwError } from 'rxjs';
+import { readSSE, reduceConversation, toSSEResponse } from 'stepstream';
+import { createAgent, createReActAgent } from 'stepstream/agents';
 import { writeSSE } from 'stepstream/node';
 import { scriptedModel } from 'stepstream/testing';
 import { describe, expect, test, vi } from 'vitest';
+import { call } from '../support/calls.js';
 import { joinDeltas, randomPieces, textOf } from '../support/events.js';
 import { typesOf } from '../support/events.js';
 import { collect, responseOf } from '../support/replies.js';
@@ -198,4 +199,39 @@ test('a backlog joins no deltas of different types or calls', async () => {
 
 test.each([[['tool']], ['tools']])('withhold: %j is refused, and not taken for nothing', (withhold) => {
   expect(() => toSSEResponse(EMPTY, { withhold })).toThrow('withhold must list');
+});
+
+test('an unknown option is refused', () => {
+  expect(() => toSSEResponse(EMPTY, { withold: ['tools'] })).toThrow("no option 'withold'");
+  expect(() => readSSE(new Response(), { reconect() {} })).toThrow("no option 'reconect'");
+});
+
+test('with nothing withheld, an unknown event or field still stays behind, at any depth', async () => {
+  const novel = [{ type: 'novel' }, { type: 'answerDelta', text: 'a', novel: 1 }];
+  const events = [...novel, ...novel.map((event) => ({ type: 'childEvent', id: 'c', event }))];
+  const sent = { type: 'answerDelta', text: 'a' };
+  expect((await collect(readSSE(toSSEResponse(from(events))))).events).toEqual([
+    sent,
+    { type: 'childEvent', id: 'c', event: sent },
+  ]);
+});
+
+test('a result that JSON cannot hold as it is does not end the stream', async () => {
+  const result = { count: 2n, tags: new Set(['a']) };
+  result.self = result;
+  const { events } = await collect(readSSE(toSSEResponse(of({ type: 'toolResult', result }))));
+  expect(events[0].result).toEqual({ count: '2', tags: ['a'], self: '[circular]' });
+});
+
+test('a reply that fails cancels the side effect that it never started', async () => {
+  const model = () =>
+    concat(
+      of(call(0, 'pay')),
+      throwError(() => new Error('Down')),
+    );
+  const { events } = await collect(
+    readSSE(toSSEResponse(createAgent({ model, tools: { pay() {} } }).run('Pay'))),
+  );
+  const [turn] = [...events, { type: 'error', message: 'Down' }].reduce(reduceConversation, []);
+  expect(turn.parts).toMatchObject([{ status: 'cancelled' }]);
 });
