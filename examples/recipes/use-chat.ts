@@ -4,8 +4,16 @@ import {
   DefaultChatTransport,
   lastAssistantMessageIsCompleteWithApprovalResponses as approvalsAreGiven,
   lastAssistantMessageIsCompleteWithToolCalls as resultsAreGiven,
+  isToolUIPart,
   type UIMessage,
 } from 'ai';
+
+/** One pause can wait for approvals and for results, and the server takes them all together. */
+function isDecided(chat: { messages: UIMessage[] }): boolean {
+  const calls = chat.messages.at(-1)?.parts.filter(isToolUIPart) ?? [];
+  if (calls.some(({ state }) => state === 'approval-requested')) return false;
+  return approvalsAreGiven(chat) || resultsAreGiven(chat);
+}
 
 /** The options for `useChat({ ...options, resume: true })`. `onToolCall` is told of the calls that the page must run. */
 export async function chatOptions(
@@ -23,7 +31,7 @@ export async function chatOptions(
       api,
       prepareSendMessagesRequest: ({ messages }) => ({ body: { id, messages: messages.slice(-1) } }),
     }),
-    sendAutomaticallyWhen: (chat) => approvalsAreGiven(chat) || resultsAreGiven(chat),
+    sendAutomaticallyWhen: isDecided,
     onToolCall,
   };
 }

@@ -86,7 +86,10 @@ test('a cancelled run says so', async () => {
 });
 
 test("a reply's text and calls are one message", async () => {
-  const model = scriptedModel([{ text: 'Looking', ...calling('look', 'look', 'look') }, 'Seen']);
+  const model = scriptedModel([
+    { text: 'Looking', ...calling(...[1, 2, 3].map((n) => ['look', `{"n":${n}}`])) },
+    'Seen',
+  ]);
   const { agent, say } = await openThread({ model, tools: { look: () => 'a heron' } });
   await say('Look');
   expect(agent.messages.filter(({ role }) => role === 'assistant')).toMatchObject([

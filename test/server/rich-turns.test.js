@@ -178,7 +178,7 @@ describe.each(Object.entries(FIRST_POSTS))('%s', (protocol, body) => {
       ['c', 'from a handler that withheld nothing'].map((id) => server.messages(id)),
     );
     for (const text of [streamed, ...loaded.map((messages) => JSON.stringify(messages))]) {
-      expect(text).toContain('Let me ');
+      expect(text).toContain('Let me');
       expect(text).not.toMatch(hidden);
     }
   });

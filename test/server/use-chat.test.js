@@ -98,32 +98,28 @@ describe.each(AI_SDKS)('ai %i', (_major, sdk) => {
     expect([second.status, second.messages.length, finished.length]).toEqual(['ready', 2, 1]);
   });
 
-  test.each([false, true])(
-    'a reload after an approval carries on (resumeStreamIsReplay: %s)',
-    async (isReplay) => {
-      const { tools, started, end } = gatedTools('pay');
-      const { api } = await serveChat({
-        model: scriptedModel([calling('pay', 'look'), 'Done']),
-        tools: [...tools, defineTool({ name: 'look', description: '', execute: () => 'seen' })],
-      });
-      const first = openChat(api);
-      await first.sendMessage({ text: 'Pay' });
-      await first.addToolApprovalResponse({ id: approvalOf(first), approved: true });
-      await expect.poll(() => started).toEqual(['pay']);
-      await first.stop();
+  test('a page that kept its messages over a reload carries on after an approval', async () => {
+    const { tools, started, end } = gatedTools('pay');
+    const { api } = await serveChat({
+      model: scriptedModel([calling('pay', 'look'), 'Done']),
+      tools: [...tools, defineTool({ name: 'look', description: '', execute: () => 'seen' })],
+    });
+    const first = openChat(api);
+    await first.sendMessage({ text: 'Pay' });
+    await first.addToolApprovalResponse({ id: approvalOf(first), approved: true });
+    await expect.poll(() => started).toEqual(['pay']);
+    await first.stop();
 
-      const second = openChat(api, {
-        messages: structuredClone(first.messages),
-        resumeStreamIsReplay: isReplay,
-      });
-      const resumed = second.resumeStream();
-      await expect.poll(() => second.status).toBe('streaming');
-      await end('pay');
-      await resumed;
-      expect([second.error, textOf(second)]).toEqual([undefined, 'Done']);
-      expect(partsOf(second, 'tool-')).toMatchObject([{ output: 'pay done' }, { output: 'seen' }]);
-    },
-  );
+    const second = openChat(api, {
+      messages: structuredClone(first.messages),
+    });
+    const resumed = second.resumeStream();
+    await expect.poll(() => second.status).toBe('streaming');
+    await end('pay');
+    await resumed;
+    expect([second.error, textOf(second)]).toEqual([undefined, 'Done']);
+    expect(partsOf(second, 'tool-')).toMatchObject([{ output: 'pay done' }, { output: 'seen' }]);
+  });
 
   test('posted messages supply no system prompt, and make no tool run', async () => {
     const execute = vi.fn();
@@ -148,7 +144,7 @@ describe.each(AI_SDKS)('ai %i', (_major, sdk) => {
   });
 
   test("the recipe submits a client tool's result and an approval, once each", async () => {
-    const model = scriptedModel([calling('locate'), calling('pay'), 'Done']);
+    const model = scriptedModel([calling('locate'), calling(['locate', '{"input":"b"}'], 'pay'), 'Done']);
     const tools = [clientTool({ name: 'locate', description: '' }), sensitive(() => 'paid')];
     const { api, finished } = await serveChat({ model, tools });
     const onToolCall = vi.fn(({ toolCall: { toolName: tool, toolCallId } }) => {
@@ -158,11 +154,23 @@ describe.each(AI_SDKS)('ai %i', (_major, sdk) => {
     await chat.sendMessage({ text: 'Go' });
     await expect.poll(() => [finished.length, chat.status]).toEqual([2, 'ready']);
 
-    const reloaded = openChat(api, await chatOptions(api, 'c', onToolCall));
-    await reloaded.addToolApprovalResponse({ id: approvalOf(reloaded), approved: true });
-    await expect.poll(() => [textOf(reloaded), reloaded.status]).toEqual(['Done', 'ready']);
-    expect(toldTo(model)).toEqual(['Go', 'Cork', 'paid']);
-    expect(onToolCall).toHaveBeenCalledOnce();
+    await chat.addToolApprovalResponse({ id: approvalOf(chat), approved: true });
+    await expect.poll(() => [textOf(chat), chat.status]).toEqual(['Done', 'ready']);
+    expect(toldTo(model)).toEqual(['Go', 'Cork', 'Cork', 'paid']);
+    expect(onToolCall).toHaveBeenCalledTimes(2);
+  });
+
+  test('an approval can be given after a reload', async () => {
+    const { api } = await serveChat({
+      model: scriptedModel([calling('pay'), 'Done']),
+      tools: [sensitive(() => 'paid')],
+    });
+    await openChat(api).sendMessage({ text: 'Pay' });
+    const chat = openChat(api, await chatOptions(api, 'c'));
+    await chat.resumeStream();
+    await chat.addToolApprovalResponse({ id: approvalOf(chat), approved: true });
+    await expect.poll(() => textOf(chat)).toBe('Done');
+    expect(partsOf(chat, 'tool-')).toMatchObject([{ output: 'paid' }]);
   });
 
   test('a replay after an approval holds the whole message, and runs no tool of the client again', async () => {

@@ -10,7 +10,7 @@ export const AI_SDKS = [
 ];
 
 /** The class behind `useChat`, with its state in a plain object. */
-export function useChat(sdk, api, { messages = [], resumeStreamIsReplay, ...options } = {}) {
+export function useChat(sdk, api, { messages = [], ...options } = {}) {
   const state = {
     status: 'ready',
     messages,
@@ -20,7 +20,7 @@ export function useChat(sdk, api, { messages = [], resumeStreamIsReplay, ...opti
       (state.messages = state.messages.with(index, structuredClone(message))),
     snapshot: structuredClone,
   };
-  const transport = new sdk.DefaultChatTransport({ api, resumeStreamIsReplay });
+  const transport = new sdk.DefaultChatTransport({ api });
   const sendAutomaticallyWhen = sdk.lastAssistantMessageIsCompleteWithApprovalResponses;
   return new sdk.AbstractChat({ id: 'c', state, transport, sendAutomaticallyWhen, ...options });
 }

@@ -30,7 +30,7 @@ export function visiblePieces({ pieces }: ChatTurn, withhold: readonly Topic[] |
 export function shownPieces(turn: Turn, withhold: readonly Topic[] | undefined, isWaiting: boolean): Piece[] {
   const pieces = visiblePieces(turn, withhold);
   const last = pieces.at(-1);
-  if (last?.type === 'runEnd' && last.outcome === 'paused') {
+  if (last?.type === 'runEnd' && last.pending) {
     if (!isWaiting) pieces.push({ ...last, outcome: 'aborted', pending: undefined });
   } else if (!turn.isEnded) pieces.push(LOST);
   return !pieces.length || pieces[0]!.type === 'runStart' ? pieces : [startPiece(turn), ...pieces];
