@@ -94,9 +94,9 @@ export class HostedRun {
       context,
       scope: chat.owner,
       tools: tools.map(clientsTool),
-      checkpoint: async ({ messages, open }: Checkpoint) => {
+      checkpoint: async (checkpoint: Checkpoint) => {
         await lease.check();
-        await this.#record(this.#steps.checkpoint(messages, open, this.#pieces.take()));
+        await this.#record(this.#steps.checkpoint(checkpoint, this.#pieces.take()));
       },
     };
     return resumes
@@ -114,7 +114,6 @@ export class HostedRun {
     if (event.type === 'runEnd') {
       this.#end = event;
       this.#lastPieces = [piece!];
-      if (event.pending?.some(({ runsOnClient }) => runsOnClient)) this.#steps.noteSideEffect();
       return;
     }
     if (event.type === 'runStart') this.#traceId = event.traceId;
@@ -137,15 +136,13 @@ export class HostedRun {
     if (lease.fault) this.#fail(lease.fault);
     const { state, messages = [] } = this.#end ?? (Object(this.#fault?.error) as Partial<StepstreamError>);
     let pause = this.#pause();
-    const isFirstRequest = !resumes && !messages.length;
-    const ending = pause
-      ? { pausedAfter: this.#steps.length }
-      : isFirstRequest
-        ? refusalIn(this.#fault?.error)
-        : {};
+    const ending = resumes || messages.length ? {} : refusalIn(this.#fault?.error);
     for (const piece of this.#lastPieces) this.#pieces.add(piece);
+    const pieces = this.#pieces.take();
     try {
-      await this.#record(this.#steps.end(messages, this.#pieces.take(), ending));
+      await this.#record(
+        pause ? this.#steps.pause(this.#end!, pieces) : this.#steps.end(messages, pieces, ending),
+      );
     } catch (error) {
       this.#fail(error);
       // If the history has no step of this run, the approval that started it can be given again.

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { NEVER, throwError } from 'rxjs';
 import { defineTool, HttpError, StepstreamError } from 'stepstream';
 import {
@@ -6,6 +7,7 @@ import {
   createReActAgent,
   createReflexionAgent,
 } from 'stepstream/agents';
+import { clientTool } from 'stepstream/adapters';
 import { memoryStore } from 'stepstream/server';
 import { scriptedModel } from 'stepstream/testing';
 import { describe, expect, test, vi } from 'vitest';
@@ -148,6 +150,18 @@ describe('the model knows what was done', () => {
       'Never mind',
     ]);
     expect(refund).not.toHaveBeenCalled();
+  });
+
+  test("after a dropped pause, of a read and of a client's tool that may have run", async () => {
+    const model = scriptedModel([calling('look', 'print'), 'Very well']);
+    const tools = [
+      tool('look', () => 'Seen', { sideEffects: false }),
+      clientTool({ name: 'print', description: '' }),
+    ];
+    const server = backend({ model, tools });
+    await framesOf(server.say('Print'));
+    await framesOf(server.say('Never mind'));
+    expect(toldTo(model)).toEqual(['Print', 'Seen', expect.stringMatching(/may have/), 'Never mind']);
   });
 
   test('after an approval, with each call once', async () => {
@@ -308,6 +322,30 @@ test.each([
   expect(history.entries).toEqual(before);
   await server.erase('c');
   expect((await server.say('Anew')).status).toBe(200);
+});
+
+test('a record of version 1 opens, and its chat goes on', async () => {
+  const history = listHistory();
+  history.entries.push(...readFileSync('test/stored/chat-record-1.jsonl', 'utf8').trimEnd().split('\n'));
+  const model = numbered();
+  const server = backend({ model, history });
+  expect((await server.messages()).map(({ content }) => content)).toEqual([
+    'Earlier',
+    'Hello',
+    'Pay',
+    'Paid',
+  ]);
+  await framesOf(server.say('Thanks'));
+  expect(toldTo(model)).toEqual([
+    'Earlier',
+    'Hello',
+    expect.stringContaining('still stands'),
+    'Saved',
+    'Pay',
+    'Sent',
+    'Paid',
+    'Thanks',
+  ]);
 });
 
 describe('every agent pauses, resumes and remembers', () => {

@@ -78,3 +78,12 @@ test('stopping a run leaves nothing of it open', () => {
     { status: 'done', outcome: 'aborted', parts: [{ status: 'cancelled' }] },
   ]);
 });
+
+test('a resumed run goes on in its turn, also if the page has already shown its decision', () => {
+  const start = { type: 'runStart', task: 'Go', traceId: 't' };
+  const pause = { type: 'runEnd', outcome: 'paused', pending: [] };
+  expect(reduce([start, pause])).toMatchObject([{ status: 'paused' }]);
+  expect(reduce([start, pause, { ...start, resumed: [] }, { ...start, resumed: [] }])).toMatchObject([
+    { status: 'streaming' },
+  ]);
+});

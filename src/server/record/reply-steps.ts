@@ -1,4 +1,8 @@
+import { roundMessages } from '../../agents/loop/round.js';
+import type { AgentOptions, Checkpoint } from '../../agents/options.js';
+import { readSnapshot } from '../../agents/stored/snapshot.js';
 import type { Message } from '../../protocol/model.js';
+import type { RunEnd } from '../../protocol/run.js';
 import type { Piece } from '../../wire/pieces.js';
 import type { Ending, StepEntry } from './entries.js';
 import type { Turn } from './turns.js';
@@ -18,32 +22,37 @@ export class ReplySteps {
     this.#hasActed = hasActed;
   }
 
-  /** The number of the turn's messages that are final. */
-  get length(): number {
-    return this.#before + this.#closed;
-  }
-
   noteSideEffect(): void {
     this.#hasActed = true;
   }
 
-  checkpoint(messages: readonly Message[], open: readonly Message[], pieces: Piece[]): StepEntry {
-    const latest = [...messages.slice(this.#closed), ...open];
-    const texts = latest.map((message) => JSON.stringify(message));
-    let same = 0;
-    while (same < texts.length && texts[same] === this.#open[same]) same++;
-    const keep = this.length + same;
-    this.#open = texts.slice(messages.length - this.#closed);
-    this.#closed = messages.length;
+  checkpoint({ messages, open }: Checkpoint, pieces: Piece[]): StepEntry {
     // A side effect is recorded before it starts, and so before its event.
-    const hasActed = this.#hasActed || open.length > 0;
-    return { type: 'step', keep, messages: latest.slice(same), pieces, hasActed };
+    return { ...this.#entry(messages, open, pieces), hasActed: this.#hasActed || open.length > 0 };
+  }
+
+  /** The step that waits is recorded as it will stand if the pause is dropped. */
+  pause({ messages, snapshot, pending }: RunEnd, pieces: Piece[]): StepEntry {
+    this.#hasActed ||= pending!.some(({ runsOnClient }) => runsOnClient);
+    const open = roundMessages(readSnapshot(snapshot).loop.open!, {} as AgentOptions);
+    return { ...this.#entry(messages, open, pieces), end: { pausedAfter: this.#before + messages.length } };
   }
 
   /** If the run's `messages` do not close the step in progress, the model is told of it as the last checkpoint said. */
   end(messages: readonly Message[], pieces: Piece[], end: Ending): StepEntry {
-    if (messages.length > this.#closed) return { ...this.checkpoint(messages, [], pieces), end };
-    const keep = this.length + this.#open.length;
+    if (messages.length > this.#closed) return { ...this.#entry(messages, [], pieces), end };
+    const keep = this.#before + this.#closed + this.#open.length;
     return { type: 'step', keep, messages: [], pieces, hasActed: this.#hasActed, end };
+  }
+
+  #entry(messages: readonly Message[], open: readonly Message[], pieces: Piece[]): StepEntry {
+    const latest = [...messages.slice(this.#closed), ...open];
+    const texts = latest.map((message) => JSON.stringify(message));
+    let same = 0;
+    while (same < texts.length && texts[same] === this.#open[same]) same++;
+    const keep = this.#before + this.#closed + same;
+    this.#open = texts.slice(messages.length - this.#closed);
+    this.#closed = messages.length;
+    return { type: 'step', keep, messages: latest.slice(same), pieces, hasActed: this.#hasActed };
   }
 }
