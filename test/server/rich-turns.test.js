@@ -1,6 +1,13 @@
+import { HttpAgent } from '@ag-ui/client';
 import { lastValueFrom, scan } from 'rxjs';
 import { defineTool, readSSE, reduceConversation } from 'stepstream';
-import { agentTool, createAgent } from 'stepstream/agents';
+import {
+  agentTool,
+  createAgent,
+  createPlanExecuteAgent,
+  createReActAgent,
+  createReflexionAgent,
+} from 'stepstream/agents';
 import { memoryStore } from 'stepstream/server';
 import { scriptedModel } from 'stepstream/testing';
 import { describe, expect, test } from 'vitest';
@@ -219,5 +226,57 @@ describe.each(Object.entries(FIRST_POSTS))('%s', (protocol, body) => {
     expect(await open()).toMatch(/approval-requested|interrupts|"pending"/);
     await server.cancel('c');
     expect(await open()).not.toMatch(/approval-requested|interrupts|"pending"/);
+  });
+});
+
+const PAY = 'Thought: Hm\nAction: pay\nAction Input: Bob';
+describe.each([
+  ['ReAct', createReActAgent, {}, [PAY, 'Final Answer: Paid']],
+  [
+    'Plan-and-Execute',
+    createPlanExecuteAgent,
+    {},
+    [{ text: ['["Pay Bob"]'] }, PAY, 'Final Answer: Sent', 'Final Answer: Paid'],
+  ],
+  [
+    'Reflexion',
+    createReflexionAgent,
+    { verify: (answer) => answer === 'Paid' },
+    [PAY, 'Final Answer: Wrong', 'A lesson', 'Final Answer: Paid'],
+  ],
+])('an approval under %s', (_name, create, options, replies) => {
+  const agent = () =>
+    create({
+      model: scriptedModel(replies),
+      tools: [tool('pay', () => 77, { sensitive: true })],
+      ...options,
+    });
+
+  test.each(AI_SDKS)('in useChat %i', async (_major, sdk) => {
+    const { api, messages } = await serveChat({ agent: agent() });
+    const chat = useChat(sdk, api);
+    await chat.sendMessage({ text: 'Go' });
+    const { approval } = chat.lastMessage.parts.find(({ type }) => type === 'tool-pay');
+    await chat.addToolApprovalResponse({ id: approval.id, approved: true });
+    await expect
+      .poll(() => [chat.lastMessage.parts.at(-1).data?.outcome, chat.status])
+      .toEqual(['answered', 'ready']);
+    expect(chat.lastMessage.parts.filter(({ type }) => /^t/.test(type))).toMatchObject([
+      { output: 77 },
+      { text: 'Paid' },
+    ]);
+    expect(await messages()).toEqual(chat.messages);
+  });
+
+  test("in AG-UI's client, whose replay holds the whole reply", async () => {
+    const thread = await openThread({ agent: agent() });
+    const [{ id: interruptId }] = (await thread.say('Go')).at(-1).outcome.interrupts;
+    const resume = [{ interruptId, status: 'resolved', payload: { approved: true } }];
+    await (await thread.post({ threadId: 't', runId: 'r', resume })).body.cancel();
+    await expect.poll(() => thread.finished.length).toBe(2);
+    const other = new HttpAgent({ url: thread.api, fetch: () => thread.get('t') });
+    await other.runAgent();
+    expect(other.messages.at(-1).content).toBe('Paid');
+    expect(other.messages).toEqual((await thread.messages('t')).slice(1));
   });
 });
