@@ -1,6 +1,6 @@
 // `dist` has a file for each module, which bundlers shake well. Node loads the few chunks in `dist/bundled` much sooner.
 import { execSync } from 'node:child_process';
-import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 
 const BUNDLED = 'dist/bundled';
@@ -30,8 +30,8 @@ const { metafile } = await build({
   plugins: [
     {
       name: 'used-rxjs',
-      setup: ({ onResolve }) =>
-        onResolve({ filter: /^rxjs$/ }, () => ({ path: './rxjs.cjs', external: true })),
+      setup: (bundler) =>
+        bundler.onResolve({ filter: /^rxjs$/ }, () => ({ path: './rxjs.cjs', external: true })),
     },
   ],
   format: 'esm',

@@ -77,6 +77,18 @@ test.each([
   expect(execute).not.toHaveBeenCalled();
 });
 
+test.each([
+  ['{"path": "a", "path": "b"}', 'A key is given twice'],
+  ['{"path": "a", "p\\u0061th": "b"}', 'A key is given twice'],
+  ["{path: 'a', path: 'b'}", 'twice|not valid JSON'],
+  ['{"path": "a", "more": [{"n": 1, "n": 2}]}', 'A key is given twice'],
+  ['{"more": [{"path": 1}, {"path": "\\"path\\": }"}], "path": "a"}', '^a$'],
+])('%s gives %s', async (json, outcome) => {
+  const tool = define({ schema: z.looseObject({ path: z.string() }), execute: ({ path }) => path });
+  const { observation, error } = await called(tool, json);
+  expect(observation ?? error.message).toMatch(new RegExp(outcome));
+});
+
 const circular = { name: 'loop' };
 circular.self = circular;
 const shared = { n: 1 };

@@ -1,6 +1,6 @@
 import { Char } from '../../common/chars.js';
 import { invalidInput } from '../../common/errors.js';
-import { parseExact, stringifyExact, WrittenNumber } from '../../json/exact.js';
+import { parseExact, repeatsKey, stringifyExact, WrittenNumber } from '../../json/exact.js';
 import { isRecord, parseJson } from '../../json/values.js';
 import { Nesting } from '../../json/nesting.js';
 import { repairJson } from '../../json/repair.js';
@@ -19,12 +19,19 @@ function isUnclosedObject(text: string): boolean {
 }
 
 function repaired(json: string | undefined): Arguments | undefined {
-  return json === undefined ? undefined : { value: parseExact(json), repaired: json };
+  return json === undefined ? undefined : { value: parseWhole(json), repaired: json };
+}
+
+function parseWhole(json: string): unknown {
+  const value = parseExact(json);
+  if (typeof value === 'object' && repeatsKey(json))
+    throw invalidInput('A key is given twice. Give each only once.');
+  return value;
 }
 
 /** The input as JSON, with its numbers as written, repaired if it is a sloppy object or array. Undefined for other text. */
 export function readJson(input: string): Arguments | undefined {
-  const value = parseExact(input);
+  const value = parseWhole(input);
   if (value !== undefined) return { value };
   const bare = IN_BACKTICKS.exec(input)?.[2] ?? input;
   if (bare !== input && parseJson(bare) !== undefined) return repaired(bare);
