@@ -59,6 +59,12 @@ export function isQuoted(place: number): boolean {
   return (place & Within.Quotes) !== 0;
 }
 
+const BEFORE_VALUE: Partial<Record<Spot, string>> = {
+  [Spot.Quote]: ':',
+  [Spot.Brace]: ',',
+  [Spot.Nested]: '[',
+};
+
 function spotAfterTick(spot: Spot): Spot {
   if (spot === Spot.InSpan) return Spot.Plain;
   if (spot === Spot.SpanStart) return Spot.TwoTicks;
@@ -72,9 +78,7 @@ function spotAfter(spot: Spot, character: string): Spot {
     if (spot === Spot.Word || spot === Spot.Spaced) return character === '\n' ? Spot.Plain : Spot.Spaced;
     return spot <= Spot.Quote || spot === Spot.Nested ? spot : Spot.Plain;
   }
-  const opensValue =
-    character === '=' ||
-    character === { [Spot.Quote]: ':', [Spot.Brace]: ',', [Spot.Nested]: '[' }[spot as Spot.Quote];
+  const opensValue = character === '=' || character === BEFORE_VALUE[spot];
   if (opensValue) return Spot.Nested;
   if (character === '~')
     return spot === Spot.Tilde ? Spot.TwoTildes : spot === Spot.TwoTildes ? Spot.Plain : Spot.Tilde;
