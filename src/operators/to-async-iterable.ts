@@ -1,4 +1,5 @@
 import type { Observable } from 'rxjs';
+import { checkKeys } from '../common/checks.js';
 import { Backlog, type BacklogOptions } from './backlog.js';
 
 function iterate<T>(events: Observable<T>, options: BacklogOptions): AsyncIterableIterator<T> {
@@ -26,5 +27,6 @@ function iterate<T>(events: Observable<T>, options: BacklogOptions): AsyncIterab
 
 /** Events for `for await`. Each loop is a subscription, and leaving the loop unsubscribes. */
 export function toAsyncIterable<T>(events: Observable<T>, options: BacklogOptions = {}): AsyncIterable<T> {
+  checkKeys(options, ['maxBuffered'], 'toAsyncIterable');
   return { [Symbol.asyncIterator]: () => iterate(events, options) };
 }

@@ -1,4 +1,5 @@
 import { concatMap, defer, finalize, from, map, type Observable, tap, timer } from 'rxjs';
+import { checkKeys } from '../common/checks.js';
 import { invalid } from '../common/errors.js';
 import type { FinishChunk, ModelChunk, ModelRequest } from '../protocol/model.js';
 
@@ -69,6 +70,7 @@ function chunksOf(reply: ScriptedReply, request: ModelRequest, ignoreStop: boole
 
 /** A `Model` that streams given replies token by token, and records what it was asked. */
 export function scriptedModel(script: Script, options: ScriptOptions = {}): ScriptedModel {
+  checkKeys(options, ['tokensPerSecond', 'ignoreStop'], 'A script');
   const { tokensPerSecond = Infinity, ignoreStop = false } = options;
   if (!(tokensPerSecond > 0)) throw invalid('tokensPerSecond must be a positive number');
   const requests: RecordedRequest[] = [];

@@ -1,3 +1,4 @@
+import { checkKeys } from '../common/checks.js';
 import { invalid, StepstreamError } from '../common/errors.js';
 import { redactKeys } from '../common/redact.js';
 import type { SearchBackend, SearchResult } from './web-search.js';
@@ -9,11 +10,9 @@ export interface TavilyOptions {
 }
 
 /** Tavily's search API as a backend for `webSearch`. */
-export function tavily({
-  apiKey,
-  baseUrl = 'https://api.tavily.com',
-  fetch: send = fetch,
-}: TavilyOptions): SearchBackend {
+export function tavily(options: TavilyOptions): SearchBackend {
+  checkKeys(options, ['apiKey', 'baseUrl', 'fetch'], 'tavily');
+  const { apiKey, baseUrl = 'https://api.tavily.com', fetch: send = fetch } = options;
   const key = apiKey?.trim();
   // Checked here because fetch's own complaint would quote the key.
   if (!/^[!-~]+$/.test(key ?? '')) throw invalid('Tavily needs an apiKey of printable ASCII characters');

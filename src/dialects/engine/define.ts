@@ -1,3 +1,4 @@
+import { checkKeys } from '../../common/checks.js';
 import { invalid } from '../../common/errors.js';
 import type { DialectGrammar } from '../../core/sink.js';
 import type { FunctionTool } from '../../protocol/model.js';
@@ -29,9 +30,11 @@ function lexiconOf(name: string, families: Family[], names: RegExp | undefined):
 /** A dialect that writes as the first family. It also reads the others, into whose forms that family's models slip. */
 export function dialectOf(
   families: [Family, ...Family[]],
-  { tools }: DialectOptions = {},
+  options: DialectOptions = {},
   name = families[0].name,
 ): Dialect {
+  checkKeys(options, ['tools'], 'A dialect');
+  const { tools } = options;
   if (
     tools !== undefined &&
     !(Array.isArray(tools) && tools.every((tool: Partial<FunctionTool>) => tool?.function?.name))
