@@ -261,7 +261,7 @@ describe.each([
     await expect
       .poll(() => [chat.lastMessage.parts.at(-1).data?.outcome, chat.status])
       .toEqual(['answered', 'ready']);
-    expect(chat.lastMessage.parts.filter(({ type }) => /^t/.test(type))).toMatchObject([
+    expect(chat.lastMessage.parts.filter(({ type }) => /^(text|tool-)/.test(type))).toMatchObject([
       { output: 77 },
       { text: 'Paid' },
     ]);

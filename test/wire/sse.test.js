@@ -235,3 +235,8 @@ test('a reply that fails cancels the side effect that it never started', async (
   const [turn] = [...events, { type: 'error', message: 'Down' }].reduce(reduceConversation, []);
   expect(turn.parts).toMatchObject([{ status: 'cancelled' }]);
 });
+
+test('a prefetched call says so, with its lead', async () => {
+  const start = { type: 'toolStart', id: 'a', action: 'look', input: '{}', prefetched: true, leadMs: 40 };
+  expect((await collect(readSSE(toSSEResponse(of(start))))).events).toEqual([start]);
+});
