@@ -9,6 +9,10 @@ export interface ScriptedCall {
 /** All that the scripted model can do for one question. Its figures come from the real tools' results. */
 export interface Demonstration {
   question: string;
+  /** What it shows. One with no title is not suggested. */
+  title?: string;
+  /** What the model thinks before its first call. */
+  reasoning?: string;
   /** The calls of a round need no result of each other. */
   rounds: ScriptedCall[][];
   answer(results: string[]): string;
@@ -16,15 +20,27 @@ export interface Demonstration {
   expected: RegExp;
 }
 
+export interface Suggestion {
+  title: string;
+  question: string;
+}
+
 const search = (query: string): ScriptedCall => ({
   purpose: `Look up ${query}`,
   tool: 'web_search',
   input: () => query,
 });
+const saveNote = (text: string): ScriptedCall => ({
+  purpose: `Save the note "${text}"`,
+  tool: 'save_note',
+  input: () => text,
+});
+const HIGHEST = 'Which place in the notes is the highest?';
 const metres = (result = ''): string | undefined => /(\d+) m\b/.exec(result)?.[1];
 
 export const DEMONSTRATIONS: Demonstration[] = [
   {
+    title: 'Early starts',
     question: 'How many Eiffel Towers would reach the top of Mount Fuji?',
     rounds: [
       [
@@ -44,6 +60,7 @@ export const DEMONSTRATIONS: Demonstration[] = [
     expected: /^About \d+\.\d Eiffel/,
   },
   {
+    title: 'A table',
     question: 'Compare Mount Fuji, Angel Falls and the Eiffel Tower.',
     rounds: [
       [
@@ -66,14 +83,48 @@ export const DEMONSTRATIONS: Demonstration[] = [
     expected: /kelp/,
   },
   {
+    question: 'Where is order A-1042?',
+    reasoning: 'The user names an order. I know nothing of it, so I should look it up before I say anything.',
+    rounds: [[{ purpose: 'Track order A-1042', tool: 'track_order', input: () => 'A-1042' }]],
+    answer: ([found]) => found!,
+    expected: /arrives/,
+  },
+  {
+    title: 'Sub-agent',
+    question: 'Have a researcher find the highest place in the notes.',
+    rounds: [[{ purpose: 'Ask the researcher', tool: 'researcher', input: () => HIGHEST }]],
+    answer: ([found]) => `The researcher reports: ${found}`,
+    expected: /\d+ m\b/,
+  },
+  {
+    question: HIGHEST,
+    rounds: [[{ purpose: 'Read the notes', tool: 'read_notes', input: () => 'heights' }]],
+    answer: ([notes]) =>
+      notes!
+        .split(/(?<=\.) /)
+        .toSorted((one, other) => Number(metres(other) ?? 0) - Number(metres(one) ?? 0))[0]!,
+    expected: /\d+ m\b/,
+  },
+  {
+    title: 'Approval',
     question: 'Save a note that the otters are fed at noon.',
-    rounds: [[{ purpose: 'Save the note', tool: 'save_note', input: () => 'The otters are fed at noon.' }]],
+    rounds: [[saveNote('The otters are fed at noon.')]],
     answer: ([saved]) => saved!,
     expected: /^Saved/,
   },
+  {
+    title: 'Two approvals',
+    question: 'Save two notes: buy kelp, and clean the pool.',
+    rounds: [[saveNote('Buy kelp.'), saveNote('Clean the pool.')]],
+    answer: (saved) => saved.join('\n\n'),
+    expected: /^Saved[^]*Saved/,
+  },
 ];
 
-export const SUGGESTIONS = [...DEMONSTRATIONS.map(({ question }) => question), 'What is (25 * 3 + 100) / 7?'];
+export const SUGGESTIONS: Suggestion[] = [
+  ...DEMONSTRATIONS.flatMap(({ title, question }) => (title ? { title, question } : [])),
+  { title: 'A sum', question: 'What is (25 * 3 + 100) / 7?' },
+];
 
 const NUMBER = String.raw`(?:[1-9]\d{0,2}(?:,\d{3})+|0|[1-9]\d*)(?:\.\d+)?`;
 const OPERAND = String.raw`[-(\s]*${NUMBER}[)\s]*`;
@@ -100,5 +151,5 @@ export function demonstrationOf(question: string): Demonstration | undefined {
     tool: 'calculator',
     input: () => sum.replaceAll(',', '').trim(),
   };
-  return { question, rounds: [[call]], answer: ([value]) => value!, expected: /^-?[\d.]+(e[-+]\d+)?$/ };
+  return { question, rounds: [[call]], answer: ([value]) => value!, expected: /^(about )?-?\d/ };
 }

@@ -4,13 +4,15 @@ import { type Demonstration, demonstrationOf, type ScriptedCall } from './demons
 
 const LIMITS = `I am a script, not a model: I can only play the listed demonstrations and do sums. \
 To ask anything else, connect a model with STEPSTREAM_PROVIDER, STEPSTREAM_MODEL and STEPSTREAM_API_KEY.`;
+const DECLINED = 'I left out what you denied.';
 const GUESS = 'Five or so, at a guess.';
 const LESSON = 'Do not guess. Use the tools, and answer from their results.';
 /** Like many real models, it writes on after an input, and then invents the observation. */
 const RAMBLING =
   'I will wait for that result and then decide what to do next.\nObservation: (invented, and never read)';
 
-const FAILURE = /^(Error|Invalid input|The action was refused|That is not|The result is not|Tool '|Failed)/;
+const REFUSAL = /^(The action was refused|I left out)/;
+const FAILURE = /^(Error|Invalid input|That is not|The result is not|Tool '|Failed)/;
 /** Where the agents' own words begin, after the user's. */
 const APPENDIX = /\n\n(Lessons from earlier|Steps done:|Steps remaining:|Carry out only|Answer: |Attempt:)/;
 
@@ -30,7 +32,7 @@ function readTurn(messages: Message[]): { task: string; results: string[] } {
     output
       .trim()
       .split('\n')
-      .at(FAILURE.test(output) ? 0 : -1)!;
+      .at(FAILURE.test(output) || REFUSAL.test(output) ? 0 : -1)!;
   const results = outputs.map(lineOf).filter((result) => !result.startsWith('Not run'));
   return { task: messages[start]?.content ?? '', results };
 }
@@ -38,27 +40,29 @@ function readTurn(messages: Message[]): { task: string; results: string[] } {
 function conclude(demonstration: Demonstration | undefined, results: string[]): string {
   const failure = results.find((result) => FAILURE.test(result));
   if (failure) return `That did not work. ${failure}`;
+  const allowed = results.filter((result) => !REFUSAL.test(result));
+  if (allowed.length < results.length) return [DECLINED, ...allowed].join('\n\n');
   return demonstration?.answer(results) ?? LIMITS;
 }
 
 function judge(demonstration: Demonstration | undefined, answer: string): string {
   if (!demonstration) return 'NO. A script cannot answer this.';
   if (answer === GUESS) return 'NO. The answer is a guess.';
-  return demonstration.expected.test(answer) ? 'YES' : 'NO. The tools gave no answer.';
+  return answer.startsWith(DECLINED) || demonstration.expected.test(answer)
+    ? 'YES'
+    : 'NO. The tools gave no answer.';
 }
 
 /** Writes calls in the way that the request asks for. */
-function act(
-  calls: ScriptedCall[],
-  results: string[],
-  { messages, tools }: ModelRequest,
-): ScriptedReply | string {
+function act(calls: ScriptedCall[], results: string[], { messages, tools }: ModelRequest): ScriptedReply {
   const inputOf = (call: ScriptedCall): string => JSON.stringify({ input: call.input(results) });
   if (tools?.length)
     return { toolCalls: calls.map((call) => ({ name: call.tool, arguments: inputOf(call) })) };
   const written = messages[0]!.content.includes('Write one action') ? calls.slice(0, 1) : calls;
   const actions = written.map((call) => `Action: ${call.tool}\nAction Input: ${inputOf(call)}\n`);
-  return `Thought: ${written.map(({ purpose }) => `${purpose}.`).join(' ')}\n${actions.join('')}${RAMBLING}`;
+  return {
+    text: `Thought: ${written.map(({ purpose }) => `${purpose}.`).join(' ')}\n${actions.join('')}${RAMBLING}`,
+  };
 }
 
 /** Plays each role of each agent. If `isHasty`, it guesses until a lesson tells it not to. */
@@ -89,8 +93,10 @@ export function demoScript(request: ModelRequest, isHasty: boolean): ScriptedRep
       : answer(conclude(demonstration, planned));
   }
   if (!demonstration) return answer(LIMITS);
+  const reasoning = results.length ? undefined : demonstration.reasoning;
   if (task.includes('\n\nCarry out only')) {
-    return results.length ? answer(results[0]!) : act([calls[planned.length]!], planned, request);
+    if (!results.length) return { reasoning, ...act([calls[planned.length]!], planned, request) };
+    return answer(REFUSAL.test(results[0]!) ? DECLINED : results[0]!);
   }
   if (isHasty && !task.includes(LESSON)) return answer(GUESS);
 
@@ -98,5 +104,5 @@ export function demoScript(request: ModelRequest, isHasty: boolean): ScriptedRep
   if (!next || results.some((result) => FAILURE.test(result)))
     return answer(conclude(demonstration, results));
   const round = demonstration.rounds.find((each) => each.includes(next))!;
-  return act(round.slice(round.indexOf(next)), results, request);
+  return { reasoning, ...act(round.slice(round.indexOf(next)), results, request) };
 }

@@ -6,7 +6,7 @@ import { type SearchBackend, webSearch } from '../toolbox/web-search.js';
 import type { DefinedTool } from '../protocol/tool.js';
 
 /** Each note, and the milliseconds for which a search that finds it is held back, as a real one would take. */
-const NOTES = [
+export const NOTES = [
   { title: 'Mount Fuji', content: 'The summit of Mount Fuji is 3776 m above sea level.', delay: 900 },
   { title: 'Eiffel Tower', content: 'The Eiffel Tower is 330 m tall.', delay: 450 },
   { title: 'Antennas', content: "Antennas count towards a tower's height to its tip.", delay: 250 },

@@ -5,15 +5,18 @@ import {
   ask,
   button,
   finished,
+  hasFocus,
   isInView,
+  openWithProvider,
   overflows,
+  PHONE,
   photograph,
   shows,
+  TOWERS,
   usePages,
 } from '../support/browser.js';
+import { chatEnd, chatText } from '../support/wire.js';
 
-const TOWERS = 'How many Eiffel Towers would reach the top of Mount Fuji?';
-const PHONE = { viewport: { width: 375, height: 667 } };
 const open = usePages();
 
 test('several tools run at once, each in a lane, and the answer is Markdown', async () => {
@@ -21,11 +24,15 @@ test('several tools run at once, each in a lane, and the answer is Markdown', as
   await shows(page.locator('.badge')).toBe('Scripted model');
   await photograph(page, 'welcome');
   await button(page, 'Compare Mount Fuji').click();
-  await page.locator('.tool .running').nth(1).waitFor();
+  await page.locator('.tool [data-status=running]').nth(1).waitFor();
+  await hasFocus(page.getByLabel('Message'));
   await finished(page);
-  expect(await page.locator('.call').count()).toBe(3);
+  await shows(page.locator('.call .name span')).toBe(
+    'the summit of Mount Fuji|the drop of Angel Falls|how tall the Eiffel Tower is',
+  );
+  await shows(page.locator('.lead').first()).toMatch(/^Started [\d.]+ m?s before the reply ended\.$/);
   await shows(page.locator('.answer td')).toBe('Mount Fuji|3776 m|Angel Falls|979 m|Eiffel Tower|330 m');
-  await shows(page.locator('.lead')).toMatch(/^Starting tools early saved [\d.]+ m?s\.$/);
+  await shows(page.locator('.saved')).toMatch(/^Starting tools early saved [\d.]+ m?s\.$/);
   await shows(page.locator('.axis')).toMatch(/^0s[\d.]+s/);
   await shows(page.locator('.agent')).toBe('Tool calls agent');
   const [tokens, end] = await Promise.all(
@@ -35,19 +42,48 @@ test('several tools run at once, each in a lane, and the answer is Markdown', as
   await photograph(page, 'chat');
 });
 
-test.each([
-  ['Approve', /^Saved in the server's memory/],
-  ['Deny', /^That did not work.*refused/],
-])('a call waits across a reload for %s', async (choice, answer) => {
+test("a sub-agent's work and its progress show in its card", async () => {
+  const page = await open({ colorScheme: 'dark' });
+  await button(page, 'Sub-agent').click();
+  await page.locator('.child .progress', { hasText: /^Reading note \d of 5/ }).waitFor();
+  await photograph(page, 'sub-agent');
+  await shows(page.locator('.answer')).toMatch(/^The researcher reports: .*Fuji is 3776 m/);
+  await shows(page.locator('.status, .progress')).toBe('done|done');
+});
+
+test("the timeline is the server's, in a tab that was away, after a reload and on a wrong clock", async () => {
   const page = await open();
-  await button(page, 'Save a note').click();
-  await button(page, choice).waitFor();
-  await photograph(page, 'approval');
-  await page.reload();
-  await button(page, choice).dblclick();
+  const drawn = (tab) => tab.locator('.timeline').innerHTML();
+  const late = await open({ beside: page, before: (blank) => blank.clock.setSystemTime(0) });
+  await late.route('**/stream', () => {});
+  await ask(page, TOWERS);
   await finished(page);
-  await shows(page.locator('.answer')).toMatch(answer);
-  expect(await page.locator('article, .tool, .error, .approval').count()).toBe(2);
+  const truth = await drawn(page);
+  await late.unroute('**/stream');
+  for (const tab of [page, late]) {
+    await tab.reload();
+    expect(await drawn(tab)).toBe(truth);
+  }
+});
+
+test('the chat is loaded from the server, shows in another tab, and can be cleared', async () => {
+  const page = await open();
+  await ask(page, '6 * 7', 'ReAct');
+  await finished(page);
+  const other = await open({ beside: page });
+  await shows(other.locator('.question, .agent, .answer')).toBe('6 * 7|ReAct agent|42');
+  await ask(page, '1 + 1', 'Tool calls');
+  await shows(other.locator('.answer')).toBe('42|2');
+  other.on('dialog', (dialog) => dialog.accept());
+  await button(other, 'Clear the chat').click();
+  for (const tab of [other, page]) await tab.locator('.welcome').waitFor();
+});
+
+test('a step whose tool failed is not shown as done', async () => {
+  const page = await open();
+  await ask(page, '1/0', 'Plan-and-Execute');
+  await finished(page);
+  await shows(page.locator('.status')).toBe('a tool failed|failed');
 });
 
 test('a reload in mid-run carries on, with nothing lost or doubled', async () => {
@@ -68,21 +104,43 @@ test('the script says what it is, and its suggestions stay in reach', async () =
   await ask(page, 'And in feet?');
   await finished(page, 1);
   await shows(page.locator('.answer')).toMatch(/^3000\|I am a script.*STEPSTREAM_MODEL/);
-  expect(await button(page, 'sea otters').isEnabled()).toBe(true);
+  expect(await button(page, 'Sub-agent').isEnabled()).toBe(true);
 });
 
 describe('on a phone', () => {
-  test("the running plan step stays in view, and the timeline counts the plan's steps", async () => {
-    const page = await open({ ...PHONE, colorScheme: 'dark' });
-    await ask(page, TOWERS, 'Plan-and-Execute');
-    const third = page.locator('.plan li[value="3"][aria-current]');
-    await third.waitFor();
-    expect(await page.locator('.log').evaluate(({ scrollTop }) => scrollTop)).toBeGreaterThan(200);
-    expect(await isInView(page.locator('.plan [aria-current]'))).toBe(true);
-    await photograph(page, 'phone-plan');
-    await finished(page);
-    await shows(page.locator('.reply > :first-child').last()).toBe('Plan step 4, reply 2');
+  test('every suggestion is in view, at first and after an answer', async () => {
+    const page = await open(PHONE);
+    const suggestions = page.locator('.suggestions button');
+    await suggestions.first().waitFor();
+    await photograph(page, 'phone-welcome');
+    for (const each of await suggestions.all()) expect(await isInView(each)).toBe(true);
     expect(await overflows(page)).toBe(false);
+    await button(page, 'A sum').click();
+    await finished(page);
+    for (const each of await suggestions.all()) await expect.poll(() => isInView(each)).toBe(true);
+    expect([await isInView(page.locator('.answer')), await overflows(page)]).toEqual([true, false]);
+    await photograph(page, 'phone-answer');
+  });
+
+  test("a plan's results show as they come, and the running step's work stays in view", async () => {
+    const { page, replies } = await openWithProvider(open, undefined, { ...PHONE, colorScheme: 'dark' });
+    const steps = ['One', 'Two', 'Three', 'Four', 'Five', 'Six'];
+    const call = (sum) => chatText(`Thought: Add.\nAction: calculator\nAction Input: {"input": "${sum}"}`);
+    await ask(page, 'Count', 'Plan-and-Execute');
+    await replies.next(chatText(JSON.stringify(steps)) + chatEnd());
+    for (const number of [1, 2, 3]) {
+      await replies.next(call(`${number} + 0`) + chatEnd());
+      await replies.next(chatText(`Final Answer: It is ${number}.`) + chatEnd());
+      await replies.next(chatText(JSON.stringify(steps.slice(number))) + chatEnd());
+    }
+    (await replies.next()).write(call('4 + 0'));
+    await shows(page.locator('[aria-current] .output')).toBe('4');
+    await shows(page.locator('.result:visible')).toBe('It is 1.|It is 2.|It is 3.');
+    for (const part of ['> .title', '.tool'])
+      await expect.poll(() => isInView(page.locator(`[aria-current] ${part}`))).toBe(true);
+    await shows(page.locator('.reply .name:visible')).toBe('Plan step 4, reply 1');
+    expect(await overflows(page)).toBe(false);
+    await photograph(page, 'phone-plan');
   });
 
   test('the answer is in view after a visit to the other tab, and a reader who scrolled up gets a hint', async () => {
@@ -118,45 +176,6 @@ describe('on a phone', () => {
       await photograph(page, `narrow-${tab}`);
     }
     expect((await page.locator('header').boundingBox()).height).toBeLessThan(60);
-  });
-});
-
-describe('when the server fails', () => {
-  test('a refused message goes back into the box, with plain words', async () => {
-    const page = await open();
-    await ask(page, 'x '.repeat(150_000));
-    await shows(page.getByRole('alert')).toBe('That message is too long. Shorten it, and send it again.');
-    expect(await page.getByLabel('Message').inputValue()).toHaveLength(299_999);
-  });
-
-  test('a message that failed can be retried', async () => {
-    const page = await open();
-    await page.route('**/api/chat/agent', (route) => route.fulfill({ status: 400, body: 'raw text' }), {
-      times: 1,
-    });
-    await ask(page, '6 * 7');
-    await shows(page.getByRole('alert')).toBe('The server could not take the message.');
-    await button(page, 'Retry').click();
-    await shows(page.locator('.question, .answer, .error')).toBe('6 * 7|42');
-    expect(await page.getByLabel('Message').inputValue()).toBe('');
-  });
-
-  test('a hung server shows as a wait, which can be stopped', async () => {
-    const page = await open();
-    await page.route('**/api/chat/agent', () => {}, { times: 1 });
-    await ask(page, '1 + 1');
-    await shows(page.locator('.waiting')).toMatch(/^Waiting for the server… \d+ s$/);
-    await button(page, 'Stop').click();
-    await ask(page, '6 * 7');
-    await shows(page.locator('article .notice, .answer')).toBe('Stopped.|42');
-  });
-
-  test("the model's badge recovers", async () => {
-    const page = await open({
-      before: (blank) => blank.route('**/api/model', (route) => route.abort(), { times: 1 }),
-    });
-    await shows(page.locator('.badge')).toBe('Server unreachable');
-    await shows(page.locator('.badge')).toBe('Scripted model');
   });
 });
 

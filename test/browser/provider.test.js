@@ -1,29 +1,16 @@
-import { expect, onTestFinished, test } from 'vitest';
-import { ask, button, finished, shows, startChat, usePages } from '../support/browser.js';
-import { serve } from '../support/server.js';
+import { expect, test } from 'vitest';
+import { ask, button, finished, KEY, openWithProvider, shows, usePages } from '../support/browser.js';
 import { chatEnd, chatText } from '../support/wire.js';
 
-const KEY = 'hunter2hunter2';
 const open = usePages();
-
-async function openWithProvider(handle) {
-  const provider = await serve(handle);
-  const chat = await startChat({
-    STEPSTREAM_MODEL: 'real-model',
-    STEPSTREAM_BASE_URL: provider.url,
-    STEPSTREAM_API_KEY: KEY,
-  });
-  onTestFinished(chat.stop);
-  return { provider, page: await open({ url: chat.url }) };
-}
 
 test('the tool card fills as the model writes, its lane grows, and Escape in the header stops it', async () => {
   let reply;
-  const { page, provider } = await openWithProvider((response) =>
+  const { page, provider } = await openWithProvider(open, (response) =>
     (reply = response).write(chatText('Action: calculator\n')),
   );
   await ask(page, 'Hi', 'ReAct');
-  await shows(page.locator('.tool')).toBe('calculatorwriting');
+  await shows(page.locator('.tool')).toBe('calculator writing');
   reply.write(chatText('Action Input: {"input": "6 *'));
   await shows(page.locator('.tool pre')).toBe('{"input": "6 *');
   reply.write(chatText(' 7"}'));
@@ -37,7 +24,7 @@ test('the tool card fills as the model writes, its lane grows, and Escape in the
 });
 
 test("a hang shows, and Stop closes the provider's request; a double click does neither twice", async () => {
-  const { page, provider } = await openWithProvider(() => {});
+  const { page, provider } = await openWithProvider(open, () => {});
   await page.getByLabel('Message').fill('Hi');
   await button(page, 'Send').dblclick();
   await shows(page.locator('.waiting')).toMatch(/^Waiting for the model/);
@@ -49,7 +36,7 @@ test("a hang shows, and Stop closes the provider's request; a double click does 
 });
 
 test("a stopped trial's draft is not shown as an answer", async () => {
-  const { page } = await openWithProvider((response) => response.write(chatText('Final Answer: Well')));
+  const { page } = await openWithProvider(open, (response) => response.write(chatText('Final Answer: Well')));
   await ask(page, 'Hi', 'Reflexion');
   await shows(page.locator('.draft')).toBe('Unchecked draft: Well');
   await button(page, 'Stop').click();
@@ -60,7 +47,7 @@ test("a stopped trial's draft is not shown as an answer", async () => {
 test('markup stays text, no image loads, and a follow-up carries the history', async () => {
   const markup = 'A <img src=x><b>bold</b>';
   const replies = [`${markup} ![secret](/leak) [go](javascript:alert(1))`, '**Again**'];
-  const { page, provider } = await openWithProvider((response, index) =>
+  const { page, provider } = await openWithProvider(open, (response, index) =>
     response.end(chatText(replies[index]) + chatEnd()),
   );
   await ask(page, markup);
@@ -76,7 +63,7 @@ test('markup stays text, no image loads, and a follow-up carries the history', a
 });
 
 test("the provider's refusal shows in our words, with a retry", async () => {
-  const { page } = await openWithProvider((response, index) =>
+  const { page } = await openWithProvider(open, (response, index) =>
     index
       ? response.end(chatText('Hello') + chatEnd())
       : response.writeHead(401).end(`{"error":{"message":"Bad key ${KEY}"}}`),

@@ -46,6 +46,7 @@ describe.each([createAgent, createReActAgent, createPlanExecuteAgent].map((creat
 
 test.each([
   ['6 * 7', [false, true]],
+  ['99999999999999999*3', [false, true]],
   ['1/0', [false, false, false]],
   ['How do I bake bread?', [false, false, false]],
   ['How do sea otters sleep?', [false, false, false]],

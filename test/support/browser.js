@@ -4,7 +4,11 @@ import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { chromium } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
+import { serve } from './server.js';
 
+export const KEY = 'hunter2hunter2';
+export const TOWERS = 'How many Eiffel Towers would reach the top of Mount Fuji?';
+export const AGENTS = ['Tool calls', 'ReAct', 'Plan-and-Execute', 'Reflexion'];
 export const PHONE = { viewport: { width: 390, height: 667 } };
 
 function launchChromium() {
@@ -31,7 +35,36 @@ export async function startChat(env = {}) {
     stdio: ['ignore', 'pipe', 'inherit'],
   });
   const [line] = await once(child.stdout, 'data');
-  return { url: /http:\S+/.exec(line)[0], stop: () => child.kill() };
+  const exited = once(child, 'exit');
+  return {
+    url: /http:\S+/.exec(line)[0],
+    freeze: () => child.kill('SIGSTOP'),
+    thaw: () => child.kill('SIGCONT'),
+    stop: () => (child.kill('SIGKILL'), exited),
+  };
+}
+
+/** The chat on a stand-in provider. With no `handle`, `replies.next` waits for a request, and ends it with any body given. */
+export async function startWithProvider(handle, env) {
+  const waiting = [];
+  const provider = await serve(handle ?? ((response) => void waiting.push(response)));
+  const chat = await startChat({
+    STEPSTREAM_MODEL: 'real-model',
+    STEPSTREAM_BASE_URL: provider.url,
+    STEPSTREAM_API_KEY: KEY,
+    ...env,
+  });
+  onTestFinished(chat.stop);
+  const next = async (body) => {
+    await expect.poll(() => waiting.length).toBeGreaterThan(0);
+    return body ? waiting.shift().end(body) : waiting.shift();
+  };
+  return { provider, chat, replies: { next } };
+}
+
+export async function openWithProvider(open, handle, options) {
+  const started = await startWithProvider(handle);
+  return { ...started, page: await open({ url: started.chat.url, ...options }) };
 }
 
 /** Starts Chromium and the scripted chat for one file of tests, and gives a function that opens a page. */
@@ -40,19 +73,22 @@ export function usePages() {
   let scripted;
   beforeAll(async () => void ([browser, scripted] = await Promise.all([launchChromium(), startChat()])));
   afterAll(async () => {
-    scripted?.stop();
+    await scripted?.stop();
     await browser?.close();
   });
-  return async ({ url = scripted.url, before, ...options } = {}) => {
-    const page = await browser.newPage({ viewport: { width: 1000, height: 760 }, ...options });
+  /** With `beside`, it is another tab of that page's browser. */
+  return async ({ url = scripted.url, before, beside, ...options } = {}) => {
+    const context =
+      beside?.context() ?? (await browser.newContext({ viewport: { width: 1000, height: 760 }, ...options }));
+    const page = await context.newPage();
     const errors = [];
     page.on('pageerror', (error) => errors.push(error));
     onTestFinished(async () => {
-      await page.close();
+      await context.close();
       expect(errors).toEqual([]);
     });
     await before?.(page);
-    await page.goto(url);
+    await page.goto(beside?.url() ?? url);
     return page;
   };
 }
@@ -67,6 +103,8 @@ export const button = (page, name) => page.getByRole('button', { name });
 export const finished = (page, turn = 0) => page.locator('article[aria-busy=false]').nth(turn).waitFor();
 export const shows = (locator) =>
   expect.poll(() => locator.allTextContents().then((texts) => texts.join('|')));
+export const hasFocus = (locator) =>
+  expect.poll(() => locator.evaluate((element) => element === document.activeElement)).toBe(true);
 export const photograph = (page, name) => page.screenshot({ path: `test-results/${name}.png` });
 
 export const overflows = (page) =>

@@ -4,14 +4,14 @@ import { Chat } from './chat/chat.js';
 import { ChatSession } from './chat/session.js';
 import { Playground } from './playground/playground.js';
 import { useStored } from './storage.js';
-import { useModel } from './use-model.js';
+import { useServer } from './use-server.js';
 
 const session = new ChatSession();
 const TABS = ['Chat', 'Playground'] as const;
 
 function App(): ReactNode {
   const [tab, setTab] = useStored<(typeof TABS)[number]>('tab', 'Chat');
-  const { label, suggestions } = useModel();
+  const server = useServer(session.refresh);
 
   const switchByArrow = ({ key }: KeyboardEvent): void => {
     if (key !== 'ArrowLeft' && key !== 'ArrowRight') return;
@@ -38,13 +38,13 @@ function App(): ReactNode {
             </button>
           ))}
         </div>
-        <span className="badge">{label}</span>
+        <span className="badge">{server.label}</span>
       </header>
       <main>
         {TABS.map((name) => (
           <section key={name} role="tabpanel" aria-labelledby={`tab-${name}`} hidden={tab !== name}>
             {name === 'Chat' ? (
-              <Chat session={session} suggestions={suggestions} isShown={tab === name} />
+              <Chat session={session} server={server} isShown={tab === name} />
             ) : (
               <Playground />
             )}

@@ -1,6 +1,7 @@
-import { defineTool, type Model } from 'stepstream';
+import type { Model } from 'stepstream';
 import {
   type Agent,
+  agentTool,
   createAgent,
   createPlanExecuteAgent,
   createReActAgent,
@@ -8,20 +9,7 @@ import {
 } from 'stepstream/agents';
 import { scriptedModel } from 'stepstream/testing';
 import { demoScript, demoTools } from '#demo';
-
-const MAX_NOTES = 100;
-const notes: string[] = [];
-
-/** Being `sensitive`, it pauses the run until the user approves. */
-const saveNote = defineTool({
-  name: 'save_note',
-  description: "Saves a short note. The input is the note's text.",
-  sensitive: true,
-  execute(text) {
-    if (notes.push(text) > MAX_NOTES) notes.shift();
-    return `Saved in the server's memory as note ${notes.length}: ${text}`;
-  },
-});
+import { readNotes, saveNote, trackOrder } from './tools.js';
 
 /** A scripted model keeps a record of its requests, so each gets a new one. */
 function scripted(isHasty: boolean): Model {
@@ -30,9 +18,15 @@ function scripted(isHasty: boolean): Model {
 
 /** With no model, a script plays it. */
 export function createAgents(model: Model | undefined): Map<string, Agent> {
+  const main = model ?? scripted(false);
+  const researcher = agentTool(createAgent({ model: main, tools: [readNotes] }), {
+    name: 'researcher',
+    description: 'Reads five notes on places and animals, and answers a question about them.',
+    sideEffects: false,
+  });
   const options = {
-    model: model ?? scripted(false),
-    tools: [...demoTools(!model), saveNote],
+    model: main,
+    tools: [...demoTools(!model), saveNote, trackOrder, researcher],
     deadline: 300_000,
   };
 

@@ -7,6 +7,7 @@ import { chatHandler, memoryStore } from 'stepstream/server';
 import { SUGGESTIONS } from '#demo';
 import { createAgents } from './agents.js';
 import { buildAssets } from './assets.js';
+import { watchStalls } from './stalls.js';
 
 interface AppOptions {
   /** Undefined for the scripted one. */
@@ -36,7 +37,9 @@ export async function createApp({ model, label, isLoopback }: AppOptions): Promi
       return c.body(body, 200, { 'content-type': `${type}; charset=utf-8` });
     });
   }
-  app.get('/api/model', (c) => c.json({ label, suggestions: model ? [] : SUGGESTIONS }));
+  const status = { label, suggestions: model ? [] : SUGGESTIONS, startedAt: Date.now() };
+  const stalls = watchStalls();
+  app.get('/api/status', (c) => c.json({ ...status, stalls: stalls(), now: Date.now() }));
 
   const store = memoryStore();
   for (const [name, agent] of createAgents(model)) {

@@ -1,5 +1,5 @@
-import { HttpError, type Message, StepstreamError } from 'stepstream';
 import type { Decisions } from 'stepstream/agents';
+import type { TurnEvent } from './timing.js';
 
 export const AGENTS = {
   agent: 'Tool calls',
@@ -9,38 +9,49 @@ export const AGENTS = {
 };
 export type AgentName = keyof typeof AGENTS;
 
-export interface Address {
-  agent: AgentName;
-  chatId: string;
+export interface ChatMessage {
+  id: string;
+  role: 'user' | 'assistant';
+  content: string;
+  events?: TurnEvent[];
 }
 
-export type Post = { messages: Message[] } | { traceId: string; decisions: Decisions };
+export type Post = { messages: ChatMessage[] } | { traceId: string; decisions: Decisions };
 
-const streamOf = ({ agent, chatId }: Address): string => `/api/chat/${agent}/${chatId}/stream`;
-
-export function post({ agent, chatId }: Address, body: Post): Promise<Response> {
-  const headers = { 'content-type': 'application/json' };
-  return fetch(`/api/chat/${agent}`, { method: 'POST', headers, body: JSON.stringify({ chatId, ...body }) });
-}
-
-export function follow(address: Address, lastEventId: string | undefined): Promise<Response> {
-  return fetch(streamOf(address), { headers: lastEventId ? { 'last-event-id': lastEventId } : {} });
-}
-
-export function cancel(address: Address): Promise<Response> {
-  return fetch(streamOf(address), { method: 'DELETE', keepalive: true });
-}
+/** Each visitor has one chat. The agents share a store, so any of them can read it or stop it. */
+const CHAT_ID = 'main';
+const CHAT = `/api/chat/agent/${CHAT_ID}`;
 
 const REFUSALS: Record<number, string> = {
   401: 'The server does not know this browser. Allow cookies, and reload the page.',
-  409: 'The server is no longer waiting for that.',
+  409: 'The last reply has not stopped yet. Try again.',
   413: 'That message is too long. Shorten it, and send it again.',
 };
 
-/** Words for the user. The server has chosen those of an error that came in the stream. */
+/** Its message is for the user. */
+export class Refusal extends Error {}
+
+async function request(url: string, init: RequestInit): Promise<Response> {
+  const response = await fetch(url, init);
+  if (response.ok) return response;
+  throw new Refusal(REFUSALS[response.status] ?? 'The server could not take the request.');
+}
+
+export function post(agent: AgentName, fields: Post, signal: AbortSignal): Promise<Response> {
+  const headers = { 'content-type': 'application/json' };
+  const body = JSON.stringify({ chatId: CHAT_ID, ...fields });
+  return request(`/api/chat/${agent}`, { method: 'POST', headers, body, signal });
+}
+
+export async function loadChat(signal: AbortSignal): Promise<ChatMessage[]> {
+  return (await request(`${CHAT}/messages`, { signal })).json() as Promise<ChatMessage[]>;
+}
+
+export const deleteChat = (): Promise<Response> => request(`${CHAT}/messages`, { method: 'DELETE' });
+export const followRun = (signal: AbortSignal): Promise<Response> => request(`${CHAT}/stream`, { signal });
+export const stopRun = (): Promise<Response> =>
+  request(`${CHAT}/stream`, { method: 'DELETE', keepalive: true });
+
 export function explain(error: unknown): string {
-  if (error instanceof HttpError) return REFUSALS[error.status] ?? 'The server could not take the message.';
-  return error instanceof StepstreamError && !error.cause
-    ? `${error.message}.`
-    : 'The server cannot be reached.';
+  return error instanceof Refusal ? error.message : 'The server cannot be reached.';
 }

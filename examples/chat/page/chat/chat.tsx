@@ -1,32 +1,46 @@
-import { type KeyboardEvent, type ReactNode, useEffect, useRef, useSyncExternalStore } from 'react';
+import {
+  type KeyboardEvent,
+  type MouseEvent,
+  type ReactNode,
+  useEffect,
+  useRef,
+  useSyncExternalStore,
+} from 'react';
 import { useStored } from '../storage.js';
+import type { Server } from '../use-server.js';
 import { type AgentName, AGENTS } from './api.js';
-import type { ChatSession } from './session.js';
+import { type ChatSession, isBusy } from './session.js';
+import { ranThrough } from './timing.js';
 import { TurnView } from './turn.js';
 import { useFollow } from './use-follow.js';
 
 interface ChatProps {
   session: ChatSession;
-  suggestions: string[];
+  server: Server;
   isShown: boolean;
 }
 
-export function Chat({ session, suggestions, isShown }: ChatProps): ReactNode {
-  const exchanges = useSyncExternalStore(session.subscribe, session.exchanges);
+export function Chat({ session, server, isShown }: ChatProps): ReactNode {
+  const state = useSyncExternalStore(session.subscribe, session.state);
+  const { exchanges, wishes, connection, notice } = state;
+  const { suggestions } = server;
+  const isEmpty = exchanges.length === 0;
   const [draft, setDraft] = useStored('draft', '');
   const [agent, setAgent] = useStored<AgentName>('agent', 'agent');
-  const { box, isFollowing, follow } = useFollow();
+  const { box, isFollowing, follow } = useFollow(!isEmpty);
   const input = useRef<HTMLTextAreaElement>(null);
   const last = exchanges.at(-1)?.turn;
-  const isBusy = last?.status === 'streaming';
+  // Once Stop is pressed the user may go on, since a new message stops the run too.
+  const canStop = isBusy(state) && !wishes.isStopping;
+  const isAtRest = isEmpty ? connection !== 'opening' : !isBusy(state) && !last?.pending;
 
   useEffect(() => {
     const stopOnEscape = ({ key, isComposing }: globalThis.KeyboardEvent): void => {
-      if (key === 'Escape' && !isComposing && isBusy && isShown) session.stop();
+      if (key === 'Escape' && !isComposing && canStop && isShown) session.stop();
     };
     addEventListener('keydown', stopOnEscape);
     return () => removeEventListener('keydown', stopOnEscape);
-  }, [session, isBusy, isShown]);
+  }, [session, canStop, isShown]);
 
   // A message that failed goes back into an empty box, and leaves it again if it is retried.
   const failed = last?.status === 'error' ? last.task! : undefined;
@@ -42,10 +56,15 @@ export function Chat({ session, suggestions, isShown }: ChatProps): ReactNode {
   };
 
   const sendDraft = (): void => {
-    if (isBusy || !draft.trim()) return;
+    if (canStop || !draft.trim()) return;
     ask(draft);
     setDraft('');
-    input.current?.focus();
+  };
+
+  // A button here goes or is disabled once it is pressed. On a phone, the box would bring up the keyboard.
+  const keepFocus = ({ target }: MouseEvent): void => {
+    if ((target as Element).closest('button'))
+      (matchMedia('(pointer: coarse)').matches ? box : input).current!.focus();
   };
 
   const sendOnEnter = (event: KeyboardEvent): void => {
@@ -56,27 +75,48 @@ export function Chat({ session, suggestions, isShown }: ChatProps): ReactNode {
   };
 
   return (
-    <div className="chat">
+    <div className="chat" onClickCapture={keepFocus}>
       <div className="log" ref={box} role="log" aria-label="Conversation" tabIndex={0}>
         <div>
-          {exchanges.length === 0 && (
+          {isEmpty && isAtRest && (
             <div className="welcome">
               <h2>Watch tools start before the model has finished.</h2>
               {suggestions.length > 0 && (
                 <p className="muted">
-                  No provider is set, so a script plays the model. It knows the questions below, and does
-                  sums. Its tools are real, but search only five notes, with a simulated delay.
+                  No provider is set, so a script plays the model. It knows the demonstrations below, and does
+                  sums. Its tools are real, but know only five notes and one order, and have a simulated
+                  delay.
                 </p>
               )}
             </div>
           )}
           {exchanges.map((exchange, index) => (
             <TurnView
-              key={index}
+              key={exchange.id}
               exchange={exchange}
-              session={index === exchanges.length - 1 ? session : undefined}
+              hasStalled={server.stalls.some((stall) => ranThrough(exchange.timing, stall))}
+              live={index === exchanges.length - 1 ? { session, state, server } : undefined}
             />
           ))}
+          {notice && (
+            <p className="card notice" role="alert">
+              {notice}
+            </p>
+          )}
+          {isAtRest && (
+            <div className="suggestions" role="group" aria-label="Suggestions">
+              {suggestions.map(({ title, question }) => (
+                <button key={title} title={question} onClick={() => ask(question)}>
+                  <strong>{title}</strong> {isEmpty && <span>{question}</span>}
+                </button>
+              ))}
+              {!isEmpty && (
+                <button onClick={() => confirm('Delete this chat?') && void session.clear()}>
+                  Clear the chat
+                </button>
+              )}
+            </div>
+          )}
         </div>
       </div>
       <div className="controls">
@@ -84,15 +124,6 @@ export function Chat({ session, suggestions, isShown }: ChatProps): ReactNode {
           <button className="latest" onClick={follow}>
             ↓ Jump to the latest
           </button>
-        )}
-        {suggestions.length > 0 && (
-          <div className="suggestions" role="group" aria-label="Suggestions">
-            {suggestions.map((suggestion) => (
-              <button key={suggestion} disabled={isBusy} onClick={() => ask(suggestion)}>
-                {suggestion}
-              </button>
-            ))}
-          </div>
         )}
         <div className="composer">
           <textarea
@@ -117,10 +148,10 @@ export function Chat({ session, suggestions, isShown }: ChatProps): ReactNode {
             ))}
           </select>
           {/* Two buttons, so that the second half of a double click cannot land on the other. */}
-          <button disabled={!isBusy} onClick={() => session.stop()}>
+          <button disabled={!canStop} onClick={() => session.stop()}>
             Stop
           </button>
-          <button className="primary" disabled={isBusy} onClick={sendDraft}>
+          <button className="primary" disabled={canStop} onClick={sendDraft}>
             Send
           </button>
         </div>

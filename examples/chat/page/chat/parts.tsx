@@ -1,44 +1,61 @@
 import type { ReactNode } from 'react';
 import type { Part } from 'stepstream';
 
+type ToolPart = Extract<Part, { type: 'tool' }>;
+
 const PROSE_TITLES = { reasoning: 'Reasoning', text: 'Text', thought: 'Thought', reflection: 'Lesson' };
 
-function Plan({ steps }: Extract<Part, { type: 'plan' }>): ReactNode {
-  const current = Math.max(
-    0,
-    steps.findLastIndex(({ status }) => status !== 'waiting'),
-  );
+export function Status({ status }: { status: string }): ReactNode {
   return (
-    <ol className="card plan" aria-label="Plan">
-      {steps.map(({ text, status, result }, index) => (
-        <li key={index} value={index + 1} aria-current={index === current ? 'step' : undefined}>
-          <div className="title">
-            {text} <span className={`status ${status}`}>{status}</span>
-          </div>
-          {result && <p className="muted">{result}</p>}
-        </li>
-      ))}
-    </ol>
+    <span className="status" data-status={status}>
+      {status}
+    </span>
   );
 }
 
-export function PartView({ part }: { part: Part }): ReactNode {
+/** These are all `failed` to the reducer, but none is a failure to the user. */
+export function statusOf({ status, output, isDenied, resultUnknown }: ToolPart): string {
+  if (isDenied) return 'denied';
+  if (resultUnknown) return 'may have run';
+  return status === 'failed' && output?.startsWith('Skipped') ? 'skipped' : status;
+}
+
+function Tool({ part }: { part: ToolPart }): ReactNode {
+  const { action, input, output, status, progress, child, isDenied, prefetched } = part;
+  return (
+    <div className="card tool" role="group" aria-label={`Tool ${action}`}>
+      <div className="title">
+        <span>
+          <code>{action}</code> {prefetched && <small className="muted">prefetched</small>}
+        </span>
+        <Status status={statusOf(part)} />
+      </div>
+      {input && <pre>{input}</pre>}
+      {child && (
+        <div className="child" role="group" aria-label="Sub-agent">
+          <Parts parts={child.parts} />
+          {status === 'running' && child.answer && <p className="muted">{child.answer}</p>}
+        </div>
+      )}
+      {status === 'running' && progress !== undefined && (
+        <pre className="progress">{typeof progress === 'string' ? progress : JSON.stringify(progress)}</pre>
+      )}
+      {output !== null && (
+        <pre className="output">{isDenied ? 'You denied it, so it did not run.' : output}</pre>
+      )}
+    </div>
+  );
+}
+
+function PartView({ part }: { part: Part }): ReactNode {
   switch (part.type) {
     case 'tool':
-      return (
-        <div className="card tool" role="group" aria-label={`Tool ${part.action}`}>
-          <div className="title">
-            <code>{part.action}</code>
-            <span className={`status ${part.status}`}>{part.status}</span>
-          </div>
-          {part.input && <pre>{part.input}</pre>}
-          {part.output !== null && <pre className="output">{part.output}</pre>}
-        </div>
-      );
-    case 'source':
-      return <p className="muted">Source: {part.title ?? part.url}</p>;
+      return <Tool part={part} />;
     case 'plan':
-      return <Plan {...part} />;
+      // `Plan` shows it, around the parts of its steps.
+      return null;
+    case 'source':
+      return <p className="muted">Source: {part.title ? `${part.title} (${part.url})` : part.url}</p>;
     case 'rejected':
       return (
         <div className="card notice">
@@ -58,4 +75,8 @@ export function PartView({ part }: { part: Part }): ReactNode {
         </details>
       );
   }
+}
+
+export function Parts({ parts }: { parts: Part[] }): ReactNode {
+  return parts.map((part, index) => <PartView key={index} part={part} />);
 }

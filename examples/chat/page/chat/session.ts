@@ -1,46 +1,64 @@
-import type { Subscription } from 'rxjs';
-import { type Message, readSSE, reduceConversation, type Turn } from 'stepstream';
-import type { Decisions, RunEvent } from 'stepstream/agents';
+import { readSSE } from 'stepstream';
 import { load, saveOnLeaving } from '../storage.js';
-import { type Address, type AgentName, cancel, explain, follow, type Post, post } from './api.js';
-import { newTiming, reduceTiming, type Timing, type TurnEvent } from './timing.js';
+import {
+  type AgentName,
+  deleteChat,
+  explain,
+  followRun,
+  loadChat,
+  type Post,
+  post,
+  Refusal,
+  stopRun,
+} from './api.js';
+import {
+  type Exchange,
+  exchangesOf,
+  failExchange,
+  mergeExchanges,
+  newExchange,
+  reduceExchange,
+} from './exchange.js';
 
-const HISTORY_TURNS = 6;
-const HISTORY_CHARACTERS = 4000;
+const RETRY_MS = 500;
+const FORGOTTEN = 'The server no longer has the earlier messages. It has restarted, or the chat was cleared.';
+const NOT_TAKEN = 'Your decision did not reach the server. Please decide again.';
 
-/** A turn, and what the page knows of it besides. */
-export interface Exchange extends Address {
-  turn: Turn;
-  timing: Timing;
-  traceId: string;
-  lastEventId?: string;
+/** What the user has asked of one exchange. It is kept, also across a reload, since the server may not have it yet. */
+interface Wishes {
+  id?: string;
+  decisions?: Record<string, boolean>;
+  isStopping?: true;
 }
 
-function newChatId(): string {
-  return crypto.getRandomValues(new BigUint64Array(2)).join('-');
+export interface ChatState {
+  exchanges: Exchange[];
+  wishes: Wishes;
+  connection: 'opening' | 'open' | 'broken';
+  notice?: string;
 }
 
-function historyOf(exchanges: Exchange[]): Message[] {
-  return exchanges
-    .filter(({ turn }) => turn.outcome === 'answered' && turn.answer)
-    .slice(-HISTORY_TURNS)
-    .flatMap(({ turn: { task, answer } }) => [
-      { role: 'user', content: task!.slice(0, HISTORY_CHARACTERS) },
-      { role: 'assistant', content: answer.slice(0, HISTORY_CHARACTERS) },
-    ]);
+/** Whether the last reply is running, or has every decision that it needs to go on. */
+export function isBusy({ exchanges, wishes: { decisions = {} } }: ChatState): boolean {
+  const turn = exchanges.at(-1)?.turn;
+  return turn?.pending?.every(({ id }) => id in decisions) ?? turn?.status === 'streaming';
 }
 
-/** The conversation and its connection, for `useSyncExternalStore`. After a reload it goes on from the last event. */
+/**
+ * The chat and its connection, for `useSyncExternalStore`. The page never guesses how a run ended:
+ * whenever a stream ends or breaks, it loads the server's record.
+ */
 export class ChatSession {
-  #exchanges = load<Exchange[]>('exchanges') ?? [];
+  #state: ChatState = { exchanges: [], wishes: load<Wishes>('wishes') ?? {}, connection: 'opening' };
   readonly #listeners = new Set<() => void>();
-  #posted: Promise<unknown> = Promise.resolve();
-  #reading: Subscription | undefined;
+  readonly #otherTabs = new BroadcastChannel('chat');
+  #work = new AbortController();
+  #isPosting = false;
 
   constructor() {
-    saveOnLeaving('exchanges', () => this.#exchanges);
-    const last = this.#exchanges.at(-1);
-    if (last?.turn.status === 'streaming') this.#read(follow(last, last.lastEventId));
+    saveOnLeaving('wishes', () => this.#state.wishes);
+    this.#otherTabs.addEventListener('message', this.refresh);
+    this.refresh();
   }
 
   readonly subscribe = (listener: () => void): (() => void) => {
@@ -48,86 +66,133 @@ export class ChatSession {
     return () => void this.#listeners.delete(listener);
   };
 
-  readonly exchanges = (): Exchange[] => this.#exchanges;
+  readonly state = (): ChatState => this.#state;
+
+  /** A POST that is out is left to arrive, and refreshes the chat itself. */
+  readonly refresh = (): void => {
+    if (!this.#isPosting) void this.#keepUp(this.#restart());
+  };
 
   get #last(): Exchange {
-    return this.#exchanges.at(-1)!;
+    return this.#state.exchanges.at(-1)!;
   }
 
-  send(message: string, agent: AgentName): void {
-    const last = this.#exchanges.at(-1);
-    if (last?.turn.status === 'streaming') return;
-    // A run that was stopped or lost may hold its chat for a moment yet.
-    const chatId = last?.turn.pending || last?.turn.outcome === 'answered' ? last.chatId : newChatId();
-    const messages = [...historyOf(this.#exchanges), { role: 'user', content: message }];
-    // The turn starts here, so that the message shows at once, and even if the server refuses it.
-    const turns = reduceConversation(
-      this.#exchanges.map(({ turn }) => turn),
-      { type: 'runStart', agent: 'agent', task: message, traceId: '' },
-    );
-    const added = { agent, chatId, timing: newTiming(Date.now()), traceId: '' };
-    this.#show(turns.map((turn, index) => ({ ...(this.#exchanges[index] ?? added), turn })));
-    this.#post({ messages });
+  /** With the id of an earlier message, it takes that one's place. */
+  send(
+    content: string,
+    agent: AgentName,
+    id = crypto.getRandomValues(new BigUint64Array(2)).join('-'),
+  ): void {
+    const kept = this.#state.exchanges.filter((each) => each.id !== id && !each.isUnsent);
+    const added: Exchange = { ...newExchange(id, content, agent), isUnsent: true };
+    this.#set({ exchanges: [...kept, added], wishes: { id }, notice: undefined });
+    void this.#post({ messages: [{ id, role: 'user', content }] });
   }
 
-  /** Sends the last message again, in the place of its turn. */
+  /** A reply that called a tool stays, as the record of what was done. Any other is replaced. */
   retry(): void {
-    const { turn, agent } = this.#last;
-    this.#exchanges = this.#exchanges.slice(0, -1);
-    this.send(turn.task!, agent);
+    const { id, turn, agent } = this.#last;
+    this.send(turn.task!, agent, turn.parts.some(({ type }) => type === 'tool') ? undefined : id);
   }
 
-  decide(decisions: Decisions): void {
-    const { turn, traceId } = this.#last;
-    this.#take({ type: 'runStart', agent: 'agent', task: turn.task!, traceId, resumed: [] });
-    this.#change({ lastEventId: undefined });
-    this.#post({ traceId, decisions });
+  /** The run goes on once every call has a decision. */
+  decide(callId: string, isApproved: boolean): void {
+    if (isBusy(this.#state)) return;
+    const { id, turn } = this.#last;
+    const decisions = { ...this.#state.wishes.decisions, [callId]: isApproved };
+    this.#set({ wishes: { id, decisions }, notice: undefined });
+    if (isBusy(this.#state)) void this.#post({ traceId: turn.traceId!, decisions });
   }
 
-  /** A run outlives its connection, so the server must be told, and not before it has the run. */
   stop(): void {
-    const address = this.#last;
-    this.#reading?.unsubscribe();
-    this.#posted.then(() => cancel(address)).catch(console.error);
-    this.#take({ type: 'abort' });
+    this.#set({ wishes: { ...this.#state.wishes, id: this.#last.id, isStopping: true } });
+    this.refresh();
   }
 
-  #post(body: Post): void {
-    const response = post(this.#last, body);
-    this.#posted = response.catch(() => {});
-    this.#read(response);
+  async clear(): Promise<void> {
+    try {
+      await deleteChat();
+      this.#set({ exchanges: [], notice: undefined });
+      this.#tellOtherTabs();
+      this.refresh();
+    } catch (error) {
+      this.#set({ notice: explain(error) });
+    }
   }
 
-  #read(response: Promise<Response>): void {
-    const fail = (message: string): void => {
-      if (this.#last.turn.status === 'streaming') this.#take({ type: 'error', message });
-    };
-    this.#reading?.unsubscribe();
-    this.#reading = readSSE<RunEvent>(response, {
-      reconnect: () => follow(this.#last, this.#last.lastEventId),
-      onEventId: (lastEventId) => this.#change({ lastEventId }),
-    }).subscribe({
-      next: (event) =>
-        event.type === 'runStart' ? this.#change({ traceId: event.traceId }) : this.#take(event),
-      error: (error: unknown) => fail(explain(error)),
-      complete: () => fail('The server no longer has this reply.'),
+  async #post(body: Post): Promise<void> {
+    const signal = this.#restart();
+    this.#isPosting = true;
+    const response = await post(this.#last.agent, body, signal).catch((error: unknown) => {
+      if (!signal.aborted && 'messages' in body) this.#setLast(failExchange(this.#last, explain(error)));
     });
+    if (signal.aborted) return;
+    this.#isPosting = false;
+    this.#tellOtherTabs();
+    // If the run failed, the record says how.
+    if (response && !this.#state.wishes.isStopping) await this.#read(response).catch(() => {});
+    if (!signal.aborted) this.refresh();
   }
 
-  #take(event: TurnEvent): void {
-    const { turn, timing } = this.#last;
-    this.#change({
-      turn: reduceConversation([turn], event)[0],
-      timing: reduceTiming(timing, event, Date.now()),
+  /** Loads the chat, and follows or stops its run, until nothing is running. */
+  async #keepUp(signal: AbortSignal): Promise<void> {
+    while (!signal.aborted) {
+      try {
+        this.#adopt(exchangesOf(await loadChat(signal)));
+        const { exchanges, wishes } = this.#state;
+        const status = exchanges.at(-1)?.turn.status;
+        if (wishes.isStopping && (status === 'streaming' || status === 'paused')) await this.#stopRun();
+        else if (status === 'streaming') await this.#read(await followRun(signal));
+        else return;
+      } catch (error) {
+        if (signal.aborted) return;
+        this.#set({ connection: 'broken', ...(error instanceof Refusal && { notice: error.message }) });
+        await new Promise((resume) => setTimeout(resume, RETRY_MS));
+      }
+    }
+  }
+
+  async #stopRun(): Promise<void> {
+    await stopRun();
+    this.#tellOtherTabs();
+  }
+
+  #adopt(loaded: Exchange[]): void {
+    const { exchanges: shown, wishes, connection, notice } = this.#state;
+    const exchanges = mergeExchanges(loaded, shown.at(-1));
+    const last = exchanges.at(-1);
+    const isForgotten = shown[0] && !shown[0].isUnsent && !exchanges.some(({ id }) => id === shown[0]!.id);
+    this.#set({
+      exchanges,
+      wishes: wishes.id === last?.id ? wishes : {},
+      connection: 'open',
+      notice: isForgotten ? FORGOTTEN : connection === 'broken' ? undefined : notice,
     });
+    if (last?.turn.pending && isBusy(this.#state) && !wishes.isStopping)
+      this.#set({ wishes: {}, notice: NOT_TAKEN });
   }
 
-  #change(fields: Partial<Exchange>): void {
-    this.#show(this.#exchanges.with(-1, { ...this.#last, ...fields }));
+  #read(response: Response): Promise<void> {
+    return readSSE(response).forEach((event) => this.#setLast(reduceExchange(this.#last, event)));
   }
 
-  #show(exchanges: Exchange[]): void {
-    this.#exchanges = exchanges;
+  /** Ends whatever was being loaded or read. */
+  #restart(): AbortSignal {
+    this.#work.abort();
+    this.#work = new AbortController();
+    return this.#work.signal;
+  }
+
+  #tellOtherTabs(): void {
+    this.#otherTabs.postMessage('changed');
+  }
+
+  #setLast(exchange: Exchange): void {
+    this.#set({ exchanges: this.#state.exchanges.with(-1, exchange), connection: 'open' });
+  }
+
+  #set(fields: Partial<ChatState>): void {
+    this.#state = { ...this.#state, ...fields };
     for (const listener of this.#listeners) listener();
   }
 }

@@ -1,7 +1,10 @@
-import { Fragment, type ReactNode } from 'react';
-import { type Span, type StepSpan, timeSaved } from './timing.js';
+import type { ReactNode } from 'react';
+import { type Span, type StepSpan, timeSaved, type ToolSpan, wasReadyWhenAsked } from './timing.js';
 
 const MAX_TICKS = 4;
+const MAX_NAME_LENGTH = 200;
+/** Less than this is no gain worth a word. */
+const NOTABLE_MS = 10;
 
 function duration(ms: number): string {
   return ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(1)} s`;
@@ -14,58 +17,81 @@ function ticksFor(elapsed: number): number[] {
   return Array.from({ length: Math.max(2, Math.ceil(elapsed / gap)) + 1 }, (_, index) => index * gap);
 }
 
+/** The values of a JSON input, without their keys. Any other input is its own name. */
+function nameOf(input: string): string {
+  const valuesIn = (value: unknown): unknown[] =>
+    typeof value === 'object' && value ? Object.values(value).flatMap(valuesIn) : [value];
+  try {
+    return valuesIn(JSON.parse(input)).join(', ');
+  } catch {
+    return input;
+  }
+}
+
+function describeLead({ start, askedAt, hasSideEffects }: ToolSpan, reply: StepSpan): string {
+  if (askedAt !== undefined) return `Prefetched ${duration(askedAt - start)} before the model asked.`;
+  if (hasSideEffects) return 'Waited for the whole reply, as it changes things.';
+  if (reply.end === undefined || reply.isStopped) return 'Started while the model was writing.';
+  const lead = reply.end - start;
+  return lead < NOTABLE_MS
+    ? 'Started once the reply had ended.'
+    : `Started ${duration(lead)} before the reply ended.`;
+}
+
 export function Timeline({ steps, elapsed }: { steps: StepSpan[]; elapsed: number }): ReactNode {
   const ticks = ticksFor(elapsed);
   const share = (ms: number): string => `${(100 * ms) / ticks.at(-1)!}%`;
   const bar = (className: string, start: number, end = elapsed): ReactNode => (
     <i className={className} style={{ left: share(start), width: share(end - start) }} />
   );
-  const note = ({ start, end = elapsed, isStopped }: Span): ReactNode => (
-    <span className="note">{isStopped ? 'stopped' : duration(end - start)}</span>
-  );
+  const length = ({ start, end = elapsed, isStopped }: Span): string =>
+    isStopped ? 'stopped' : duration(end - start);
   const saved = steps.reduce((sum, step) => sum + timeSaved(step), 0);
+  const hasGuess = steps.some(({ tools }) => tools.some(({ askedAt }) => askedAt !== undefined));
 
   return (
     <figure className="timeline" aria-label="Timeline">
-      <ol>
-        {steps.map((step, index) => (
-          <Fragment key={index}>
-            <li className="reply">
-              <span>{step.label}</span>
-              <span className="lane">
-                {bar('wait', step.start, step.end)}
-                {step.firstToken !== undefined && bar('tokens', step.firstToken, step.end)}
-              </span>
-              {note(step)}
-            </li>
-            {step.tools.map((tool, toolIndex) => (
-              <li key={toolIndex} className="call">
+      {steps.map((step, index) => (
+        <ol key={index}>
+          <li className="reply">
+            <span className="name">{step.label}</span>
+            <span className="lane">{bar('tokens', step.start, step.end)}</span>
+            <span className="note">{length(step)}</span>
+          </li>
+          {step.tools.map((tool, toolIndex) => (
+            <li key={toolIndex} className="call">
+              <span className="name">
                 <code>{tool.name}</code>
-                <span className="lane">
-                  {bar('run', tool.start, tool.end)}
-                  {step.end !== undefined && bar('end', step.end, step.end)}
-                </span>
-                {note(tool)}
-              </li>
-            ))}
-          </Fragment>
-        ))}
-        <li className="axis" aria-hidden="true">
-          <span />
-          <span className="lane">
-            {ticks.map((at) => (
-              <span key={at} style={{ left: share(at) }}>
-                {at / 1000}s
+                <span>{nameOf(tool.input ?? '').slice(0, MAX_NAME_LENGTH)}</span>
               </span>
-            ))}
-          </span>
-        </li>
-      </ol>
+              <span className="lane">
+                {tool.askedAt !== undefined && bar('guess', tool.start, tool.askedAt)}
+                {bar('run', tool.askedAt ?? tool.start, tool.end)}
+                {step.end !== undefined && bar('end', step.end, step.end)}
+              </span>
+              <span className="note">{wasReadyWhenAsked(tool) ? 'ready' : length(tool)}</span>
+              <span className="lead">{describeLead(tool, step)}</span>
+            </li>
+          ))}
+        </ol>
+      ))}
+      <div className="axis" aria-hidden="true">
+        <span className="lane">
+          {ticks.map((at) => (
+            <span key={at} style={{ left: share(at) }}>
+              {at / 1000}s
+            </span>
+          ))}
+        </span>
+      </div>
       <figcaption>
-        <span className="key tokens">model writing</span>
+        <span className="key tokens">model replying</span>
+        {hasGuess && <span className="key guess">prefetched</span>}
         <span className="key run">tool running</span>
-        <span className="key end">end of the stream</span>
-        {saved >= 1 && <strong className="lead">Starting tools early saved {duration(saved)}.</strong>}
+        <span className="key end">end of the reply</span>
+        {saved >= NOTABLE_MS && (
+          <strong className="saved">Starting tools early saved {duration(saved)}.</strong>
+        )}
       </figcaption>
     </figure>
   );

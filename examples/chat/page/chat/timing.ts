@@ -1,6 +1,15 @@
 import type { RunEvent } from 'stepstream/agents';
 
-/** In milliseconds since the turn began, as the page saw it. */
+/** A guess whose result comes this soon after the model asks had ended already, at a time that is not sent. */
+const AT_ONCE_MS = 50;
+
+/** In milliseconds since the epoch, by the server's clock. */
+export interface Period {
+  start: number;
+  end: number;
+}
+
+/** In milliseconds since the turn began, by the server's clock. */
 export interface Span {
   start: number;
   end?: number;
@@ -8,67 +17,85 @@ export interface Span {
 }
 
 export interface ToolSpan extends Span {
-  id: string | undefined;
+  id: string;
   name: string;
+  input: string | null;
+  hasSideEffects: boolean;
+  /** For a prefetched call: when the model asked for it. */
+  askedAt?: number;
 }
 
 export interface StepSpan extends Span {
   label: string;
-  firstToken?: number;
   tools: ToolSpan[];
 }
 
 export interface Timing {
-  /** The clock's time at 0. A wait for approval moves it on, so that the wait is not drawn. */
+  /** The server's time at 0. A wait for approval moves it on, so that the wait is not drawn. */
   origin: number;
   latest: number;
+  /** A pause for approval ends one run, and its decision begins another. */
+  runs: Period[];
   steps: StepSpan[];
   /** The plan's step or the trial that the next steps belong to, and how many it has had. */
   stage: string;
   stepsInStage: number;
 }
 
-export type TurnEvent = RunEvent | { type: 'error'; message: string } | { type: 'abort' };
+/** Deltas have no time, and nor has the error of a run that was lost. */
+export type TurnEvent = (RunEvent | { type: 'error'; message: string }) & { at?: number };
 
-export function newTiming(now: number): Timing {
-  return { origin: now, latest: 0, steps: [], stage: '', stepsInStage: 0 };
-}
+export const NEW_TIMING: Timing = { origin: 0, latest: 0, runs: [], steps: [], stage: '', stepsInStage: 0 };
 
 function stop<Each extends Span>(span: Each, at: number): Each {
   return span.end === undefined ? { ...span, end: at, isStopped: true } : span;
 }
 
+function stopStep(step: StepSpan, at: number): StepSpan {
+  return { ...stop(step, at), tools: step.tools.map((tool) => stop(tool, at)) };
+}
+
 function reduceStep(step: StepSpan, event: TurnEvent, at: number): StepSpan {
-  const endTool = (id: string | undefined, isStopped: boolean): StepSpan => ({
-    ...step,
-    tools: step.tools.map((tool) =>
-      tool.id === id && tool.end === undefined ? { ...tool, end: at, isStopped } : tool,
-    ),
-  });
   switch (event.type) {
-    case 'toolStart':
-      return { ...step, tools: [...step.tools, { id: event.id, name: event.action, start: at }] };
+    case 'toolStart': {
+      const { id, action: name, input, sideEffects = false, prefetched, leadMs = 0 } = event;
+      const start = Math.max(0, at - leadMs);
+      const tool = {
+        id,
+        name,
+        input,
+        start,
+        hasSideEffects: sideEffects,
+        ...(prefetched && { askedAt: at }),
+      };
+      return { ...step, tools: [...step.tools, tool] };
+    }
     case 'toolResult':
     case 'toolError':
-    case 'actionCancelled':
-      return endTool(event.id, event.type === 'actionCancelled');
+    case 'actionCancelled': {
+      const isStopped = event.type === 'actionCancelled' || 'resultUnknown' in event;
+      const tools = step.tools.map((tool) =>
+        tool.id === event.id && tool.end === undefined ? { ...tool, end: at, isStopped } : tool,
+      );
+      return { ...step, tools };
+    }
     case 'settled':
       return { ...step, end: at };
+    case 'planStepEnd':
     case 'runEnd':
     case 'error':
-    case 'abort':
-      return { ...stop(step, at), tools: step.tools.map((tool) => stop(tool, at)) };
+      return stopStep(step, at);
     default:
-      // The planner writes beside a step, and its tokens are not the step's.
-      return step.end !== undefined || event.type === 'planStep' || event.type === 'plan'
-        ? step
-        : { firstToken: at, ...step };
+      return step;
   }
 }
 
-export function reduceTiming(before: Timing, event: TurnEvent, now: number): Timing {
-  if (event.type === 'runStart') return { ...before, origin: now - before.latest };
-  const timing = { ...before, latest: now - before.origin };
+export function reduceTiming(before: Timing, event: TurnEvent): Timing {
+  const now = event.at ?? before.origin + before.latest;
+  if (event.type === 'runStart')
+    return { ...before, origin: now - before.latest, runs: [...before.runs, { start: now, end: now }] };
+  const runs = before.runs.map((run) => (run === before.runs.at(-1) ? { ...run, end: now } : run));
+  const timing = { ...before, runs, latest: now - before.origin };
   const { steps, stage, latest } = timing;
   if (event.type === 'planStepStart')
     return { ...timing, stage: `Plan step ${event.index + 1}`, stepsInStage: 0 };
@@ -76,17 +103,28 @@ export function reduceTiming(before: Timing, event: TurnEvent, now: number): Tim
   if (event.type === 'stepStart') {
     const stepsInStage = timing.stepsInStage + 1;
     const label = stage ? `${stage}, reply ${stepsInStage}` : `Reply ${stepsInStage}`;
-    return { ...timing, stepsInStage, steps: [...steps, { label, start: latest, tools: [] }] };
+    const earlier = steps.map((step) => stopStep(step, latest));
+    return { ...timing, stepsInStage, steps: [...earlier, { label, start: latest, tools: [] }] };
   }
   return steps.length
     ? { ...timing, steps: steps.with(-1, reduceStep(steps.at(-1)!, event, latest)) }
     : timing;
 }
 
-/** How much later the step would have ended if its tools had all started at the end of the stream. */
-export function timeSaved({ end: streamEnd, isStopped, tools }: StepSpan): number {
-  const finished = tools.filter(({ end, isStopped: wasCut }) => end !== undefined && !wasCut);
-  if (streamEnd === undefined || isStopped || !tools.length || finished.length < tools.length) return 0;
-  const longest = Math.max(...tools.map(({ start, end }) => end! - start));
-  return Math.max(0, streamEnd + longest - Math.max(streamEnd, ...tools.map(({ end }) => end!)));
+/** A stall's edges are known only roughly, so it goes by its middle. */
+export function ranThrough({ runs }: Timing, stall: Period): boolean {
+  const middle = (stall.start + stall.end) / 2;
+  return runs.some(({ start, end }) => start < middle && middle < end);
+}
+
+export function wasReadyWhenAsked({ askedAt, end }: ToolSpan): boolean {
+  return askedAt !== undefined && end !== undefined && end - askedAt < AT_ONCE_MS;
+}
+
+/** How much later the step would have ended if its tools had all started at the end of the reply. */
+export function timeSaved({ end: replyEnd, isStopped, tools }: StepSpan): number {
+  const isUnfinished = tools.some((tool) => tool.end === undefined || tool.isStopped);
+  if (replyEnd === undefined || isStopped || isUnfinished) return 0;
+  const longest = Math.max(0, ...tools.map((tool) => (wasReadyWhenAsked(tool) ? 0 : tool.end! - tool.start)));
+  return Math.max(0, replyEnd + longest - Math.max(replyEnd, ...tools.map(({ end }) => end!)));
 }

@@ -1,13 +1,38 @@
 import { memo, type ReactNode, useEffect, useState } from 'react';
+import type { Outcome } from 'stepstream/agents';
+import type { Server } from '../use-server.js';
 import { Answer } from './answer.js';
 import { AGENTS } from './api.js';
 import { Approvals } from './approval.js';
-import { PartView } from './parts.js';
-import type { ChatSession, Exchange } from './session.js';
+import type { Exchange } from './exchange.js';
+import { Parts } from './parts.js';
+import { Plan } from './plan.js';
+import { type ChatSession, type ChatState, isBusy } from './session.js';
 import { Timeline } from './timeline.js';
 
 const FRAME_MS = 50;
 const NOTICEABLE_WAIT_MS = 1500;
+
+const ENDINGS: Record<Exclude<Outcome, 'answered' | 'paused'>, string> = {
+  aborted: 'Stopped.',
+  deadline: 'The agent ran out of time before it had an answer.',
+  invalidPlan: 'The model did not write a plan that could be read.',
+  maxPlanSteps: 'The plan used up its steps before it had an answer.',
+  maxRecoveries: 'The model kept making mistakes, so the agent gave up.',
+  maxReplans: 'The model kept changing its plan, so the agent gave up.',
+  maxSteps: 'The agent used up its steps before it had an answer.',
+  maxTrials: 'No trial was accepted.',
+  repeating: 'The model kept making the same call, so the agent gave up.',
+  stopWhen: 'The agent was set to stop here.',
+  toolFailed: 'A tool kept failing, so the agent gave up.',
+};
+
+/** What only the last turn gets. */
+export interface Live {
+  session: ChatSession;
+  state: ChatState;
+  server: Server;
+}
 
 function useClock(isRunning: boolean): number {
   const [now, setNow] = useState(Date.now);
@@ -18,57 +43,86 @@ function useClock(isRunning: boolean): number {
   return now;
 }
 
-function describeWait({ turn, lastEventId }: Exchange, silence: number): string {
+const isCutOff = ({ state, server }: Live): boolean => server.isSilent ?? state.connection === 'broken';
+
+function Waiting({ exchange, live }: { exchange: Exchange; live: Live }): ReactNode {
+  const { turn, isUnsent } = exchange;
+  const [changedAt, setChangedAt] = useState(Date.now);
+  useEffect(() => setChangedAt(Date.now()), [exchange]);
+  const silence = useClock(true) - changedAt;
+  const { isStopping } = live.state.wishes;
+  if (isCutOff(live))
+    return `The server is not answering. ${isStopping ? 'It will be told to stop when it is back.' : 'Trying again…'}`;
+  if (isStopping) return 'Stopping…';
   if (silence < NOTICEABLE_WAIT_MS) return 'Working…';
   const isInTool = turn.parts.some((part) => part.type === 'tool' && part.status === 'running');
   const awaited = isInTool ? 'a tool' : 'the model';
-  return `Waiting for ${lastEventId ? awaited : 'the server'}… ${Math.floor(silence / 1000)} s`;
+  return `Waiting for ${isUnsent || turn.pending ? 'the server' : awaited}… ${Math.floor(silence / 1000)} s`;
 }
 
-function describeEnding(outcome: string): string {
-  if (outcome === 'aborted') return 'Stopped.';
-  return outcome === 'maxTrials' ? 'No trial was accepted.' : `The run ended without an answer (${outcome}).`;
-}
-
-/** Only the last turn gets the `session`, and so its buttons. */
-export const TurnView = memo(function TurnView({
-  exchange,
-  session,
+/** Open bars grow only while the server is known to be at work. */
+function GrowingTimeline({
+  exchange: { turn, timing },
+  live,
 }: {
   exchange: Exchange;
-  session?: ChatSession;
+  live?: Live;
 }): ReactNode {
-  const { agent, timing, turn } = exchange;
-  const { task, parts, answer, status, outcome, error, pending } = turn;
-  const isBusy = status === 'streaming';
-  const clock = useClock(isBusy);
-  const elapsed = Math.max(timing.latest, isBusy ? clock - timing.origin : 0);
-  const isDraft = outcome !== 'answered' && (!isBusy || agent === 'reflexion');
+  const offset = turn.status === 'streaming' && live && !isCutOff(live) ? live.server.clockOffset : undefined;
+  const now = useClock(offset !== undefined);
+  const elapsed = Math.max(timing.latest, offset === undefined ? 0 : now + offset - timing.origin);
+  return <Timeline steps={timing.steps} elapsed={elapsed} />;
+}
+
+interface TurnProps {
+  exchange: Exchange;
+  /** The server was frozen while this turn ran. */
+  hasStalled: boolean;
+  live?: Live;
+}
+
+export const TurnView = memo(function TurnView({ exchange, hasStalled, live }: TurnProps): ReactNode {
+  const { agent, timing, turn, stepStarts } = exchange;
+  const { task, parts, answer, outcome, error, pending } = turn;
+  const isWorking = live !== undefined && isBusy(live.state);
+  const isDraft = outcome !== 'answered' && (!isWorking || agent === 'reflexion');
   return (
-    <article aria-busy={isBusy}>
+    <article aria-busy={isWorking}>
       <p className="question">{task}</p>
       <p className="agent muted">{AGENTS[agent]} agent</p>
-      {parts.map((part, index) => (
-        <PartView key={index} part={part} />
-      ))}
-      {timing.steps.length > 0 && <Timeline steps={timing.steps} elapsed={elapsed} />}
+      <Parts parts={parts.slice(0, stepStarts[0])} />
+      <Plan parts={parts} starts={stepStarts} />
+      {hasStalled && (
+        <p className="stalled muted">There is no timeline, as the server stood still during this turn.</p>
+      )}
+      {!hasStalled && timing.steps.length > 0 && <GrowingTimeline exchange={exchange} live={live} />}
       {answer && !isDraft && <Answer text={answer} />}
       {answer && isDraft && outcome !== 'maxTrials' && (
         <p className="draft muted">
           {agent === 'reflexion' ? 'Unchecked draft' : 'Unfinished'}: {answer}
         </p>
       )}
-      {isBusy && <p className="waiting muted">{describeWait(exchange, elapsed - timing.latest)}</p>}
-      {pending && session && (
-        <Approvals pending={pending} onDecided={(decisions) => session.decide(decisions)} />
+      {pending && live && (
+        <Approvals
+          pending={pending}
+          decisions={live.state.wishes.decisions ?? {}}
+          onDecide={(id, isApproved) => live.session.decide(id, isApproved)}
+        />
+      )}
+      {isWorking && (
+        <p className="waiting muted">
+          <Waiting exchange={exchange} live={live} />
+        </p>
       )}
       {error && (
         <div className="card error">
-          <p role="alert">{error}</p>
-          {session && <button onClick={() => session.retry()}>Retry</button>}
+          <p role="alert">{error.replace(/[^.]$/, '$&.')}</p>
+          {live && <button onClick={() => live.session.retry()}>Retry</button>}
         </div>
       )}
-      {outcome && outcome !== 'answered' && <p className="card notice">{describeEnding(outcome)}</p>}
+      {outcome && outcome !== 'answered' && outcome !== 'paused' && (
+        <p className="card notice">{ENDINGS[outcome]}</p>
+      )}
     </article>
   );
 });

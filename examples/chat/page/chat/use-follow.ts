@@ -3,7 +3,7 @@ import { type RefObject, useEffect, useRef, useState } from 'react';
 const NEAR_END = 40;
 
 /** Keeps a scrolling box at its end as it grows or comes back into view, unless the reader has scrolled up. */
-export function useFollow(): {
+export function useFollow(isOn: boolean): {
   box: RefObject<HTMLDivElement | null>;
   isFollowing: boolean;
   follow: () => void;
@@ -13,6 +13,10 @@ export function useFollow(): {
 
   useEffect(() => {
     const element = box.current!;
+    if (!isOn) {
+      element.scrollTo(0, 0);
+      return undefined;
+    }
     let previousTop = element.scrollTop;
     const noteScroll = (): void => {
       const { scrollHeight, scrollTop, clientHeight } = element;
@@ -32,7 +36,7 @@ export function useFollow(): {
       sizes.disconnect();
       element.removeEventListener('scroll', noteScroll);
     };
-  }, [isFollowing]);
+  }, [isOn, isFollowing]);
 
-  return { box, isFollowing, follow: () => setFollowing(true) };
+  return { box, isFollowing: isFollowing || !isOn, follow: () => setFollowing(true) };
 }

@@ -1,0 +1,43 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { defineTool } from 'stepstream';
+import { NOTES } from '#demo';
+
+const MAX_SAVED = 100;
+const ORDERS = new Map([['A-1042', 'Order A-1042 left the warehouse today, and arrives on Friday.']]);
+const saved: string[] = [];
+
+/** Being `sensitive`, it pauses the run until the user approves. */
+export const saveNote = defineTool({
+  name: 'save_note',
+  description: "Saves a short note. The input is the note's text.",
+  sensitive: true,
+  execute(text) {
+    if (saved.push(text) > MAX_SAVED) saved.shift();
+    return `Saved in the server's memory as note ${saved.length}: ${text}`;
+  },
+});
+
+/** It only reads, so it may be prefetched. */
+export const trackOrder = defineTool({
+  name: 'track_order',
+  description: "Says where an order of a made-up shop is. The input is the order's id, such as A-1042.",
+  sideEffects: false,
+  async execute(id, { signal }) {
+    await sleep(1500, undefined, { signal });
+    return ORDERS.get(id) ?? `There is no order ${id}.`;
+  },
+});
+
+/** Each `yield` but the last is progress. */
+export const readNotes = defineTool({
+  name: 'read_notes',
+  description: 'Reads all the notes. The input says what to look for.',
+  sideEffects: false,
+  async *execute(_topic, { signal }) {
+    for (const [index, { title }] of NOTES.entries()) {
+      yield `Reading note ${index + 1} of ${NOTES.length}: ${title}`;
+      await sleep(400, undefined, { signal });
+    }
+    yield NOTES.map(({ content }) => content).join(' ');
+  },
+});
