@@ -107,6 +107,7 @@ export function memoryStore(options: MemoryStoreOptions = {}): ChatStore {
   };
 
   return {
+    isInProcess: true,
     async start({ chat: name, run }, question) {
       const chat = use(name);
       if (!chat.live) {

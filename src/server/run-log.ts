@@ -1,7 +1,7 @@
 import { idLine } from './event-id.js';
 import { type Lease, leaseLost } from './lease.js';
 import type { Settings } from './options.js';
-import type { StoredPause } from './store.js';
+import type { Batch, StoredPause } from './store.js';
 
 /** The writing end of a live run: it numbers the frames, stores them, and then gives them to this server's readers. */
 export class RunLog {
@@ -37,7 +37,8 @@ export class RunLog {
       writeLast();
       await this.#flushing;
       await lease.wrapUp();
-      if (!lease.fault) await this.#append(true, pause);
+      const batch = this.#takeBatch(true);
+      if (!lease.fault) this.#share(batch, await this.#store(batch, pause));
       this.#settings.feeds.tidy(lease.feed);
     } catch (error) {
       lease.lose(error);
@@ -48,20 +49,32 @@ export class RunLog {
   async #flush(): Promise<void> {
     await Promise.resolve();
     try {
-      while (this.#unstored && !this.#isEnding && !this.#lease.fault) await this.#append(false);
+      while (this.#unstored && !this.#isEnding && !this.#lease.fault) {
+        const batch = this.#takeBatch(false);
+        this.#share(batch, await this.#store(batch));
+      }
     } catch (error) {
       this.#lease.lose(error);
     }
     this.#flushing = undefined;
   }
 
-  async #append(isFinal: boolean, pause?: StoredPause): Promise<void> {
-    const { store, insist, limits } = this.#settings;
-    const { key, feed } = this.#lease;
+  #takeBatch(isFinal: boolean): Batch {
     const batch = { first: this.#stored + 1, last: this.#written, text: this.#unstored, isFinal };
     this.#stored = this.#written;
     this.#unstored = '';
-    if (!(await insist(() => store.append(key, batch, limits, pause)))) throw leaseLost();
-    feed.add(batch);
+    return batch;
+  }
+
+  #store(batch: Batch, pause?: StoredPause): Promise<boolean> {
+    const { store, insist, limits } = this.#settings;
+    const append = (): Promise<boolean> => store.append(this.#lease.key, batch, limits, pause);
+    // This is paid for each token, and memory is never slow to answer.
+    return store.isInProcess ? append() : insist(append);
+  }
+
+  #share(batch: Batch, isStored: boolean): void {
+    if (!isStored) throw leaseLost();
+    this.#lease.feed.add(batch);
   }
 }

@@ -56,6 +56,8 @@ export type Unsubscribe = () => void;
  * live run, which holds a lease; once that has lapsed, the run can write nothing. Later releases may change these methods.
  */
 export interface ChatStore {
+  /** It cannot hang or lose its connection. */
+  readonly isInProcess?: true;
   /** Makes the run live if none is. Gives the one that is live then. */
   start(key: RunKey, question: string, lifetimes: Lifetimes): Promise<Holder>;
   /** False if the run is not live, or has lost frames. The final batch ends it, and puts `pause` in place of the chat's. */

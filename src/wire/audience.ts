@@ -135,6 +135,8 @@ export function audienceView(withhold: readonly Topic[] = [], isChild = false): 
   return <Event extends RunEvent | Piece>(event: Event) => {
     const { audience = 'server', fields = [] } = LISTINGS.get(event.type) ?? {};
     if (audience === 'server' || withhold.includes(audience as Topic)) return undefined;
+    // Most events are these, and a literal is cheaper to make and to write as JSON.
+    if (event.type === 'answerDelta' && !isChild) return { type: event.type, text: event.text } as Event;
     return viewFields(pick(event, fields) as RunEvent) as Event | undefined;
   };
 }
