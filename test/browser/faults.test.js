@@ -89,6 +89,21 @@ test('a Stop that could not be sent is sent again, also after a reload', async (
   await expect.poll(() => provider.requests[0].isClosed).toBe(true);
 });
 
+test('a Stop that came too late does not stop the retry that another tab makes', async () => {
+  const { page, replies } = await openWithProvider(open);
+  await ask(page, 'Hi');
+  const reply = await replies.next();
+  await page.route('**/stream', (route) => route.abort());
+  await button(page, 'Stop').click();
+  reply.writeHead(401).end('{}');
+  await button(page, 'Retry').waitFor();
+  await page.unroute('**/stream');
+  await button(await open({ beside: page }), 'Retry').click();
+  await shows(page.locator('.waiting')).toMatch(/^Waiting for the model/);
+  await replies.next(chatText('Hello') + chatEnd());
+  await shows(page.locator('.answer')).toBe('Hello');
+});
+
 test('a server that restarts with a provider gets its badge, and its loss of the chat is told', async () => {
   const first = await startChat();
   onTestFinished(first.stop);

@@ -143,13 +143,19 @@ export class ChatSession {
         const status = exchanges.at(-1)?.turn.status;
         if (wishes.isStopping && (status === 'streaming' || status === 'paused')) await this.#stopRun();
         else if (status === 'streaming') await this.#read(await followRun(signal));
-        else return;
+        else return this.#rest();
       } catch (error) {
         if (signal.aborted) return;
         this.#set({ connection: 'broken', ...(error instanceof Refusal && { notice: error.message }) });
         await new Promise((resume) => setTimeout(resume, RETRY_MS));
       }
     }
+  }
+
+  /** A Stop has done its work, and must not hit a retry in another tab. An unsent message may yet arrive. */
+  #rest(): void {
+    const { wishes, exchanges } = this.#state;
+    if (wishes.isStopping && !exchanges.at(-1)?.isUnsent) this.#set({ wishes: {} });
   }
 
   async #stopRun(): Promise<void> {
