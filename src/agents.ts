@@ -18,6 +18,8 @@ export { createAgent, createReActAgent } from './agents/create-agent.js';
 export { type LogRecord, logRun } from './agents/log-run.js';
 export type { AgentOptions, Checkpoint, RunOptions } from './agents/options.js';
 export { createPlanExecuteAgent, type PlanExecuteOptions } from './agents/plan/plan-execute-agent.js';
+export type { Guess, Guesser } from './agents/prefetch/forecast.js';
+export { habits, type Habits } from './agents/prefetch/habits.js';
 export { inMemory, type Memory, type Reflection } from './agents/reflexion/memory.js';
 export { createReflexionAgent, type ReflexionOptions } from './agents/reflexion/reflexion-agent.js';
 export { runMany } from './agents/run-many.js';

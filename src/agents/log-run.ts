@@ -8,7 +8,7 @@ export interface LogRecord {
   /** ISO 8601. */
   timestamp: string;
   traceId: string;
-  phase: 'thought' | 'action' | 'observation' | 'answer' | 'end';
+  phase: 'thought' | 'action' | 'observation' | 'answer' | 'guess' | 'end';
   iteration: number;
   tool: string | null;
   /** The call's id. */
@@ -66,7 +66,10 @@ export function logRun(writeRecord: (record: LogRecord) => unknown): RunObserver
         else if (event.type === 'toolResult') observe(event, event.observation, true);
         else if (event.type === 'toolError') observe(event, redactKeys(event.error.message), false);
         else if (event.type === 'runEnd') end(event.answer ?? '', event.outcome);
-        else if (event.type === 'settled') {
+        else if (event.type === 'guessEnd') {
+          const { id, action, input, outcome, ms } = event;
+          write({ ...record('guess', action, input ?? '', { outcome, ms }), id });
+        } else if (event.type === 'settled') {
           const { thought, final_answer: answer } = event.step;
           const raw = reply ?? '';
           write(record('thought', null, raw, thought));

@@ -11,6 +11,8 @@ import type { ActionRequest, Guard, ToolCallWith, Tools } from '../protocol/tool
 import { checkGuards, GUARDS, type Guards } from '../tools/guards.js';
 import { toolTable } from '../tools/tool-table.js';
 import type { BeforeStep } from './before-step.js';
+import type { Guesser } from './prefetch/forecast.js';
+import type { Habits } from './prefetch/habits.js';
 
 export type Language = 'en' | 'zh';
 
@@ -46,6 +48,8 @@ export interface AgentOptions<Context = unknown, Output = unknown> extends Parse
   guards?: Guards<ActionRequest & { context: Context }>;
   /** Changes one request. In a list, each sees what those before it changed. */
   beforeStep?: BeforeStep<Context> | readonly BeforeStep<Context>[];
+  /** Starts likely calls to tools that only read, before the model asks: `habits()`, or your own guesses. */
+  prefetch?: Habits | Guesser<Context>;
   /** The most tools to run at once. Default 8. */
   concurrency?: number;
   /** Steps in one ReAct loop. Default 8. */
@@ -99,7 +103,7 @@ export interface RunOptions<Context = unknown> {
 // prettier-ignore
 const AGENT_OPTIONS = [
   'model', 'name', 'instructions', 'tools', 'sideEffects', 'output', 'language', 'prompt', 'nativeTools',
-  'acceptUnlabelled', 'guards', 'beforeStep', 'concurrency', 'maxSteps', 'maxRecoveries', 'maxRepeats',
+  'acceptUnlabelled', 'guards', 'beforeStep', 'prefetch', 'concurrency', 'maxSteps', 'maxRecoveries', 'maxRepeats',
   'maxToolFailures', 'maxObservationLength', 'maxRounds', 'deadline', 'stopWhen', 'observers', ...PARSE_OPTIONS,
 ] satisfies (keyof AgentOptions)[];
 
@@ -120,6 +124,9 @@ export function checkAgentOptions(options: AgentOptions, owner: string, more: re
     throw invalid('instructions must be text. To vary them, use beforeStep');
   if ([beforeStep].flat().some((hook) => typeof hook !== 'function'))
     throw invalid('beforeStep must be a function, or a list of them');
+  const { prefetch } = options;
+  if (prefetch !== undefined && typeof prefetch !== 'function' && typeof prefetch?.forecaster !== 'function')
+    throw invalid('prefetch must be habits(), habits(saved) or a function');
   if (deadline !== undefined && !(deadline > 0))
     throw invalid('deadline must be a positive number of milliseconds');
   const { concurrency, maxSteps, maxRepeats, maxObservationLength, maxRounds } = options;

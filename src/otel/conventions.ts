@@ -44,12 +44,19 @@ export function chatSpan({ provider, model }: { provider?: string; model?: strin
   });
 }
 
-export function toolSpan({ id, action }: ToolStart): SpanPlan {
+export function toolSpan({ id, action, prefetched, leadMs }: ToolStart): SpanPlan {
   return operation('execute_tool', action, {
     'gen_ai.tool.name': action,
     'gen_ai.tool.type': 'function',
     'gen_ai.tool.call.id': id,
+    'stepstream.prefetched': prefetched,
+    'stepstream.lead_ms': leadMs,
   });
+}
+
+/** It is no `execute_tool`, so that those still count the model's calls. */
+export function guessSpan({ action }: { action: string }): SpanPlan {
+  return { name: `prefetch ${action}`, kind: SpanKind.INTERNAL, attributes: { 'gen_ai.tool.name': action } };
 }
 
 export function usageAttributes(usage: Usage | undefined): Attributes {

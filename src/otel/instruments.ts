@@ -8,6 +8,7 @@ export interface Instruments {
   firstToken: Histogram;
   toolStart: Histogram;
   toolCalls: Counter;
+  guesses: Histogram;
   errors: Counter;
 }
 
@@ -23,6 +24,7 @@ export function createInstruments(meter: Meter): Instruments {
     firstToken: seconds('stepstream.step.time_to_first_token', "From a step's request to its first event"),
     toolStart: seconds('stepstream.step.time_to_tool_start', "From a step's request to its tool's start"),
     toolCalls: meter.createCounter('stepstream.tool.calls', { description: 'Tools started' }),
+    guesses: seconds('stepstream.guess.duration', "How long a guess's tool ran"),
     errors: meter.createCounter('stepstream.errors', { description: 'Errors, by kind' }),
   };
 }

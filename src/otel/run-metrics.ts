@@ -21,7 +21,7 @@ export class RunMetrics {
   }
 
   note(event: RunEvent): void {
-    const { firstToken, toolStart, toolCalls, errors } = this.#instruments;
+    const { firstToken, toolStart, toolCalls, guesses, errors } = this.#instruments;
     const agent = this.#agent;
     if (event.type === 'stepStart') {
       this.#iterations = event.iteration;
@@ -32,6 +32,8 @@ export class RunMetrics {
     } else if (event.type === 'toolStart' && !event.byProvider) {
       if (this.#requestedAt !== undefined) toolStart.record(secondsSince(this.#requestedAt), { agent });
       toolCalls.add(1, { tool: event.action });
+    } else if (event.type === 'guessEnd') {
+      guesses.record(event.ms / 1000, { tool: event.action, outcome: event.outcome });
     } else if (event.type === 'recovery') {
       errors.add(1, { kind: event.kind });
     } else if (this.#awaitsToken && /Delta$|^actionStart$/.test(event.type)) {

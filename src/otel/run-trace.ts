@@ -2,11 +2,12 @@ import { type Context, context, type Span, trace, type Tracer } from '@opentelem
 import { enclose } from '../common/enclose.js';
 import { innermost } from '../protocol/calls.js';
 import type { Usage } from '../protocol/model.js';
-import type { ModelEnd, RunEvent, RunStart, ToolStart } from '../protocol/run.js';
+import type { GuessEnd, ModelEnd, RunEvent, RunStart, ToolStart } from '../protocol/run.js';
 import { sumUsage, ZERO_USAGE } from '../protocol/usage.js';
 import {
   agentSpan,
   chatSpan,
+  guessSpan,
   markFailed,
   replyAttributes,
   type SpanPlan,
@@ -31,6 +32,7 @@ export class RunTrace {
   readonly #context: Context;
   readonly #requests = new Map<number, { span: Span; endedAt?: number }>();
   readonly #tools = new Map<string, { span: Span; child?: RunTrace }>();
+  readonly #guesses = new Map<string, { span: Span; startedAt: number }>();
   /** Summed here, since the state of a resumed run also counts what came before its pause. */
   #usage: Usage | undefined;
   #isEnded = false;
@@ -54,6 +56,9 @@ export class RunTrace {
     else if (event.type === 'toolStart' && !event.byProvider) this.#startTool(event);
     else if (event.type === 'toolError') this.#endTool(event.id, event.error);
     else if (event.type === 'toolResult' || event.type === 'actionCancelled') this.#endTool(event.id);
+    else if (event.type === 'guessStart')
+      this.#guesses.set(event.id, { span: this.#begin(guessSpan(event)), startedAt: performance.now() });
+    else if (event.type === 'guessEnd') this.#endGuess(event);
     else if (event.type === 'childEvent') this.#noteChild(event.id, event.event);
     else if (event.type === 'runEnd') this.end(event.outcome);
   }
@@ -69,7 +74,7 @@ export class RunTrace {
     this.#isEnded = true;
     this.#metrics.end(outcome);
     for (const id of this.#tools.keys()) this.#endTool(id);
-    for (const { span } of this.#requests.values()) span.end();
+    for (const { span } of [...this.#requests.values(), ...this.#guesses.values()]) span.end();
     this.#span.setAttributes({ ...usageAttributes(this.#usage), 'stepstream.outcome': outcome }).end();
   }
 
@@ -104,6 +109,13 @@ export class RunTrace {
     if (error) markFailed(tool.span, error);
     tool.child?.end('aborted');
     tool.span.end();
+  }
+
+  /** The span covers the tool's work, and not the wait for the model. */
+  #endGuess({ id, outcome, ms }: GuessEnd): void {
+    const guess = this.#guesses.get(id);
+    this.#guesses.delete(id);
+    guess?.span.setAttribute('stepstream.outcome', outcome).end(guess.startedAt + ms);
   }
 
   #noteChild(id: string, event: RunEvent): void {

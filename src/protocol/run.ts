@@ -70,6 +70,8 @@ export interface RunState {
   usageByModel: Record<string, Usage>;
   /** A reply ended before its provider had reported all that it used, so `usage` is a lower bound. */
   usageIncomplete?: true;
+  /** With `prefetch`: the guesses whose tool began, and those whose result a real call got. */
+  prefetch?: { started: number; used: number };
 }
 
 /** A call that a paused run waits for: for its approval, or with `runsOnClient` for its result. */
@@ -125,10 +127,20 @@ export interface ModelEnd {
   error?: Error;
 }
 
+/** What became of a guess. */
+export interface GuessEnd extends Action {
+  type: 'guessEnd';
+  outcome: 'used' | 'unused' | 'failed';
+  /** How long its tool ran. */
+  ms: number;
+}
+
 type LoopEvent =
   | { type: 'stepStart'; iteration: number }
   | { type: 'modelStart'; id: number; provider?: string; model?: string }
   | ModelEnd
+  | { type: 'guessStart'; id: string; action: string; input: string | null }
+  | GuessEnd
   | { type: 'modelReply'; text: string }
   | { type: 'recovery'; kind: ErrorKind; message: string };
 

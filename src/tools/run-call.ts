@@ -27,6 +27,14 @@ export interface CallHost extends Guards {
   hold?: (call: Call) => Failed | undefined;
   /** Puts on record that a side effect is about to start. If it rejects, the side effect does not. */
   beforeEffect?: (call: Call) => Promise<void> | undefined;
+  /** Gives a run of this very call that began on a guess. */
+  headStart?: (call: Call, tool: ReadyTool, args: unknown) => HeadStart | undefined;
+}
+
+export interface HeadStart {
+  leadMs: number;
+  /** Makes it the call's own, and gives the tool's result. It rejects if there is none. */
+  join(signal: AbortSignal, progress: (data: unknown) => void): Promise<unknown>;
 }
 
 export interface Failed {
@@ -186,21 +194,27 @@ export async function execute(
 ): Promise<CallEnding> {
   const { id, action, input, sideEffects } = call;
   const toolCall = toolCallOf(call, host);
-  if (tool.prepare) toolCall.prepared = await preparedFor(call, tool, args, host);
+  const headStart = host.headStart?.(call, tool, args);
+  if (tool.prepare && !headStart) toolCall.prepared = await preparedFor(call, tool, args, host);
   if (tool.isAgent) toolCall.parent = parentOf(call, host);
   host.signal.throwIfAborted();
   const recorded = sideEffects && host.beforeEffect?.(call);
   if (recorded) await recorded;
   host.signal.throwIfAborted();
 
+  const marks = headStart
+    ? { prefetched: true as const, leadMs: headStart.leadMs }
+    : sideEffects && { sideEffects };
   let hasReturned = false;
   try {
     const result = await announce(
-      () => host.emit({ type: 'toolStart', id, action, input, ...(sideEffects && { sideEffects }) }),
+      () => host.emit({ type: 'toolStart', id, action, input, ...marks }),
       () => {
         host.signal.throwIfAborted();
         call.startedAt ??= Date.now();
-        return attempts(call, tool, args, toolCall, host);
+        return headStart
+          ? takeOver(headStart, call, tool, args, host)
+          : attempts(call, tool, args, toolCall, host);
       },
     );
     hasReturned = true;
@@ -212,6 +226,29 @@ export async function execute(
     const error = toError(thrown);
     const mayHaveHappened = sideEffects && (hasReturned || isTimeout(error) || tool.isAgent);
     return { status: 'failed', error, ...(mayHaveHappened && { resultUnknown: true }) };
+  }
+}
+
+/** The result of a guess, or if that fails, of the call itself. */
+async function takeOver(
+  headStart: HeadStart,
+  call: Call,
+  tool: ReadyTool,
+  args: unknown,
+  host: CallHost,
+): Promise<unknown> {
+  const { id, action } = call;
+  try {
+    const result = await headStart.join(host.signal, (data) =>
+      host.emit({ type: 'toolProgress', id, action, data }),
+    );
+    host.preparation?.abort();
+    return result;
+  } catch {
+    const toolCall = toolCallOf(call, host);
+    host.signal.throwIfAborted();
+    if (tool.prepare) toolCall.prepared = await preparedFor(call, tool, args, host);
+    return attempts(call, tool, args, toolCall, host);
   }
 }
 

@@ -49,6 +49,8 @@ const EVENTS: { [Type in RunEvent['type']]: Listing<Type> } = {
   modelStart: ['server'],
   modelEnd: ['server'],
   modelReply: ['server'],
+  guessStart: ['server'],
+  guessEnd: ['server'],
   warning: ['server'],
 };
 

@@ -11,6 +11,7 @@ import type { Ending } from '../agent.js';
 import { choose, type Choices, sendChosen } from '../before-step.js';
 import { paragraphs } from '../options.js';
 import type { OutputReader } from '../output.js';
+import { Prefetcher } from '../prefetch/prefetcher.js';
 import { append, type Round } from '../record.js';
 import { follow, type Run } from '../run.js';
 import { describeFailure, describeResult } from './feedback.js';
@@ -37,6 +38,7 @@ export class Loop {
   readonly #settings: LoopSettings;
   readonly #relay: (event: RunEvent) => void;
   readonly #controller = new AbortController();
+  readonly #prefetcher: Prefetcher | undefined;
   #scheduler: Scheduler | undefined;
   /** The step whose round is not on record yet. */
   #step: ModelStep | undefined;
@@ -45,6 +47,7 @@ export class Loop {
     this.#run = run;
     this.#settings = settings;
     this.#relay = settings.relay ?? run.emit;
+    this.#prefetcher = run.options.prefetch && new Prefetcher(run);
   }
 
   /** Rejects if the loop is stopped, or its run is. */
@@ -55,6 +58,7 @@ export class Loop {
       while (!ending) ending = await this.#playRound();
       return ending;
     } finally {
+      this.#prefetcher?.dropAll();
       // After a failure the run's end is still to come, and puts the step on record.
       if (!this.#step) release();
     }
@@ -67,6 +71,7 @@ export class Loop {
     const step = this.#step;
     this.#scheduler?.abort();
     this.#controller.abort();
+    this.#prefetcher?.dropAll();
     logCalls(run, step?.calls ?? []);
     const round = step && !step.isSettled ? step.round() : run.record.loop.open;
     if (round?.calls.length) abandonRound(run, round);
@@ -124,7 +129,8 @@ export class Loop {
     const draft = draftOf(run, this.#settings.model);
     const send = (chosen: Choices): Promise<void> => {
       signal.throwIfAborted();
-      const choices = { ...chosen, model: this.#settings.model ?? chosen.model };
+      const model = this.#settings.model ?? chosen.model;
+      const choices = { ...chosen, model: this.#prefetcher?.watch(model) ?? model };
       const step = (this.#step = new ModelStep(run, choices, this.#settings.output?.schema));
       const scheduler = this.#schedule(choices.tools, (call) => step.calls.push(call));
       const next = (event: StepEvent): void => {
@@ -138,7 +144,9 @@ export class Loop {
           this.#relay({ type: 'modelReply', text: step.written });
         }
         this.#relay(event);
+        this.#prefetcher?.note(event);
       };
+      this.#prefetcher?.begin(choices, step.calls);
       return follow(step.events(), signal, (event) => scheduler.pass(event, next));
     };
     await sendChosen(run, draft, send, () => this.#step!.hasOutput);
@@ -175,7 +183,11 @@ export class Loop {
       lostTime: run.lostTime,
       permit: this.#settings.permit,
       canPause: true,
-      emit: run.emit,
+      emit: (event) => {
+        this.#prefetcher?.note(event);
+        run.emit(event);
+      },
+      headStart: (call, tool, args) => this.#prefetcher?.find(call, tool, args),
       hold: (call) => holdOf(run, call),
       beforeEffect: checkpoint,
       onCall,

@@ -1,0 +1,70 @@
+import { apply, type Rule } from './rules.js';
+import type { PlacedSource, Scene } from './scene.js';
+import { roughly, signsOfTalk } from './signs.js';
+import { textOf } from './source.js';
+
+const MAX_OPTIONS = 24;
+const MAX_OPTIONS_A_RULE = 12;
+const MAX_PLACES = 12;
+
+/** A value that an argument may have. */
+export interface Option {
+  value: unknown;
+  text: string;
+  /** It would only repeat a call. */
+  isRepeat: boolean;
+  /** Where it stands. */
+  places: { source: PlacedSource; rule: Rule }[];
+  /** Those that mean the same for any argument. */
+  signs: string[];
+  /** Those that name the rules which gave it. */
+  ruleSigns: string[];
+}
+
+export function ageOf({ places }: Option): number {
+  return Math.min(...places.map(({ source }) => source.age));
+}
+
+/** The values that the rules give. `madeWith` says whether a call has been made with just that value. */
+export function optionsOf(
+  rules: Rule[],
+  scene: Scene,
+  madeWith: (value: unknown) => string | undefined,
+): Option[] {
+  const options = new Map<string, Option>();
+  function add(value: unknown, text: string, source: PlacedSource): void {
+    const made = madeWith(value);
+    const signs = made ? [`made ${made}`] : ['new', ...signsOfTalk(text, source, scene)];
+    options.set(text, { value, text, isRepeat: made !== undefined, places: [], signs, ruleSigns: [] });
+  }
+
+  for (const rule of rules) {
+    const given = new Set<Option>();
+    for (const source of scene.sourcesOf(rule[0]).get(rule[1]) ?? []) {
+      const value = apply(rule, source);
+      const text = textOf(value);
+      if (!text) continue;
+      if (!options.has(text) && given.size < MAX_OPTIONS_A_RULE && options.size < MAX_OPTIONS)
+        add(value, text, source);
+      const option = options.get(text);
+      if (!option || option.places.length === MAX_PLACES) continue;
+      option.places.push({ source, rule });
+      given.add(option);
+    }
+    const id = rule.join(' ');
+    const open = [...given].filter(({ isRepeat }) => !isRepeat);
+    for (const [place, { signs, ruleSigns, places }] of open.entries()) {
+      const { age } = places.find((each) => each.rule === rule)!.source;
+      ruleSigns.push(
+        id,
+        `${id} ${scene.stage}`,
+        `${id} place ${roughly(place)}`,
+        `${id} age ${roughly(age)}`,
+      );
+      if (places[0]!.rule === rule) signs.push(`place ${roughly(place)}`, `among ${roughly(open.length)}`);
+    }
+  }
+  for (const option of options.values())
+    if (!option.isRepeat) option.signs.push(`age ${roughly(ageOf(option))}`);
+  return [...options.values()];
+}

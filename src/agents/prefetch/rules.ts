@@ -1,0 +1,54 @@
+import { parseJson } from '../../json/values.js';
+import type { Scene } from './scene.js';
+import { type Source, textOf } from './source.js';
+
+/** Where an argument has been copied from, and in which of the `FORMS`. */
+export type Rule = [origin: string, kind: string, field: string, form: string];
+
+const MAX_RULES_A_VALUE = 3;
+const DATE = /^\d{4}-\d\d-\d\d$/;
+
+function dayAfter(text: string): string | undefined {
+  const time = DATE.test(text) ? Date.parse(text) : NaN;
+  return Number.isNaN(time) ? undefined : new Date(time + 86_400_000).toISOString().slice(0, 10);
+}
+
+/** The ways in which a field's text becomes an argument. A plain function gets its input as it was written. */
+const FORMS = new Map<string, (text: string) => unknown>([
+  ['text', (text) => text],
+  ['json', parseJson],
+  ['#', (text) => `#${text}`],
+  ['no #', (text) => (text.startsWith('#') ? text.slice(1) : undefined)],
+  ['{}', (text) => `{"input":${JSON.stringify(text)}}`],
+  ['{ }', (text) => `{"input": ${JSON.stringify(text)}}`],
+  ['next day', dayAfter],
+]);
+
+export function apply([, , field, form]: Rule, { fields }: Source): unknown {
+  const text = fields.get(field);
+  return text === undefined ? undefined : FORMS.get(form)?.(text);
+}
+
+/** The rules that would have given `value`, from the newest sources. */
+export function explain(value: unknown, scene: Scene): Rule[] {
+  const text = textOf(value);
+  if (!text) return [];
+  const isDate = DATE.test(text);
+  const found: { rule: Rule; age: number }[] = [];
+  for (const origin of scene.origins()) {
+    for (const [kind, sources] of scene.sourcesOf(origin)) {
+      for (const { fields, age } of sources) {
+        for (const [field, held] of fields) {
+          if (!text.includes(held) && held !== `#${text}` && !(isDate && DATE.test(held))) continue;
+          for (const [form, make] of FORMS) {
+            const made = make(held);
+            if (typeof made === typeof value && textOf(made) === text)
+              found.push({ rule: [origin, kind, field, form], age });
+          }
+        }
+      }
+    }
+  }
+  const byId = new Map(found.toSorted((a, b) => a.age - b.age).map(({ rule }) => [rule.join(' '), rule]));
+  return [...byId.values()].slice(0, MAX_RULES_A_VALUE);
+}
