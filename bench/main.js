@@ -1,4 +1,4 @@
-// npm run bench -- [SECTION...] [--corpus FOLDER] [--chart]
+// npm run bench -- [SECTION...] [--corpus FOLDER] [--trajectories FOLDER] [--chart]
 import { execFileSync } from 'node:child_process';
 import { cpus } from 'node:os';
 import { join } from 'node:path';
@@ -7,6 +7,8 @@ import { parseArgs } from 'node:util';
 const SECTIONS = [
   'race',
   'tap',
+  'prefetch',
+  'prefetch-race',
   'handshakes',
   'import',
   'relay',
@@ -24,7 +26,7 @@ const SECTIONS = [
   'head-start',
   'plan',
 ];
-const options = { corpus: { type: 'string' }, chart: { type: 'boolean' } };
+const options = { corpus: { type: 'string' }, trajectories: { type: 'string' }, chart: { type: 'boolean' } };
 const { values, positionals } = parseArgs({ options, allowPositionals: true });
 if (positionals.some((name) => !SECTIONS.includes(name)))
   throw new Error(`The sections are: ${SECTIONS.join(', ')}`);
@@ -33,7 +35,8 @@ console.log(`Node ${process.version}, ${cpus().length} cores of ${cpus()[0].mode
 const flags = [...(values.corpus ? ['--corpus', values.corpus] : []), ...(values.chart ? ['--chart'] : [])];
 // A process for each section, so that none inherits another's compiled code or heap.
 for (const section of positionals.length ? positionals : SECTIONS) {
-  execFileSync(process.execPath, [join(import.meta.dirname, 'sections', `${section}.js`), ...flags], {
+  const own = section === 'prefetch' && values.trajectories ? ['--trajectories', values.trajectories] : [];
+  execFileSync(process.execPath, [join(import.meta.dirname, 'sections', `${section}.js`), ...flags, ...own], {
     stdio: 'inherit',
   });
 }

@@ -17,7 +17,7 @@ import OpenAI from 'openai';
 openAiAgents.setTracingDisabled(true);
 
 const description = 'Looks something up.';
-const [model, apiKey, prompt] = ['bench-model', 'none', 'Go'];
+const [model, apiKey] = ['bench-model', 'none'];
 
 const SDK_MODELS = {
   'OpenAI Chat': (options) => createOpenAI(options).chat(model),
@@ -42,7 +42,7 @@ export const PEERS = {
     wires: Object.keys(SDK_MODELS),
     define: (_name, inputSchema, execute, more) => ({ description, inputSchema, execute, ...more }),
     collect: Object.fromEntries,
-    run({ tools, signal, options, ...server }) {
+    run({ tools, prompt = 'Go', signal, options, ...server }) {
       const settings = { prompt, tools, stopWhen: stepCountIs(5), abortSignal: signal, ...options };
       return join(streamText({ model: sdkModel(server), ...settings }).textStream);
     },
@@ -53,7 +53,7 @@ export const PEERS = {
     define: (id, inputSchema, execute, more) =>
       createTool({ id, description, inputSchema, execute, ...more }),
     collect: Object.fromEntries,
-    async run({ tools, signal, options, ...server }) {
+    async run({ tools, prompt = 'Go', signal, options, ...server }) {
       const about = { id: 'racer', name: 'racer', instructions: 'Help.' };
       const agent = new MastraAgent({ ...about, model: sdkModel(server), tools });
       return join((await agent.stream(prompt, { abortSignal: signal, ...options })).textStream);
@@ -64,7 +64,7 @@ export const PEERS = {
     wires: ['OpenAI Chat', 'Anthropic', 'OpenAI Responses'],
     define: (name, schema, execute, more) => langChain.tool(execute, { name, description, schema, ...more }),
     collect: asArray,
-    async run({ wire, url, fetch, tools, signal, options, agent: settings }) {
+    async run({ wire, url, fetch, tools, prompt = 'Go', signal, options, agent: settings }) {
       const configuration = { baseURL: `${url}/v1`, fetch };
       const agent = langChain.createAgent({
         model:
@@ -86,7 +86,7 @@ export const PEERS = {
     define: (name, parameters, execute, more) =>
       openAiAgents.tool({ name, description, parameters, execute, ...more }),
     collect: asArray,
-    async run({ wire, url, fetch, tools, signal, options }) {
+    async run({ wire, url, fetch, tools, prompt = 'Go', signal, options }) {
       const Model =
         wire === 'OpenAI Chat' ? openAiAgents.OpenAIChatCompletionsModel : openAiAgents.OpenAIResponsesModel;
       const client = new OpenAI({ apiKey, baseURL: `${url}/v1`, fetch });

@@ -1,5 +1,11 @@
 import { defineTool } from 'stepstream';
-import { createAgent, createPlanExecuteAgent, createReActAgent, createReflexionAgent, habits } from 'stepstream/agents';
+import {
+  createAgent,
+  createPlanExecuteAgent,
+  createReActAgent,
+  createReflexionAgent,
+  habits,
+} from 'stepstream/agents';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
 import { call } from '../support/calls.js';
@@ -17,28 +23,44 @@ const reader = (name, shape, execute = () => 'ok') =>
   defineTool({ name, description: name, schema: z.object(shape), sideEffects: false, execute });
 const isFirstRequest = ({ messages }) => messages.at(-1).role === 'user';
 
-test.each([false, true])('from a cold start it learns a chain of reads (results as text: %s)', async (asText) => {
-  const ends = await train(shop(habits(), asText), question, 30);
-  expect(ends[0].state.prefetch).toEqual({ started: 0, used: 0 });
-  expect(ends[2].state.prefetch.used).toBe(5);
-  expect(ends.at(-1).state.prefetch).toEqual({ started: 5, used: 5 });
-});
+test.each([false, true])(
+  'from a cold start it learns a chain of reads (results as text: %s)',
+  async (asText) => {
+    const ends = await train(shop(habits(), asText), question, 30);
+    expect(ends[0].state.prefetch).toEqual({ started: 0, used: 0 });
+    expect(ends[2].state.prefetch.used).toBe(5);
+    expect(ends.at(-1).state.prefetch).toEqual({ started: 5, used: 5 });
+  },
+);
 
 test("it guesses on from a guess's result", async () => {
   const { events } = (await train(shop(habits()))).at(-1);
-  const before = events.slice(0, events.findIndex(({ type }) => type === 'actionStart'));
+  const before = events.slice(
+    0,
+    events.findIndex(({ type }) => type === 'actionStart'),
+  );
   expect(ofType(before, 'guessStart').map(({ action }) => action)).toEqual(['find_customer', 'list_orders']);
 });
 
 test.each([
   ['ReAct', createReActAgent, {}],
-  ['plan', createPlanExecuteAgent, { planner: { model: () => ['["Look it up"]'] }, replanner: { model: () => [answer('ok')] } }],
+  [
+    'plan',
+    createPlanExecuteAgent,
+    { planner: { model: () => ['["Look it up"]'] }, replanner: { model: () => [answer('ok')] } },
+  ],
   ['Reflexion', createReflexionAgent, { verify: () => true }],
 ])('it learns in the %s agent, with a plain function', async (_name, create, options) => {
   const model = thinking(({ messages }) =>
     messages.length > 2 ? answer('ok') : act('look', /T-\d+/.exec(messages[1].content)[0]),
   );
-  const agent = create({ model, tools: { look: () => 'open' }, sideEffects: false, prefetch: habits(), ...options });
+  const agent = create({
+    model,
+    tools: { look: () => 'open' },
+    sideEffects: false,
+    prefetch: habits(),
+    ...options,
+  });
   expect((await train(agent, (n) => `How is T-${n} doing?`)).at(-1).state.prefetch.used).toBe(1);
 });
 
@@ -51,7 +73,10 @@ test.each([
   [
     'a name and a code',
     { first: z.string(), last: z.string(), zip: z.string() },
-    (n) => [`Sure. My name is Ann${'a'.repeat(n)} Lee, and I live at 100${n}.`, { first: `Ann${'a'.repeat(n)}`, last: 'Lee', zip: `100${n}` }],
+    (n) => [
+      `Sure. My name is Ann${'a'.repeat(n)} Lee, and I live at 100${n}.`,
+      { first: `Ann${'a'.repeat(n)}`, last: 'Lee', zip: `100${n}` },
+    ],
   ],
   [
     "the schema's choices",
@@ -60,7 +85,9 @@ test.each([
   ],
 ])('it learns a call with %s', async (_name, shape, caseOf) => {
   let args;
-  const model = thinking((request) => (isFirstRequest(request) ? call(0, 'look', JSON.stringify(args)) : 'Done'));
+  const model = thinking((request) =>
+    isFirstRequest(request) ? call(0, 'look', JSON.stringify(args)) : 'Done',
+  );
   const agent = createAgent({ model, tools: [reader('look', shape)], prefetch: habits() });
   const ends = await train(agent, (n) => ([, args] = caseOf(n))[0]);
   expect(ends.at(-1).state.prefetch.used).toBe(1);
@@ -94,7 +121,9 @@ test('what it saves holds no value and no key of a result, and goes on where it 
   const prefetch = habits();
   await train(shop(prefetch));
   const saved = JSON.stringify(prefetch);
-  expect(JSON.stringify(JSON.parse(saved).learned)).not.toMatch(/zq|example|cust_|ORD-|PX|visa|zoltan|zebra|troms/i);
+  expect(JSON.stringify(JSON.parse(saved).learned)).not.toMatch(
+    /zq|example|cust_|ORD-|PX|visa|zoltan|zebra|troms/i,
+  );
   for (const again of [habits(saved), habits(JSON.parse(saved))]) {
     expect(JSON.stringify(again)).toBe(saved);
     expect((await watched(shop(again).run(question(77)))).state.prefetch.used).toBe(5);
@@ -103,7 +132,11 @@ test('what it saves holds no value and no key of a result, and goes on where it 
 
 test('no name that a model makes up is learned', async () => {
   const prefetch = habits();
-  const calls = [call(0, 'secret', '{"id":"K1"}'), call(1, 'look', '{"id":"K1","secret":"K1"}'), call(2, 'look', '{"id":"K1"}')];
+  const calls = [
+    call(0, 'secret', '{"id":"K1"}'),
+    call(1, 'look', '{"id":"K1","secret":"K1"}'),
+    call(2, 'look', '{"id":"K1"}'),
+  ];
   const model = thinking((request) => (isFirstRequest(request) ? calls : 'Done'));
   await train(createAgent({ model, tools: [reader('look', { id: z.string() })], prefetch }), () => 'K1');
   expect(JSON.stringify(prefetch)).toMatch(/^(?!.*secret).*look/);
@@ -112,9 +145,12 @@ test('no name that a model makes up is learned', async () => {
 test('its size is bounded, whatever shapes the conversations have', async () => {
   const prefetch = habits();
   let count = 0;
-  const fresh = () => `${(count++).toString(7).replace(/./g, (digit) => '_./:+-@'[digit])}`.replace(/^|$/g, 'a');
+  const fresh = () =>
+    `${(count++).toString(7).replace(/./g, (digit) => '_./:+-@'[digit])}`.replace(/^|$/g, 'a');
   const model = thinking((request) =>
-    isFirstRequest(request) ? call(0, 'look', JSON.stringify({ id: request.messages.at(-1).content.split(' ')[0] })) : 'Done',
+    isFirstRequest(request)
+      ? call(0, 'look', JSON.stringify({ id: request.messages.at(-1).content.split(' ')[0] }))
+      : 'Done',
   );
   const agent = createAgent({ model, tools: [reader('look', { id: z.string() })], prefetch });
   await train(agent, () => Array.from({ length: 100 }, fresh).join(' '), 80);

@@ -41,8 +41,9 @@ function toolsOf(world, effects, running) {
         running.add(signal);
         await pause(length);
         running.delete(signal);
-        if (kind !== 'read') expect(callId).not.toMatch(/^guess/);
-        if (id === failsOn || (failsOn === 'guesses' && callId.startsWith('guess'))) throw new Error('Failed');
+        if (kind !== 'read' && callId.startsWith('guess')) effects.push('guessed');
+        if (id === failsOn || (failsOn === 'guesses' && callId.startsWith('guess')))
+          throw new Error('Failed');
         if (kind.endsWith('write')) effects.push([index, id]);
         return [index, id, before, effects.length];
       },
@@ -66,7 +67,7 @@ async function play(world, prefetch) {
   }
   const agent = createAgent({ model, tools: toolsOf(world, effects, running), prefetch });
   const { signal } = controller;
-  for (let run = agent.run('Look at a1 and b2', { signal }); ; ) {
+  for (let run = agent.run('Look at a1 and b2', { signal }); ;) {
     const { outcome, answer, messages, pending, snapshot, state } = await watched(run);
     ends.push({ outcome, answer, messages, pending, errors: state.errors });
     expect([...running].filter(({ aborted }) => !aborted)).toEqual([]);

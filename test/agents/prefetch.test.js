@@ -1,5 +1,9 @@
 import { MeterProvider, MetricReader } from '@opentelemetry/sdk-metrics';
-import { BasicTracerProvider, InMemorySpanExporter, SimpleSpanProcessor } from '@opentelemetry/sdk-trace-base';
+import {
+  BasicTracerProvider,
+  InMemorySpanExporter,
+  SimpleSpanProcessor,
+} from '@opentelemetry/sdk-trace-base';
 import { defineTool } from 'stepstream';
 import { createAgent, logRun, modelValidator } from 'stepstream/agents';
 import { traceRun } from 'stepstream/otel';
@@ -28,7 +32,14 @@ function setUp({ replies = [read('a')], guesses = [guess('a')], tool, writer, ..
   const noting = (args, toolCall) => execute(args, toolCall, ran.push({ ...args, signal: toolCall.signal }));
   const tools = [
     defineTool({ name: 'read', description: '', schema, sideEffects: false, execute: noting, ...settings }),
-    defineTool({ name: 'write', description: '', schema, sideEffects: true, execute: () => ++writes, ...writer }),
+    defineTool({
+      name: 'write',
+      description: '',
+      schema,
+      sideEffects: true,
+      execute: () => ++writes,
+      ...writer,
+    }),
   ];
   const script = [...replies];
   const model = thinking(() => script.shift() ?? 'Done');
@@ -69,7 +80,8 @@ test('a guess is used once, and only by its own run', async () => {
 });
 
 test.each([0, 10])('after a guess that fails in %i turns, the real call runs', async (turns) => {
-  const execute = (_args, _call, count) => (count > 1 ? 'real' : pause(turns).then(() => Promise.reject(new Error('No'))));
+  const execute = (_args, _call, count) =>
+    count > 1 ? 'real' : pause(turns).then(() => Promise.reject(new Error('No')));
   const end = await setUp({ tool: { execute, retryDelay: 0 } }).play();
   expect([resultsOf(end), outcomesOf(end), end.state.errors]).toEqual([['real'], ['failed'], {}]);
 });
@@ -82,7 +94,7 @@ test.each([
   ["is a client's", { tool: { runsOnClient: true } }],
   ['is an agent', { tool: { isAgent: true } }],
   ['does not exist', { guesses: [guess('a', 'missing')] }],
-  ['refuses the input', { guesses: [guess(1)] }],
+  ['refuses the input', { guesses: [guess({})] }],
   ['is not allowed', { guards: { allow: ['write'] } }],
   ['is filtered', { guards: { filter: () => false } }],
   ['is not validated', { guards: { validate: () => 'No' } }],
@@ -92,7 +104,12 @@ test.each([
   const confirm = vi.fn(() => true);
   const { play, ran } = setUp({ replies: [], ...options });
   const { state } = await play({ confirm });
-  expect([ran, confirm.mock.calls, state.errors, state.prefetch]).toEqual([[], [], {}, { started: 0, used: 0 }]);
+  expect([ran, confirm.mock.calls, state.errors, state.prefetch]).toEqual([
+    [],
+    [],
+    {},
+    { started: 0, used: 0 },
+  ]);
 });
 
 test('the real call passes the guards itself', async () => {
@@ -101,7 +118,10 @@ test('the real call passes the guards itself', async () => {
 });
 
 test("a validator's tokens for a guess are counted, and spent once in a run", async () => {
-  const validate = modelValidator(() => ['YES', finish('stop', { usage: { inputTokens: 7, outputTokens: 1 } })]);
+  const validate = modelValidator(() => [
+    'YES',
+    finish('stop', { usage: { inputTokens: 7, outputTokens: 1 } }),
+  ]);
   const { state } = await setUp({ guards: { validate }, guesses: [guess('b')] }).play();
   expect(state.usage.inputTokens).toBe(14);
 });
@@ -176,7 +196,10 @@ test.each([
 });
 
 test('a function gets the context, and a copy of the messages', async () => {
-  const prefetch = ({ messages, context }) => [guess(messages[0].content + context.id), guess((messages[0].content = 'x'))];
+  const prefetch = ({ messages, context }) => [
+    guess(messages[0].content + context.id),
+    guess((messages[0].content = 'x')),
+  ];
   const { play, ran } = setUp({ prefetch });
   await play({ context: { id: '!' } });
   expect(ran.map(({ id }) => id)).toEqual(['Go!', 'x', 'a']);
@@ -193,14 +216,22 @@ test.each(['stepstream', 'ai-sdk', 'ag-ui'])('a browser on %s hears of no guess'
   const body = JSON.stringify({ id: 'c', chatId: 'c', threadId: 'c', runId: 'r', messages });
   const handle = chatHandler({ agent, protocol, owner: () => 'owner' });
   const headers = { 'content-type': 'application/json' };
-  const frames = await (await handle(new Request('http://127.0.0.1/', { method: 'POST', headers, body }))).text();
-  expect([ran.length, frames.includes('Done'), /unasked|guess|prefetch/.test(frames)]).toEqual([2, true, false]);
+  const frames = await (
+    await handle(new Request('http://127.0.0.1/', { method: 'POST', headers, body }))
+  ).text();
+  expect([ran.length, frames.includes('Done'), /unasked|guess|prefetch/.test(frames)]).toEqual([
+    2,
+    true,
+    false,
+  ]);
 });
 
 test('guesses show in logs, spans and metrics', async () => {
   const records = [];
   const exporter = new InMemorySpanExporter();
-  const tracer = new BasicTracerProvider({ spanProcessors: [new SimpleSpanProcessor(exporter)] }).getTracer('test');
+  const tracer = new BasicTracerProvider({ spanProcessors: [new SimpleSpanProcessor(exporter)] }).getTracer(
+    'test',
+  );
   const reader = Object.assign(new MetricReader(), { onShutdown() {}, onForceFlush() {} });
   const meter = new MeterProvider({ readers: [reader] }).getMeter('test');
   const observers = [logRun((record) => records.push(record)), traceRun({ tracer, meter })];
@@ -216,7 +247,9 @@ test('guesses show in logs, spans and metrics', async () => {
     { name: 'prefetch read', attributes: { 'stepstream.outcome': 'unused' } },
   ]);
   const { metrics } = (await reader.collect()).resourceMetrics.scopeMetrics[0];
-  expect(metrics.find(({ descriptor }) => descriptor.name === 'stepstream.guess.duration').dataPoints).toMatchObject([
+  expect(
+    metrics.find(({ descriptor }) => descriptor.name === 'stepstream.guess.duration').dataPoints,
+  ).toMatchObject([
     { attributes: { tool: 'read', outcome: 'used' }, value: { count: 1 } },
     { attributes: { tool: 'read', outcome: 'unused' }, value: { count: 1 } },
   ]);

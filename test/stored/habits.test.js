@@ -9,7 +9,10 @@ const saved = JSON.parse(text);
 
 test.each([
   ['as text', text],
-  ['with its keys in another order', { ...saved, learned: Object.fromEntries(Object.entries(saved.learned).toReversed()) }],
+  [
+    'with its keys in another order',
+    { ...saved, learned: Object.fromEntries(Object.entries(saved.learned).toReversed()) },
+  ],
 ])('habits of version 1 guess from the first run, %s', async (_name, stored) => {
   const agent = createAgent({ model: shopModel, tools: shopTools(), prefetch: habits(stored) });
   expect((await watched(agent.run(question(55)))).state.prefetch.used).toBe(5);

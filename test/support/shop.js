@@ -43,9 +43,16 @@ export function shopTools(asText = false) {
       },
     });
   return [
-    lookUp('find_customer', ({ id }) => ({ id, cards: { [`visa_${id}`]: { limit: 4321 } }, Zoltan: { id: 'kin' } })),
+    lookUp('find_customer', ({ id }) => ({
+      id,
+      cards: { [`visa_${id}`]: { limit: 4321 } },
+      Zoltan: { id: 'kin' },
+    })),
     lookUp('list_orders', ({ orders }) => ({ orders })),
-    lookUp('get_order', ({ orders, parcel }, id) => ({ id, zebra: id === orders[1] ? { [parcel]: 'sent' } : {} })),
+    lookUp('get_order', ({ orders, parcel }, id) => ({
+      id,
+      zebra: id === orders[1] ? { [parcel]: 'sent' } : {},
+    })),
     lookUp('track_parcel', (_customer, id) => `${id} is in Tromsø`),
   ];
 }
