@@ -48,14 +48,16 @@ async function reply(request, response) {
   const { open, tokens, close } = WIRES[WIRE](
     step ? { calls: [{ name: step.name, tokens: written }] } : { text: ANSWER },
   );
-  response.writeHead(200, { 'content-type': 'text/event-stream' }).write(open);
+  // LangChain takes a message or a call whose id it has seen for the same one.
+  const unique = (frame) => frame.replaceAll(/call_|chatcmpl-/g, `$&${done}`);
+  response.writeHead(200, { 'content-type': 'text/event-stream' }).write(unique(open));
   for (const [index, frame] of tokens.entries()) {
     await sleep(
       Math.max(0, begun + paceOf(n) * (FIRST_TOKEN_MS + (index + 1) * TOKEN_MS) - performance.now()),
     );
-    response.write(frame.replace('call_0', `call_${done}`));
+    response.write(unique(frame));
   }
-  response.end(close);
+  response.end(unique(close));
 }
 
 const server = createServer((request, response) => void reply(request, response));

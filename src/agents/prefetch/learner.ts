@@ -11,7 +11,7 @@ const MAX_COMBINATIONS = 32;
 const ODDS_OF_A_TOOL = 1 / 3;
 const ODDS_OF_A_CALL = 4;
 /** How fast a new sign's weight moves. A call has few signs, so each must say more. */
-const DOUBT = { tools: 0.1, values: 0.12, calls: 1 };
+const DOUBT = { tools: 0.14, values: 0.25, calls: 1 };
 /** Only the next calls are worth a guess now. There is time for later ones while these are written. */
 const CALLS_AHEAD = 3;
 
