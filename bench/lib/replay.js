@@ -18,7 +18,8 @@ function kindOf(name) {
 }
 
 /** A result depends on the writes before it, so that a stale guess gives a wrong one. */
-const keyOf = (name, args, writes) => JSON.stringify([name, writes, Object.entries(args).toSorted()]);
+const keyOf = (name, args, writes) =>
+  JSON.stringify([name, writes, Object.entries(args).toSorted(([a], [b]) => a.localeCompare(b))]);
 const msToWrite = (text, more = 0) => ((text.length / 4 + more) * 1000) / TOKENS_A_SECOND;
 
 /** Each of the user's messages, with the replies to it. Reads of one tool in a row are one reply, as parallel calls. */

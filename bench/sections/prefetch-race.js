@@ -91,10 +91,10 @@ const ours = (prefetchOf) => (prompt, tools) =>
   }).ask(prompt);
 
 const racers = {};
-for (const [name, { define, collect, run }] of Object.entries(PEERS)) {
+for (const [name, peer] of Object.entries(PEERS)) {
   racers[name] = (prompt, tools) => {
-    const named = tools.map(([tool, execute]) => [tool, define(tool, schema, execute)]);
-    return run({ wire: WIRE, url, prompt, tools: collect(named) });
+    const named = tools.map(([tool, execute]) => [tool, peer.define(tool, schema, execute)]);
+    return peer.run({ wire: WIRE, url, prompt, tools: peer.collect(named) });
   };
 }
 racers.stepstream = ours(() => undefined);

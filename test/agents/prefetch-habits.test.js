@@ -99,7 +99,10 @@ test('it guesses from what the model says that it will do', async () => {
     isFirstRequest(request) ? [`Let me look at ${id}.`, call(0, 'look', JSON.stringify({ id }))] : 'Done',
   );
   const agent = createAgent({ model, tools: [reader('look', { id: z.string() })], prefetch: habits() });
-  const ends = await train(agent, (n) => (id = `K${n}`) && 'Pick one');
+  const ends = await train(agent, (n) => {
+    id = `K${n}`;
+    return 'Pick one';
+  });
   expect(ends.at(-1).state.prefetch.used).toBe(1);
 });
 

@@ -2,14 +2,14 @@ import { type Choice, Odds, type Weight } from './odds.js';
 import { ageOf, type Option, optionsOf } from './options.js';
 import { type Pattern, Patterns } from './patterns.js';
 import type { Scene } from './scene.js';
-import { signsOfPairs, signsOfScene, signsOfTool, signsOfWhole } from './signs.js';
+import { signsOfPair, signsOfScene, signsOfTool, signsOfWhole } from './signs.js';
 import { textOf } from './source.js';
 import { keyOf, type KnownCall } from './toolset.js';
 
 const MAX_COMBINATIONS = 32;
 /** Before anything is known: that a tool is called, and that its call is among those that its values make. */
 const ODDS_OF_A_TOOL = 1 / 3;
-const ODDS_OF_A_CALL = 4;
+const ODDS_OF_A_CALL = 2;
 /** How fast a new sign's weight moves. A call has few signs, so each must say more. */
 const DOUBT = { tools: 0.14, values: 0.25, calls: 1 };
 /** Only the next calls are worth a guess now. There is time for later ones while these are written. */
@@ -71,6 +71,22 @@ function combine(values: Value[][]): { chosen: Value[]; chance: number }[] {
   return ways;
 }
 
+/** Gives the signs of each pair among a call's values. Many calls share a pair, so each is looked at once. */
+function pairSigns(scene: Scene): (chosen: Value[]) => Choice['signs'] {
+  const known = new Map<Value, Map<Value, Choice['signs'][number]>>();
+  function of(first: Value, second: Value): Choice['signs'][number] {
+    if (!known.has(first)) known.set(first, new Map());
+    const partners = known.get(first)!;
+    if (!partners.has(second))
+      partners.set(second, [
+        `${first.argument} ${second.argument}`,
+        signsOfPair(first.option, second.option, scene),
+      ]);
+    return partners.get(second)!;
+  }
+  return (chosen) => chosen.flatMap((first, i) => chosen.slice(i + 1).map((second) => of(first, second)));
+}
+
 /** Learns whether a tool is about to be called, which value each argument would have, and which values go together. */
 export class Learner {
   readonly patterns: Patterns;
@@ -104,9 +120,10 @@ export class Learner {
       const best = Math.max(0, ...open.map(({ chance }) => chance));
       const ofTool = signsOfTool(action, scene, best, Math.min(...open.map(({ age }) => age)));
       const subjects = [...new Set([action, ...own.map(({ family }) => family)])];
-      const signs = [
-        ...ofTool,
-        ...subjects.flatMap((subject) => [...ofTool, ...ofScene].map((sign) => `${subject} ${sign}`)),
+      const all = [...ofTool, ...ofScene];
+      const signs: Choice['signs'] = [
+        ['', ofTool],
+        ...subjects.map((subject): [string, string[]] => [subject, all]),
       ];
       return this.#tools.judge([
         { action, calls, values: own.flatMap(({ values }) => values), signs, odds: ODDS_OF_A_TOOL },
@@ -132,17 +149,18 @@ export class Learner {
     if (!actions.length) return [];
     const names = pattern.args.map(({ name }) => name);
     const values = pattern.args.map((argument) => this.#valuesOf(pattern, argument, scene));
+    const pairsOf = pairSigns(scene);
     const ways = combine(values).map(({ chosen, chance }) => {
       const options = chosen.map(({ option }) => option);
       const args = Object.fromEntries(options.map(({ value }, i) => [names[i]!, value]));
-      const [pairs, whole] = [signsOfPairs(names, options, scene), signsOfWhole(options)];
+      const [pairs, whole] = [pairsOf(chosen), signsOfWhole(options)];
       return { args, odds: ODDS_OF_A_CALL * chance, pairs, whole, age: Math.min(9, ...options.map(ageOf)) };
     });
     return actions.map((action) => {
       const calls = ways.map(({ args, odds, pairs, whole, age }) => {
         const key = keyOf({ action, args });
         const made = scene.made.get(key);
-        const signs = [...pairs, ...[made ?? 'new', ...whole].map((sign) => `${action} ${sign}`)];
+        const signs: Choice['signs'] = [...pairs, [action, [made ?? 'new', ...whole]]];
         return { action, args, key, odds, signs, age: made ? Infinity : age };
       });
       return { action, calls, values, family: names.length > 1 ? pattern.name : action };
@@ -154,12 +172,9 @@ export class Learner {
       pattern.args.length > 1
         ? undefined
         : scene.made.get(keyOf({ action: pattern.tools[0]!, args: { [argument]: value } }));
-    const subject = `${pattern.name}${argument} `;
-    const choices = optionsOf(rules, scene, madeWith).map((option) => {
-      const signs = [
-        ...option.signs,
-        ...[...option.signs, ...option.ruleSigns].map((sign) => subject + sign),
-      ];
+    const subject = `${pattern.name} ${argument}`;
+    const choices = optionsOf(subject, rules, scene, madeWith).map((option) => {
+      const signs: Choice['signs'] = [['', option.signs], [subject, option.signs], ...option.ruleSigns];
       return { argument, option, signs, odds: 1 };
     });
     return this.#values.judge(choices);

@@ -1,3 +1,4 @@
+import type { Choice } from './odds.js';
 import { apply, type Rule } from './rules.js';
 import type { PlacedSource, Scene } from './scene.js';
 import { roughly, signsOfTalk } from './signs.js';
@@ -17,8 +18,8 @@ export interface Option {
   places: { source: PlacedSource; rule: Rule }[];
   /** Those that mean the same for any argument. */
   signs: string[];
-  /** Those that name the rules which gave it. */
-  ruleSigns: string[];
+  /** Those of each rule that gave it. */
+  ruleSigns: Choice['signs'];
 }
 
 export function ageOf({ places }: Option): number {
@@ -27,6 +28,7 @@ export function ageOf({ places }: Option): number {
 
 /** The values that the rules give. `madeWith` says whether a call has been made with just that value. */
 export function optionsOf(
+  subject: string,
   rules: Rule[],
   scene: Scene,
   madeWith: (value: unknown) => string | undefined,
@@ -51,16 +53,11 @@ export function optionsOf(
       option.places.push({ source, rule });
       given.add(option);
     }
-    const id = rule.join(' ');
+    const id = `${subject} ${rule.join(' ')}`;
     const open = [...given].filter(({ isRepeat }) => !isRepeat);
     for (const [place, { signs, ruleSigns, places }] of open.entries()) {
       const { age } = places.find((each) => each.rule === rule)!.source;
-      ruleSigns.push(
-        id,
-        `${id} ${scene.stage}`,
-        `${id} place ${roughly(place)}`,
-        `${id} age ${roughly(age)}`,
-      );
+      ruleSigns.push([id, ['given', scene.stage, `place ${roughly(place)}`, `age ${roughly(age)}`]]);
       if (places[0]!.rule === rule) signs.push(`place ${roughly(place)}`, `among ${roughly(open.length)}`);
     }
   }

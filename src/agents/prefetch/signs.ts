@@ -35,29 +35,18 @@ export function signsOfTalk(text: string, { fields }: Source, { said, stage }: S
   return beside.length ? [...signs, `beside ${lastSaid(said.user, beside)}`] : signs;
 }
 
-/** Which of a call's values stand together in one source, and as which of its fields. */
-export function signsOfPairs(names: string[], options: Option[], { said, stage }: Scene): string[] {
+/** Whether two of a call's values stand together in one source, and as which of its fields. */
+export function signsOfPair(first: Option, second: Option, { said, stage }: Scene): string[] {
   const signs = new Set<string>();
-  const [talk = ''] = said.user;
-  const at = options.map(({ text }) => talk.indexOf(text.toLowerCase()));
-  for (const [i, first] of options.entries()) {
-    for (const [j, second] of options.entries()) {
-      if (j <= i) continue;
-      if (first.text === second.text) signs.add('twice');
-      const pair = `${names[i]} ${names[j]}`;
-      if (at[i]! >= 0 && at[j]! >= 0) signs.add(`${pair} in order ${at[i]! < at[j]!}`);
-      let isTogether = false;
-      for (const { source, rule } of first.places) {
-        const other = second.places.find((place) => place.source === source);
-        if (other)
-          signs.add(
-            `${pair} from ${rule[0]} ${rule[1]} ${rule[2]} ${other.rule[2]} ${stage === 'calling' && source.age === 0}`,
-          );
-        isTogether ||= other !== undefined;
-      }
-      signs.add(`${pair} together ${isTogether}`);
-    }
+  for (const { source, rule } of first.places) {
+    const other = second.places.find((place) => place.source === source);
+    const isOfThisReply = stage === 'calling' && source.age === 0;
+    if (other) signs.add(`from ${rule[0]} ${rule[1]} ${rule[2]} ${other.rule[2]} ${isOfThisReply}`);
   }
+  signs.add(signs.size ? 'together' : 'apart');
+  if (first.text === second.text) signs.add('twice');
+  const [one = -1, two = -1] = [first, second].map(({ text }) => said.user[0]?.indexOf(text.toLowerCase()));
+  if (one >= 0 && two >= 0) signs.add(one < two ? 'told in order' : 'told in reverse');
   return [...signs];
 }
 
