@@ -1,10 +1,10 @@
 /** Each real call that a rule explains earns so many wasted guesses. */
 const EARNED = 1.5;
 const MOST_SAVED = 60;
-const MOST_OWED = 48;
+const MOST_OWED = 66;
 /** The threshold with nothing saved, and the debt that doubles it. */
-const EVEN_THRESHOLD = 0.05;
-const DOUBLING = 12;
+const EVEN_THRESHOLD = 0.08;
+const DOUBLING = 20;
 const LEAST_THRESHOLD = 0.025;
 
 /** Keeps the waste in step with the real calls: the more has been wasted, the likelier a guess must be. */

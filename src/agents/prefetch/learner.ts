@@ -6,7 +6,7 @@ import { signsOfPair, signsOfScene, signsOfTool, signsOfWhole } from './signs.js
 import { textOf } from './source.js';
 import { keyOf, type KnownCall } from './toolset.js';
 
-const MAX_COMBINATIONS = 32;
+const MAX_COMBINATIONS = 48;
 /** Before anything is known: that a tool is called, and that its call is among those that its values make. */
 const ODDS_OF_A_TOOL = 1 / 3;
 const ODDS_OF_A_CALL = 2;
