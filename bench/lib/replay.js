@@ -72,7 +72,7 @@ class VirtualClock {
   }
 }
 
-/** Gives the milliseconds of the turns that have a call, the reads asked for and run, and the CPU time of each request. */
+/** Gives the milliseconds of the turns that have a call, the reads asked for and run, and each turn's CPU time for a request. */
 export async function replay(conversations, prefetch) {
   const clock = new VirtualClock();
   const totals = { turns: 0, ms: 0, asked: 0, run: 0, cpu: [] };
@@ -106,11 +106,12 @@ export async function replay(conversations, prefetch) {
     results = new Map(turns.flatMap(callsIn).map(({ key, result }) => [key, result]));
     writes = 0;
     for (const turn of turns) {
-      const [began, cpuBegan, made] = [clock.now, performance.now(), callsIn(turn)];
+      const [began, cpuBegan, made] = [clock.now, process.cpuUsage(), callsIn(turn)];
       replies = [...turn.replies];
       history.push({ role: 'user', content: turn.question });
       const { outcome, messages, state } = await clock.lastOf(agent.run([...history]));
-      totals.cpu.push((performance.now() - cpuBegan) / state.iteration);
+      const { user, system } = process.cpuUsage(cpuBegan);
+      totals.cpu.push((user + system) / 1000 / state.iteration);
       const told = messages.filter(({ role }) => role === 'tool');
       assert.deepEqual([outcome, told.length], ['answered', made.length]);
       for (const [i, { key }] of made.entries())

@@ -14,11 +14,13 @@ const { trajectories } = parseArgs({ options: { trajectories: { type: 'string' }
 async function replayed(file) {
   const lines = readFileSync(join(trajectories, file), 'utf8').trim().split('\n');
   const conversations = lines.map((line) => JSON.parse(line).messages);
-  const plain = await replay(conversations);
+  // To warm up.
+  await replay(conversations, habits());
   const rows = [];
   const orders = { 'as recorded': conversations, reversed: conversations.toReversed() };
   for (const [order, ordered] of Object.entries(orders)) {
     const prefetch = habits();
+    const plain = await replay(ordered);
     const { turns, ms, asked, run, cpu } = await replay(ordered, prefetch);
     rows.push({
       Conversations: `${file}, ${order}`,

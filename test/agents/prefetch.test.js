@@ -74,7 +74,9 @@ test('a call joins a guess in flight, with its progress, and toModel gets the re
 test('a guess is used once, and only by its own run', async () => {
   const tool = { execute: (_args, _call, count) => pause(10).then(() => count) };
   const { play } = setUp({ tool, replies: [[read('a'), read('a', 1)], 'Done', 'Done', read('a')] });
-  expect(resultsOf(await play()).toSorted()).toEqual([1, 2]);
+  const first = await play();
+  expect(resultsOf(first)).toEqual([1, 2]);
+  expect(ofType(first.events, 'toolStart').map(({ prefetched }) => prefetched)).toEqual([true, undefined]);
   await play();
   expect(resultsOf(await play())).toEqual([4]);
 });

@@ -1,5 +1,5 @@
 import { type Choice, Odds, type Weight } from './odds.js';
-import { ageOf, type Option, optionsOf } from './options.js';
+import { ageOf, type Option, optionsOf } from './argument-options.js';
 import { type Pattern, Patterns } from './patterns.js';
 import type { Scene } from './scene.js';
 import { signsOfPair, signsOfScene, signsOfTool, signsOfWhole } from './signs.js';

@@ -131,7 +131,8 @@ export class Prefetcher {
   #ask(request: Request, question: (forecast: Forecast) => ReturnType<Guesser>): void {
     const { forecast } = request;
     if (!forecast || request !== this.#request) return;
-    const add = (guesses: readonly Guess[] | undefined = []): void => {
+    const add = (guesses: readonly Guess[] | undefined): void => {
+      if (!guesses) return;
       if (!Array.isArray(guesses) || guesses.some((guess: Guess) => typeof guess?.action !== 'string'))
         throw invalid('prefetch must give a list of { action, input }');
       request.queue.unshift(...(guesses as Guess[]));

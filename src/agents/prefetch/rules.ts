@@ -7,6 +7,8 @@ export type Rule = [origin: string, kind: string, field: string, form: string];
 
 const MAX_RULES_A_VALUE = 3;
 const DATE = /^\d{4}-\d\d-\d\d$/;
+/** A failed parse is slow. */
+const MAY_BE_JSON = /^([[{]|(-?[\d.]+|true|false|null)$)/;
 
 function dayAfter(text: string): string | undefined {
   const time = DATE.test(text) ? Date.parse(text) : NaN;
@@ -16,7 +18,7 @@ function dayAfter(text: string): string | undefined {
 /** The ways in which a field's text becomes an argument. A plain function gets its input as it was written. */
 const FORMS = new Map<string, (text: string) => unknown>([
   ['text', (text) => text],
-  ['json', parseJson],
+  ['json', (text) => (MAY_BE_JSON.test(text) ? parseJson(text) : undefined)],
   ['#', (text) => `#${text}`],
   ['no #', (text) => (text.startsWith('#') ? text.slice(1) : undefined)],
   ['{}', (text) => `{"input":${JSON.stringify(text)}}`],

@@ -1,5 +1,5 @@
 // A sign is a short text that says one thing about a scene, and whose weight is learned. None may hold a value.
-import type { Option } from './options.js';
+import type { Option } from './argument-options.js';
 import type { Scene } from './scene.js';
 import { type Source, stemsOf } from './source.js';
 
