@@ -83,6 +83,7 @@ export const DEMONSTRATIONS: Demonstration[] = [
     expected: /kelp/,
   },
   {
+    title: 'Prefetch',
     question: 'Where is order A-1042?',
     reasoning: 'The user names an order. I know nothing of it, so I should look it up before I say anything.',
     rounds: [[{ purpose: 'Track order A-1042', tool: 'track_order', input: () => 'A-1042' }]],

@@ -20,7 +20,7 @@ import { chatEnd, chatText } from '../support/wire.js';
 const open = usePages();
 
 test('several tools run at once, each in a lane, and the answer is Markdown', async () => {
-  const page = await open({ viewport: { width: 1000, height: 1020 } });
+  const page = await open({ viewport: { width: 1000, height: 1130 } });
   await shows(page.locator('.badge')).toBe('Scripted model');
   await photograph(page, 'welcome');
   await button(page, 'Compare Mount Fuji').click();
@@ -40,6 +40,18 @@ test('several tools run at once, each in a lane, and the answer is Markdown', as
   );
   expect(tokens.x + tokens.width).toBeCloseTo(end.x, 0);
   await photograph(page, 'chat');
+});
+
+test('a prefetched read has a lane that begins before the model has asked', async () => {
+  const page = await open();
+  await button(page, 'Prefetch').click();
+  await shows(page.locator('.answer')).toMatch(/^Order A-1042/);
+  await shows(page.locator('.lead')).toMatch(/^Prefetched [\d.]+ m?s before the model asked\.$/);
+  const [guess, run] = await Promise.all(
+    ['.lane .guess', '.lane .run'].map((bar) => page.locator(bar).boundingBox()),
+  );
+  expect(guess.x).toBeLessThan(run.x);
+  await photograph(page, 'prefetch');
 });
 
 test("a sub-agent's work and its progress show in its card", async () => {
@@ -104,7 +116,7 @@ test('the script says what it is, and its suggestions stay in reach', async () =
   await ask(page, 'And in feet?');
   await finished(page, 1);
   await shows(page.locator('.answer')).toMatch(/^3000\|I am a script.*STEPSTREAM_MODEL/);
-  expect(await button(page, 'Sub-agent').isEnabled()).toBe(true);
+  expect(await button(page, 'Prefetch').isEnabled()).toBe(true);
 });
 
 describe('on a phone', () => {

@@ -9,7 +9,7 @@ import {
 } from 'stepstream/agents';
 import { scriptedModel } from 'stepstream/testing';
 import { demoScript, demoTools } from '#demo';
-import { readNotes, saveNote, trackOrder } from './tools.js';
+import { guessOrders, readNotes, saveNote, trackOrder } from './tools.js';
 
 /** A scripted model keeps a record of its requests, so each gets a new one. */
 function scripted(isHasty: boolean): Model {
@@ -27,6 +27,7 @@ export function createAgents(model: Model | undefined): Map<string, Agent> {
   const options = {
     model: main,
     tools: [...demoTools(!model), saveNote, trackOrder, researcher],
+    prefetch: guessOrders,
     deadline: 300_000,
   };
 

@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { defineTool } from 'stepstream';
+import { defineTool, type Message } from 'stepstream';
 import { NOTES } from '#demo';
 
 const MAX_SAVED = 100;
+const ORDER_ID = /\bA-\d{4}\b/g;
 const ORDERS = new Map([['A-1042', 'Order A-1042 left the warehouse today, and arrives on Friday.']]);
 const saved: string[] = [];
 
@@ -23,10 +24,16 @@ export const trackOrder = defineTool({
   description: "Says where an order of a made-up shop is. The input is the order's id, such as A-1042.",
   sideEffects: false,
   async execute(id, { signal }) {
-    await sleep(1500, undefined, { signal });
+    await sleep(2000, undefined, { signal });
     return ORDERS.get(id) ?? `There is no order ${id}.`;
   },
 });
+
+/** A model that is given an order's id is about to look it up. */
+export function guessOrders({ messages }: { messages: Message[] }): { action: string; input: string }[] {
+  const ids = messages.at(-1)?.content.match(ORDER_ID) ?? [];
+  return ids.map((input) => ({ action: trackOrder.name, input }));
+}
 
 /** Each `yield` but the last is progress. */
 export const readNotes = defineTool({
