@@ -10,6 +10,7 @@ import type { Decisions, Outcome, RunEnd, RunEvent, RunStart, Snapshot } from '.
 import { checkGuards } from '../tools/guards.js';
 import { decide } from './decide.js';
 import { abandonRound } from './loop/round.js';
+import { holdEarlier } from './loop/tally.js';
 import { type AgentOptions, RESUME_OPTIONS, type RunOptions } from './options.js';
 import { OutputReader } from './output.js';
 import { append, newRecord, pendingOf, type RunRecord } from './record.js';
@@ -118,7 +119,9 @@ export function agentOf<Context, Output>(
     observe(given, () => {
       checkKeys(given, [...RESUME_OPTIONS, 'history'], 'run');
       const { traceId = randomHex(16), scope, history } = given;
-      return newRecord({ agent, traceId, scope, input: conversationOf(input, history) });
+      const record = newRecord({ agent, traceId, scope, input: conversationOf(input, history) });
+      holdEarlier(record);
+      return record;
     });
 
   const resume = (

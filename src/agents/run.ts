@@ -18,7 +18,7 @@ import type { RunRecord } from './record.js';
 const DEFAULT_MAX_INPUT_LENGTH = 100_000;
 
 /** Only the names that all the lists allow. No list allows all. */
-function narrow(...lists: (readonly string[] | null | undefined)[]): readonly string[] | undefined {
+export function narrow(...lists: (readonly string[] | null | undefined)[]): readonly string[] | undefined {
   const [first, ...others] = lists.filter((list) => list !== null && list !== undefined);
   return first?.filter((name) => others.every((other) => other.includes(name)));
 }

@@ -121,6 +121,8 @@ export interface Message {
   /** The message in order, when it has images, files or opaque pieces. */
   parts?: MessagePart[];
   isError?: boolean;
+  /** The call that a `tool` message answers is a side effect that may have happened. */
+  resultUnknown?: true;
   /** Its `toolCalls` were written in labels, and are shown to the model in labels again. */
   inLabels?: true;
   /** A fingerprint of the prompt and tools under which its signed pieces were made. */

@@ -154,7 +154,14 @@ type PlanEvent =
 
 type TrialEvent =
   | { type: 'trialStart'; trial: number }
-  | { type: 'trialEnd'; trial: number; accepted: boolean; answer: string | null; feedback: string | null }
+  | {
+      type: 'trialEnd';
+      trial: number;
+      accepted: boolean;
+      answer: string | null;
+      feedback: string | null;
+      error?: Error;
+    }
   | { type: 'reflectionDelta'; text: string }
   | { type: 'reflection'; trial: number; text: string };
 

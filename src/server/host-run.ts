@@ -24,12 +24,18 @@ import type { StoredPause } from './store.js';
 
 /** The statuses by which a provider refuses what a request holds, and not who sent it or when. */
 const REFUSES_CONTENT = [400, 413, 415, 422];
+const NAMES_A_FILE = /\b(image|file|pdf|document|attachment|media|mime|base64|download)/i;
+/** Some providers answer 400 for these too. */
+const NAMES_THE_ACCOUNT = /credit|balance|billing|quota|usage limit|api.key|organi[sz]ation|location/i;
 
 function refusalIn(error: unknown): Ending {
   if (hasCode(error, 'context_full')) return { refused: 'length' };
   const isRefusal =
     error instanceof HttpError ? REFUSES_CONTENT.includes(error.status) : hasCode(error, 'invalid_argument');
-  return isRefusal ? { refused: 'files' } : {};
+  if (!isRefusal) return {};
+  const { message } = error as Error;
+  if (NAMES_A_FILE.test(message)) return { refused: 'anyFile' };
+  return NAMES_THE_ACCOUNT.test(message) ? {} : { refused: 'files' };
 }
 
 /** The client checks the arguments itself. Its patterns are not run here, where a slow one would stall the server. */
@@ -136,7 +142,7 @@ export class HostedRun {
     if (lease.fault) this.#fail(lease.fault);
     const { state, messages = [] } = this.#end ?? (Object(this.#fault?.error) as Partial<StepstreamError>);
     let pause = this.#pause();
-    const ending = resumes || messages.length ? {} : refusalIn(this.#fault?.error);
+    const ending = refusalIn(this.#fault?.error);
     for (const piece of this.#lastPieces) this.#pieces.add(piece);
     const pieces = this.#pieces.take();
     try {

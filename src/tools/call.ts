@@ -31,6 +31,8 @@ export interface Call extends Action {
   resultUnknown?: true;
   /** It failed, or follows a call that could not be read, so its reply's side effects from here on are skipped. */
   isLost?: true;
+  /** The side effects of its sub-agent, by their ids. */
+  childDeeds?: Record<string, Omit<Action, 'id'> & { told: string }>;
   /** The whole result of a tool that `isAnswer`. */
   answer?: string;
 }

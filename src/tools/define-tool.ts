@@ -1,7 +1,7 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec';
 import { checkKeys } from '../common/checks.js';
 import { invalid } from '../common/errors.js';
-import type { DefinedTool, ToolCall } from '../protocol/tool.js';
+import type { DefinedTool, PrepareCall, ToolCall } from '../protocol/tool.js';
 import { checkSchema, parametersOf } from './schemas.js';
 
 type ArgumentsOf<Schema> = Schema extends StandardSchemaV1 ? StandardSchemaV1.InferOutput<Schema> : string;
@@ -10,9 +10,14 @@ export interface ToolDefinition<
   Schema extends StandardSchemaV1 | undefined = undefined,
   Call extends ToolCall = ToolCall,
   Result = unknown,
-> extends Omit<DefinedTool<Call, ArgumentsOf<Schema>, Result>, 'schema'> {
+  Prepared = unknown,
+> extends Omit<DefinedTool<Call, ArgumentsOf<Schema>, Result>, 'schema' | 'prepare' | 'execute'> {
   /** Any Standard Schema. Without one, `execute` receives text. */
   schema?: Schema;
+  /** Called as soon as the model has named the tool. Its work must be safe to throw away, and a failure is ignored. */
+  prepare?: (call: PrepareCall & Pick<Call, 'context'>) => Prepared;
+  /** An `async function*` reports each `yield` as progress, and its last value is the result. */
+  execute: (args: ArgumentsOf<Schema>, call: Call & { prepared?: Awaited<NoInfer<Prepared>> }) => Result;
 }
 
 const FLAGS = [
@@ -52,7 +57,10 @@ export function defineTool<
   Schema extends StandardSchemaV1 | undefined = undefined,
   Call extends ToolCall = ToolCall,
   Result = unknown,
->(definition: ToolDefinition<Schema, Call, Result>): DefinedTool<Call, ArgumentsOf<Schema>, Result> {
+  Prepared = unknown,
+>(
+  definition: ToolDefinition<Schema, Call, Result, Prepared>,
+): DefinedTool<Call, ArgumentsOf<Schema>, Result> {
   const tool = definition as DefinedTool;
   checkDefinition(tool);
   return { ...definition, parameters: parametersOf(tool) };

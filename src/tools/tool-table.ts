@@ -28,6 +28,9 @@ export type ToolTable = ReadonlyMap<string, ReadyTool>;
 const FOREIGN =
   "Use defineTool, or for another library's tools fromAISDKTools, fromLangChainTools or mcpTools, from stepstream/adapters";
 
+/** A function may have any properties of its own, so only those that seem meant for us are refused. */
+const LIKE_A_FLAG = /^(is_?)?(sen\w*t\w*v|sensi|side.?ef|(needs|requires?)_?(approval|confirm))/i;
+
 export function listTools(tools: Tools): [string, Tool][] {
   if (typeof tools !== 'object' || tools === null)
     throw invalid('tools must be an object, a Map or an array');
@@ -43,6 +46,11 @@ function definitionOf(tool: Tool, name: string): DefinedTool {
     return tool;
   }
   if ('execute' in tool) throw invalid(`Tool '${name}' wraps a defined tool. Write { ...tool, execute }`);
+  const misspelt = Object.keys(tool).find(
+    (key) => LIKE_A_FLAG.test(key) && key !== 'sensitive' && key !== 'sideEffects',
+  );
+  if (misspelt)
+    throw invalid(`Tool '${name}' has no option '${misspelt}'. A function takes: sideEffects, sensitive`);
   const { sideEffects, sensitive } = tool;
   const execute = tool as DefinedTool['execute'];
   const definition = {

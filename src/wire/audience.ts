@@ -22,7 +22,7 @@ const EVENTS: { [Type in RunEvent['type']]: Listing<Type> } = {
   finalAnswer: ['answer', 'text'],
   settled: ['answer', 'step', 'problems', 'actions', 'lostBefore'],
   trialStart: ['answer', 'trial'],
-  trialEnd: ['answer', 'trial', 'accepted', 'answer', 'feedback'],
+  trialEnd: ['answer', 'trial', 'accepted', 'answer', 'feedback', 'error'],
   runEnd: ['answer', 'outcome', 'answer', 'state', 'output', 'pending', 'usageIncomplete'],
   reasoningDelta: ['thoughts', 'text'],
   textDelta: ['thoughts', 'text'],

@@ -13,6 +13,7 @@ export type ErrorMessage = (error: unknown, about: { action?: string }) => strin
 /** Errors with these codes quote a provider or a model, and so perhaps a prompt, a reply or an account. */
 const OWN_WORDS: Partial<Record<ErrorCode, string>> = {
   http_error: 'The provider refused the request',
+  context_full: 'The conversation is too long for the model',
   provider_error: 'The provider reported an error',
   connection_failed: 'The connection to the provider failed',
   malformed_stream: "The provider's reply could not be read",
@@ -20,6 +21,7 @@ const OWN_WORDS: Partial<Record<ErrorCode, string>> = {
   filtered: 'The model or its provider declined to reply',
 };
 const TOOL_FAILED = 'The tool failed';
+const CHECK_FAILED = 'The answer did not pass its check';
 /** Errors with these codes say why a call was not run or was given up. Any other of a tool's may hold anything. */
 const OF_THE_CALL: ErrorCode[] = ['tool_not_found', 'invalid_input', 'action_rejected', 'timeout'];
 
@@ -116,6 +118,12 @@ export class Publisher {
         this.#failures.set(path + event.id, error.message);
         return { ...event, error };
       }
+      case 'trialEnd': {
+        const { error, ...trial } = event;
+        return error && trial.feedback
+          ? { ...trial, feedback: this.#replacement(error, {}) ?? CHECK_FAILED }
+          : trial;
+      }
       case 'recovery':
         return { ...event, message: RECOVERIES[event.kind] ?? event.message };
       case 'runEnd': {
@@ -140,11 +148,13 @@ export class Publisher {
     try {
       const chosen = this.#choose?.(error, about);
       if (typeof chosen === 'string') return chosen;
+      // An async function is of no use here, but its failure must not end the process.
+      Promise.resolve(chosen).catch(() => {});
     } catch {
       // It was meant to hide something.
       return 'Something went wrong';
     }
     const words = error instanceof StepstreamError ? OWN_WORDS[error.code] : undefined;
-    return error instanceof HttpError ? `${words} (HTTP ${error.status})` : words;
+    return error instanceof HttpError ? `${words ?? OWN_WORDS.http_error} (HTTP ${error.status})` : words;
   }
 }

@@ -109,3 +109,22 @@ test('a child that fails after a side effect is not run again unasked', async ()
   ]);
   expect(executed).toEqual(['mail']);
 });
+
+test('a parent whose child never answers is told what the child had done, also before a pause', async () => {
+  const child = (script) =>
+    scriptedAgent(script, { tools: { cancel: {}, refund: { sensitive: true } } }).agent;
+  const parent = (script, childScript) =>
+    createAgent({ model: scriptedModel(script), tools: [asTool(child(childScript))] });
+  const checkpoint = vi.fn();
+  const { end: pause } = await ran(parent([ASK], [calling(['cancel', '{"order": 7}'], 'refund')]), 'Go', {
+    checkpoint,
+  });
+  const dropped = parent([], []).resume(
+    stored(pause.snapshot),
+    { [pause.pending[0].id]: true },
+    { signal: AbortSignal.abort() },
+  );
+  const told = /Already done.*\n- cancel \{"order": 7\}: cancel done$/;
+  expect(resultsIn(await lastValueFrom(dropped))[0]).toMatch(told);
+  expect(checkpoint.mock.lastCall[0].open.at(-1).content).toMatch(told);
+});

@@ -62,6 +62,16 @@ describe.each(AGENTS)('in %s, beforeStep', (_name, create) => {
     expect(executed).toEqual([]);
   });
 
+  test.each([
+    ['none', []],
+    [{ name: 'b' }, ['b']],
+  ])('holds a model that ignores the choice %j to it', async (toolChoice, expected) => {
+    const options = { create, tools: { a: {}, b: {} }, beforeStep: () => ({ toolChoice }) };
+    const { agent, executed } = scriptedAgent([calling('a'), calling('b'), 'Done'], options);
+    await agent.ask('Go');
+    expect(executed).toEqual(expected);
+  });
+
   test('gives its own tools again after a pause', async () => {
     const execute = vi.fn(() => 'paid');
     const beforeStep = () => ({

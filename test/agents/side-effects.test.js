@@ -83,6 +83,20 @@ describe('a side effect that times out', () => {
     expect(executed).toHaveLength(2);
   });
 
+  test('is held in the next turn too, but only once', async () => {
+    const { agent, executed } = scriptedAgent([pay('{}'), 'Unsure', pay('{}'), 'Held', pay('{}'), 'Unsure'], {
+      tools,
+    });
+    const chat = [];
+    const counts = [];
+    for (const content of ['Pay', 'Go on', 'Pay again']) {
+      chat.push({ role: 'user', content });
+      chat.push(...stored((await ran(agent, chat)).end.messages));
+      counts.push(executed.length);
+    }
+    expect(counts).toEqual([1, 1, 2]);
+  });
+
   test('is still held after a pause', async () => {
     const options = { tools: { ...tools, ask: { sensitive: true } } };
     const { snapshot } = (await ran(scriptedAgent([pay('{}'), calling('ask')], options).agent)).end;

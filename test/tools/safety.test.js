@@ -145,6 +145,10 @@ test.each([
   [() => new ToolRegistry([{ name: 'go', invoke() {} }]), 'fromLangChainTools'],
   [() => createReActAgent({ model: () => [], tools: [{ name: 'go' }] }), 'mcpTools'],
   [() => runTools({}, { concurrency: 0 }), 'concurrency'],
+  ...['sensitve', 'Sensitive', 'sideEffect', 'needsApproval'].map((key) => [
+    () => runTools({ go: Object.assign(() => {}, { [key]: true }) }),
+    key,
+  ]),
 ])('a wrong shape is refused at once, naming the fix %#', (misuse, fix) => {
   expect(misuse).toThrow(
     expect.objectContaining({ code: 'invalid_argument', message: expect.stringContaining(fix) }),

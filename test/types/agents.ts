@@ -41,3 +41,10 @@ chatHandler({
   context: (_request, { owner }) => ({ user: owner }),
   onFinish: ({ context }) => expectTypeOf(context).toEqualTypeOf<Shop>(),
 });
+
+defineTool({
+  name: 'shell',
+  description: '',
+  prepare: async () => ({ run: (command: string) => command.length }),
+  execute: (command, { prepared }) => prepared?.run(command) satisfies number | undefined,
+});

@@ -1,6 +1,6 @@
 import { from, of, throwError } from 'rxjs';
 import { HttpError, readSSE, StepstreamError, toSSEResponse } from 'stepstream';
-import { createAgent } from 'stepstream/agents';
+import { createAgent, createReflexionAgent } from 'stepstream/agents';
 import { scriptedModel } from 'stepstream/testing';
 import { describe, expect, test, vi } from 'vitest';
 import { calling, finish } from '../support/calls.js';
@@ -110,4 +110,21 @@ describe('a client that is behind', () => {
     );
     expect([events.length, error]).toEqual([2, undefined]);
   });
+});
+
+test.each(['stepstream', 'ai-sdk', 'ag-ui'])("%s does not send a verifier's exception", async (protocol) => {
+  const verify = () => Promise.reject(new Error('SECRET'));
+  const agent = createReflexionAgent({ model: scriptedModel(['Final Answer: 4']), verify, maxTrials: 1 });
+  const body = await toSSEResponse(agent.run('Count'), { protocol }).text();
+  expect(body).toContain('did not pass its check');
+  expect(body).not.toContain('SECRET');
+});
+
+test('a full context is named in words of ours', async () => {
+  const error = Object.assign(new HttpError(new Response(null, { status: 400 }), 'SECRET'), {
+    code: 'context_full',
+  });
+  expect(await toSSEResponse(throwError(() => error)).text()).toContain(
+    '"The conversation is too long for the model (HTTP 400)"',
+  );
 });

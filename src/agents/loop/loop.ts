@@ -1,19 +1,19 @@
 import { onAbort } from '../../common/callbacks.js';
 import { copyOf } from '../../json/values.js';
-import type { Model } from '../../protocol/model.js';
+import type { Model, ToolChoice } from '../../protocol/model.js';
 import type { RunEvent } from '../../protocol/run.js';
 import type { StepEvent } from '../../protocol/step.js';
 import { type Call, hasEnded } from '../../tools/call.js';
 import { toObservation } from '../../tools/results.js';
 import { Scheduler } from '../../tools/scheduler.js';
-import type { ToolTable } from '../../tools/tool-table.js';
 import type { Ending } from '../agent.js';
 import { choose, type Choices, sendChosen } from '../before-step.js';
 import { paragraphs } from '../options.js';
 import type { OutputReader } from '../output.js';
 import { Prefetcher } from '../prefetch/prefetcher.js';
 import { append, type Round } from '../record.js';
-import { follow, type Run } from '../run.js';
+import { follow, narrow, type Run } from '../run.js';
+import { noteChildDeed } from './deeds.js';
 import { describeFailure, describeResult } from './feedback.js';
 import { wordingOf } from './prompts.js';
 import { draftOf } from './request.js';
@@ -30,6 +30,12 @@ export interface LoopSettings {
   relay?: (event: RunEvent) => void;
   /** Side effects wait for this. */
   permit?: Promise<void>;
+}
+
+/** A model can ignore the choice, so it is enforced here too. */
+function namesAllowedBy(choice: ToolChoice | undefined): string[] | undefined {
+  if (typeof choice === 'object') return [choice.name];
+  return choice === 'none' ? [] : undefined;
 }
 
 /** Reply, calls, results, until there is an answer or a reason to stop. It plays the record's `loop`. */
@@ -132,14 +138,14 @@ export class Loop {
       const model = this.#settings.model ?? chosen.model;
       const choices = { ...chosen, model: this.#prefetcher?.watch(model) ?? model };
       const step = (this.#step = new ModelStep(run, choices, this.#settings.output?.schema));
-      const scheduler = this.#schedule(choices.tools, (call) => step.calls.push(call));
+      const scheduler = this.#schedule(choices, (call) => step.calls.push(call));
       const next = (event: StepEvent): void => {
         step.note(event);
         if (event.type === 'settled') {
           run.state.step = copyOf(event.step);
           run.record.loop.open = {
             ...step.round(),
-            ...(choices.tools !== draft.tools && { hadOwnTools: true }),
+            ...((choices.tools !== draft.tools || choices.toolChoice) && { hadOwnTools: true }),
           };
           this.#relay({ type: 'modelReply', text: step.written });
         }
@@ -157,7 +163,7 @@ export class Loop {
     const draft = draftOf(this.#run, this.#settings.model);
     const choices = hadOwnTools ? await choose(this.#run, draft) : draft;
     this.#controller.signal.throwIfAborted();
-    this.#schedule(choices.tools).resume(calls);
+    this.#schedule(choices).resume(calls);
     await this.#finishCalls(choices);
   }
 
@@ -168,13 +174,23 @@ export class Loop {
     if (model.keepWarm) toolsAtWork.abort();
   }
 
-  #schedule(tools: ToolTable, onCall?: (call: Call) => void): Scheduler {
+  #schedule({ tools, toolChoice }: Choices, onCall?: (call: Call) => void): Scheduler {
     const run = this.#run;
     const { options, record } = run;
     const checkpoint = (starting?: Call): Promise<void> | undefined =>
-      run.checkpoint(() => roundMessages(record.loop.open!, options, starting));
+      record.loop.open && run.checkpoint(() => roundMessages(record.loop.open!, options, starting));
+    const emit = (event: RunEvent): void => {
+      const call =
+        event.type === 'childEvent' &&
+        (this.#step ?? record.loop.open)?.calls.find(({ id }) => id === event.id);
+      const isDeed = call && noteChildDeed(call, event.event, options);
+      this.#prefetcher?.note(event);
+      run.emit(event);
+      if (isDeed) void checkpoint();
+    };
     return (this.#scheduler = new Scheduler({
       ...run.guards,
+      allow: narrow(run.guards.allow, namesAllowedBy(toolChoice)),
       tools: () => tools,
       runId: record.traceId,
       scope: record.scope,
@@ -183,10 +199,7 @@ export class Loop {
       lostTime: run.lostTime,
       permit: this.#settings.permit,
       canPause: true,
-      emit: (event) => {
-        this.#prefetcher?.note(event);
-        run.emit(event);
-      },
+      emit,
       headStart: (call, tool, args) => this.#prefetcher?.find(call, tool, args),
       hold: (call) => holdOf(run, call),
       beforeEffect: checkpoint,

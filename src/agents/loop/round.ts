@@ -1,9 +1,10 @@
 import { withAttachments } from '../../protocol/messages.js';
 import type { Message } from '../../protocol/model.js';
 import type { Call, Told } from '../../tools/call.js';
-import type { AgentOptions } from '../options.js';
+import { type AgentOptions, paragraphs } from '../options.js';
 import { append, type Round } from '../record.js';
 import type { Run } from '../run.js';
+import { describeDeeds } from './deeds.js';
 import { wordingOf } from './prompts.js';
 
 function hasBegun({ startedAt, pending }: Call): boolean {
@@ -13,12 +14,11 @@ function hasBegun({ startedAt, pending }: Call): boolean {
 /** What the model is told of a call, if the run ends now. */
 function toldOf(call: Call, options: AgentOptions, isStarting = false): Told {
   const { unknownResult, mayHaveHappened, notRun } = wordingOf(options);
-  if (call.told) return call.told;
-  if (!hasBegun(call) && !isStarting) return { text: notRun, error: 'rejected' };
-  return {
-    text: call.sideEffects ? `${unknownResult} ${mayHaveHappened}` : unknownResult,
-    error: 'toolFailed',
-  };
+  if (call.told && !call.told.error) return call.told;
+  if (!call.told && !hasBegun(call) && !isStarting) return { text: notRun, error: 'rejected' };
+  const stopped = call.sideEffects ? `${unknownResult} ${mayHaveHappened}` : unknownResult;
+  const { text = stopped, error = 'toolFailed' } = call.told ?? {};
+  return { text: paragraphs(text, describeDeeds(call.childDeeds, options)), error };
 }
 
 /** A round as the record holds it: the reply, then one result for each call. `starting` is about to begin. */
@@ -29,6 +29,9 @@ export function roundMessages(
 ): Message[] {
   const results = calls.map((call, index) => {
     const { text, error, attachments = [] } = toldOf(call, options, call === starting);
+    const mayHaveRun = call.told
+      ? call.resultUnknown
+      : call.sideEffects && (hasBegun(call) || call === starting);
     // In labels all results share one message, and many models refuse two of the user's in a row.
     const content = note && reply.inLabels && index === calls.length - 1 ? `${text}\n${note}` : text;
     const result = {
@@ -36,6 +39,7 @@ export function roundMessages(
       content,
       toolCall: reply.toolCalls![index],
       ...(error && { isError: true }),
+      ...(mayHaveRun && { resultUnknown: true as const }),
     };
     return withAttachments(result, attachments);
   });

@@ -7,15 +7,12 @@ import type { Call } from '../../tools/call.js';
 import type { Failed } from '../../tools/run-call.js';
 import type { Round, RunRecord } from '../record.js';
 import type { Run } from '../run.js';
-import { clip } from './feedback.js';
 import { wordingOf } from './prompts.js';
 
 const MAX_REPEATS = 3;
-/** Characters of a side effect's input, and of its result, in a list of them. */
-const BRIEF = 300;
 
 /** The same for two calls that ask for the same, however they are spaced and ordered. */
-function keyOf({ action, input, repaired }: Call): string {
+function keyOf({ action, input, repaired }: Pick<Call, 'action' | 'input' | 'repaired'>): string {
   const text = repaired ?? input ?? '';
   try {
     return fingerprint(canonicalJson([action, parseExact(text) ?? text]));
@@ -42,13 +39,15 @@ export function holdOf({ record, options }: Run, call: Call): Failed | undefined
   return { status: 'failed', error: rejection(wording.repeated(runs)) };
 }
 
-/** The run's side effects so far, for a loop that has not seen them. Empty if there are none. */
-export function describeDeeds({ record, options }: Run): string {
-  const brief = (text: string): string => clip(text, options, BRIEF);
-  const lines = Object.values(record.deeds).map(
-    ({ action, input, told }) => `\n- ${action} ${brief(input ?? '')}: ${brief(told)}`,
-  );
-  return lines.length ? `${wordingOf(options).alreadyDone}:${lines.join('')}` : '';
+/** Holds the side effects of earlier turns whose results are unknown, unless they have come again since. */
+export function holdEarlier({ input, deeds }: RunRecord): void {
+  const first = input.findIndex(({ resultUnknown }) => resultUnknown);
+  for (const { toolCall, content: told, resultUnknown } of first < 0 ? [] : input.slice(first)) {
+    if (!toolCall) continue;
+    const call = { action: toolCall.name, input: toolCall.arguments };
+    if (resultUnknown) deeds[keyOf(call)] = { ...call, told, isUnknown: true, runs: 0, mustHold: true };
+    else if (Object.values(deeds).some(({ action }) => action === call.action)) delete deeds[keyOf(call)];
+  }
 }
 
 /** Each kind of mistake in a round, with the first thing that the model is told of it. */

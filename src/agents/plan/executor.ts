@@ -1,7 +1,7 @@
 import type { Outcome, RunEvent } from '../../protocol/run.js';
 import type { Ending } from '../agent.js';
 import { Loop } from '../loop/loop.js';
-import { describeDeeds } from '../loop/tally.js';
+import { describeDeeds } from '../loop/deeds.js';
 import { paragraphs } from '../options.js';
 import { newLoop } from '../record.js';
 import type { Run } from '../run.js';
@@ -55,7 +55,9 @@ export class Execution {
   /** What later steps are told of this one. A failure names what has been done, which no result does for it. */
   summary({ outcome, answer }: Ending): DoneStep {
     const lastTold = this.#run.record.messages.at(-1)?.content;
-    const result = answer ?? paragraphs(`${outcome}. ${lastTold}`, describeDeeds(this.#run));
+    const result =
+      answer ??
+      paragraphs(`${outcome}. ${lastTold}`, describeDeeds(this.#run.record.deeds, this.#run.options));
     return { text: this.text, result, failed: answer === null };
   }
 

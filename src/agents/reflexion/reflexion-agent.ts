@@ -2,7 +2,7 @@ import { checkCounts } from '../../common/checks.js';
 import { toError } from '../../common/errors.js';
 import { type Agent, agentOf, type Ending } from '../agent.js';
 import { Loop } from '../loop/loop.js';
-import { describeDeeds } from '../loop/tally.js';
+import { describeDeeds } from '../loop/deeds.js';
 import { type AgentOptions, checkAgentOptions, checkRoles, paragraphs, type Role } from '../options.js';
 import type { OutputReader } from '../output.js';
 import { newLoop } from '../record.js';
@@ -51,7 +51,7 @@ function beginTrial(run: Run, trial: number, records: Reflection[], maxLessons: 
   const list = lessons.map(({ reflection }) => `\n- ${reflection}`).join('');
   const advice = paragraphs(
     list && `${REFLEXION_WORDING[options.language ?? 'en'].lessons}:${list}`,
-    describeDeeds(run),
+    describeDeeds(record.deeds, options),
   );
   for (const deed of Object.values(record.deeds)) deed.mustHold = true;
   record.strategy = { trial, lessons } satisfies Trials;
@@ -80,12 +80,19 @@ async function playTrials(
     const ending = await new Loop(run, { output }).play();
     const { outcome, answer } = ending;
     if (outcome === 'paused') return ending;
-    const feedback =
+    const { feedback, error } =
       answer === null
-        ? REFLEXION_WORDING[language].unanswered(outcome)
+        ? { feedback: REFLEXION_WORDING[language].unanswered(outcome) }
         : await findFault(run, options, answer);
     if (answer !== null && feedback !== null) run.emit({ type: 'answerCancelled' });
-    run.emit({ type: 'trialEnd', trial, accepted: feedback === null, answer, feedback });
+    run.emit({
+      type: 'trialEnd',
+      trial,
+      accepted: feedback === null,
+      answer,
+      feedback,
+      ...(error && { error }),
+    });
     if (feedback === null || outcome === 'stopWhen') return ending;
     // With no memory, nobody would read the last trial's lesson.
     if (trial === maxTrials && !memory) break;

@@ -25,24 +25,27 @@ async function judgeAnswer(run: Run, settings: Role | undefined, answer: string)
   return verdictOf(await converse(run, { role: 'judge', settings, defaultPrompt, task: content, messages }));
 }
 
-/** Why the answer is rejected, or null if it is accepted. */
+/** Why the answer is rejected, or null if it is accepted. `error` is what `verify` threw. */
 export async function findFault(
   run: Run,
   { verify, judge }: { verify?: Verify; judge?: Role },
   answer: string,
-): Promise<string | null> {
+): Promise<{ feedback: string | null; error?: Error }> {
   const { record, signal, context, options } = run;
   let verdict: boolean | string;
+  let error: Error | undefined;
   if (!verify) verdict = await judgeAnswer(run, judge, answer);
   else {
     try {
       verdict = await verify(answer, { task: record.task, signal, context });
-    } catch (error) {
-      verdict = redactKeys(toError(error).message);
+    } catch (thrown) {
+      error = toError(thrown);
+      verdict = redactKeys(error.message);
     }
   }
   signal.throwIfAborted();
-  return verdict === true ? null : verdict || REFLEXION_WORDING[options.language ?? 'en'].rejected;
+  const feedback = verdict === true ? null : verdict || REFLEXION_WORDING[options.language ?? 'en'].rejected;
+  return { feedback, error };
 }
 
 /** Streams the lesson that the model draws from the trial that has just failed. */

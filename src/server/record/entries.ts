@@ -26,8 +26,8 @@ interface ResumeEntry {
 export interface Ending {
   /** The run paused, and this many of the turn's messages come before the step that waits. */
   pausedAfter?: number;
-  /** The provider would not take the user's message, perhaps for its files or for its length. */
-  refused?: 'files' | 'length';
+  /** The provider would not take the request: for its length, perhaps for a new file, or by its own word for some file. */
+  refused?: 'length' | 'files' | 'anyFile';
 }
 
 /** What the last turn's run has done since the entry before. */

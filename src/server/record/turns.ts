@@ -1,3 +1,4 @@
+import { attachmentsOf } from '../../protocol/messages.js';
 import type { Message } from '../../protocol/model.js';
 import type { Ending, Entry, StepEntry, StoredTurn } from './entries.js';
 
@@ -35,11 +36,30 @@ function addStep(turns: Turn[], { keep, messages, pieces, hasActed, end }: StepE
   turn.isEnded = end !== undefined;
   turn.isAccepted ||= messages.length > 0;
   turn.pause = end?.pausedAfter === undefined ? undefined : { run, after: end.pausedAfter };
-  if (!end?.refused) return;
-  // The cause may be in any message that no request has got past.
-  const firstDoubted = turns.findLastIndex(({ isAccepted }) => isAccepted) + 1;
-  for (const doubted of turns.slice(firstDoubted))
-    if (doubted.refused !== 'length') doubted.refused = end.refused;
+  if (end?.refused) blame(turns, end.refused);
+}
+
+function holdsFile(message: Message): boolean {
+  return attachmentsOf(message).length > 0;
+}
+
+/** The cause of a refusal is in what no request has got past, unless a file that was once taken has expired. */
+function blame(turns: Turn[], cause: NonNullable<Ending['refused']>): void {
+  const accepted = turns.findLastIndex(({ isAccepted }) => isAccepted);
+  const latest = turns[accepted]?.messages ?? [];
+  let doubted = turns.slice(accepted + 1);
+  if (cause === 'length') return doubted.forEach((turn) => (turn.refused = cause));
+
+  let results = latest.slice(latest.findLastIndex(({ role }) => role === 'assistant') + 1);
+  const hasNewFile =
+    results.some(holdsFile) || doubted.some(({ user, refused }) => !refused && holdsFile(user));
+  if (cause === 'anyFile' && !hasNewFile) {
+    doubted = turns;
+    results = turns.flatMap(({ standing, messages }) => [...standing, ...messages]);
+  }
+  for (const turn of doubted) turn.refused ??= cause;
+  for (const result of results.filter(holdsFile))
+    Object.assign(result, { content: `${result.content}\n${LEFT_OUT}`, parts: undefined });
 }
 
 /** Changes `turns` as the entry says. False if it cannot follow the entries before it. */
