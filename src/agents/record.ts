@@ -35,8 +35,6 @@ export interface Deed {
   input: string | null;
   told: string;
   isUnknown: boolean;
-  /** How often it has run since the run last did something new. */
-  runs: number;
   /** The next identical call does not run. */
   mustHold: boolean;
 }
@@ -57,6 +55,8 @@ export interface RunRecord {
   /** By a call's key: those that have succeeded, and the side effects. */
   succeeded: Record<string, true>;
   deeds: Record<string, Deed>;
+  /** How often each side effect has run since the run last did something new. */
+  repeats: Record<string, number>;
   /** What hooks have stored since the last reply. The next one takes it. */
   newMemo?: Record<string, unknown>;
   /** The latest loop. */
@@ -79,6 +79,7 @@ export function newRecord(given: Pick<RunRecord, 'agent' | 'traceId' | 'scope' |
     messages: [],
     succeeded: {},
     deeds: {},
+    repeats: {},
     loop: newLoop(0),
   };
 }

@@ -34,7 +34,7 @@ export function holdOf({ record, options }: Run, call: Call): Failed | undefined
   const twins = record.loop.open!.calls.filter(
     (other) => other.status === 'done' && other.action === call.action && keyOf(other) === key,
   );
-  const runs = (deed?.runs ?? 0) + twins.length;
+  const runs = (record.repeats[key] ?? 0) + twins.length;
   if (runs < (options.maxRepeats ?? MAX_REPEATS)) return undefined;
   return { status: 'failed', error: rejection(wording.repeated(runs)) };
 }
@@ -45,7 +45,7 @@ export function holdEarlier({ input, deeds }: RunRecord): void {
   for (const { toolCall, content: told, resultUnknown } of first < 0 ? [] : input.slice(first)) {
     if (!toolCall) continue;
     const call = { action: toolCall.name, input: toolCall.arguments };
-    if (resultUnknown) deeds[keyOf(call)] = { ...call, told, isUnknown: true, runs: 0, mustHold: true };
+    if (resultUnknown) deeds[keyOf(call)] = { ...call, told, isUnknown: true, mustHold: true };
     else if (Object.values(deeds).some(({ action }) => action === call.action)) delete deeds[keyOf(call)];
   }
 }
@@ -59,23 +59,23 @@ export function mistakesOf({ calls, note, isMistake }: Round): Map<ErrorKind, st
   return mistakes;
 }
 
-function noteDeed({ deeds }: RunRecord, call: Call, key: string): void {
+function noteDeed({ deeds, repeats }: RunRecord, call: Call, key: string): void {
   const { action, input, told, resultUnknown: isUnknown = false } = call;
   if (told?.error === 'held') deeds[key]!.mustHold = false;
   if (!call.sideEffects || (call.status !== 'done' && !isUnknown)) return;
-  const runs = (deeds[key]?.runs ?? 0) + 1;
-  deeds[key] = { action, input, told: told!.text, isUnknown, runs, mustHold: isUnknown };
+  repeats[key] = (repeats[key] ?? 0) + 1;
+  deeds[key] = { action, input, told: told!.text, isUnknown, mustHold: isUnknown };
 }
 
 /** Counts a round in, and says why the loop should not go on after it, if there is a reason. */
 export function countRound({ record, options }: Run, round: Round): Outcome | undefined {
   const { maxSteps = 8, maxRecoveries = 3, maxRepeats = MAX_REPEATS, maxToolFailures = 2 } = options;
-  const { loop, succeeded, deeds } = record;
+  const { loop, succeeded } = record;
   const keys = new Map(round.calls.map((call) => [call, keyOf(call)]));
   const done = round.calls.filter(({ status }) => status === 'done');
   if (done.some((call) => !succeeded[keys.get(call)!])) {
     loop.streaks = {};
-    for (const deed of Object.values(deeds)) deed.runs = 0;
+    record.repeats = {};
   }
   for (const call of done) succeeded[keys.get(call)!] = true;
   for (const [call, key] of keys) noteDeed(record, call, key);

@@ -165,6 +165,7 @@ export function fromVersion1(snapshot: Record<string, unknown>): RunRecord {
     messages: loop.messages.map(upgradeMessage),
     succeeded: {},
     deeds: {},
+    repeats: {},
     loop: { from: 0, rounds: loop.rounds, mistakes, streaks, open: upgradeRound(old) },
   };
 }
