@@ -124,3 +124,11 @@ test('many runs on one signal add one listener to it', async () => {
   await collect(runMany(createAgent({ model }), Array(40).fill('A task'), { concurrency: 20, signal }));
   expect(counts).toEqual(Array(40).fill(1));
 });
+
+test('the cache replays all of an answer that quotes a step, with no options given', async () => {
+  const text = `You would write:\n${act('go', 'x')}\nObservation: the result\nThat is all.`;
+  const model = scriptedModel([text]);
+  const agent = createAgent({ model: cachedModel(model) });
+  expect([await agent.ask('How?'), await agent.ask('How?')]).toEqual([text, text]);
+  expect(model.requests).toHaveLength(1);
+});

@@ -107,3 +107,10 @@ test.each([
   const { memory } = memoryOf();
   await expect(memory.add({ ...record('a'), ...fault })).rejects.toMatchObject({ code: 'invalid_argument' });
 });
+
+test("a file keeps each record's scope, and gives only those of the scope that is asked for", async () => {
+  const memory = fileMemory(join(scratchFolder(), 'memory.jsonl'));
+  const records = ['a', undefined, 'b'].map((scope) => ({ task: 'T', reflection: 'R', timestamp: 1, scope }));
+  for (const each of records) await memory.add(each);
+  for (const each of records) expect(await memory.latest(9, each.scope)).toEqual([each]);
+});
