@@ -1,4 +1,4 @@
-import { defer, from, Observable, type Subscriber, Subscription, tap } from 'rxjs';
+import { defer, Observable, type Subscriber, Subscription, tap } from 'rxjs';
 import { onAbort } from '../common/callbacks.js';
 import { announce } from '../common/enclose.js';
 import { annotate, StepstreamError, toError } from '../common/errors.js';
@@ -138,7 +138,7 @@ export class Run {
     return new Observable((subscriber) => {
       const id = ++this.#requests;
       const meter = new Meter(this.state, id, model.about?.model);
-      const metered = defer(() => from(model(request))).pipe(
+      const metered = defer(() => model(request)).pipe(
         tap({
           next(chunk) {
             meter.note(chunk);

@@ -3,7 +3,7 @@ import type { RunEvent } from './run.js';
 /** An event about one call. */
 export type CallEvent = Extract<RunEvent, { type: `action${string}` | `tool${string}` | 'inputRepaired' }>;
 
-export type CallEnd = Extract<CallEvent, { type: 'actionCancelled' | 'toolResult' | 'toolError' }>;
+type CallEnd = Extract<CallEvent, { type: 'actionCancelled' | 'toolResult' | 'toolError' }>;
 
 const CALL_EVENTS = new Set<string>([
   'actionStart',
@@ -21,7 +21,7 @@ export function isCallEvent(event: { type: string }): event is CallEvent {
   return CALL_EVENTS.has(event.type);
 }
 
-export function endsCall(event: CallEvent): event is CallEnd {
+function endsCall(event: CallEvent): event is CallEnd {
   return event.type === 'toolResult' || event.type === 'toolError' || event.type === 'actionCancelled';
 }
 

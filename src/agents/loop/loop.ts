@@ -135,8 +135,7 @@ export class Loop {
     const draft = draftOf(run, this.#settings.model);
     const send = (chosen: Choices): Promise<void> => {
       signal.throwIfAborted();
-      const model = this.#settings.model ?? chosen.model;
-      const choices = { ...chosen, model: this.#prefetcher?.watch(model) ?? model };
+      const choices = { ...chosen, model: this.#settings.model ?? chosen.model };
       const step = (this.#step = new ModelStep(run, choices, this.#settings.output?.schema));
       const scheduler = this.#schedule(choices, (call) => step.calls.push(call));
       const next = (event: StepEvent): void => {
@@ -153,7 +152,9 @@ export class Loop {
         this.#prefetcher?.note(event);
       };
       this.#prefetcher?.begin(choices, step.calls);
-      return follow(step.events(), signal, (event) => scheduler.pass(event, next));
+      // Nothing says that a tool which the provider runs only reads.
+      const events = step.events(() => this.#prefetcher?.dropAll());
+      return follow(events, signal, (event) => scheduler.pass(event, next));
     };
     await sendChosen(run, draft, send, () => this.#step!.hasOutput);
     await this.#finishCalls(this.#step!.choices);

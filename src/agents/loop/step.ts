@@ -56,7 +56,7 @@ export class ModelStep {
     return this.#overruled === undefined ? (this.#settled?.step.final_answer ?? null) : null;
   }
 
-  events(): Observable<StepEvent> {
+  events(onProviderCall: () => void): Observable<StepEvent> {
     const { options } = this.#run;
     const { model, tools } = this.choices;
     const { until = 'observation', nativeTools, acceptUnlabelled = nativeTools } = options;
@@ -75,7 +75,7 @@ export class ModelStep {
       },
     };
     return this.#run
-      .request(model, this.#request.request, (chunk) => this.#noteChunk(chunk))
+      .request(model, this.#request.request, (chunk) => this.#noteChunk(chunk, onProviderCall))
       .pipe(parseWith((listener) => (this.#parser = new ReplyParser(listener, stepOptions))));
   }
 
@@ -105,9 +105,10 @@ export class ModelStep {
     return { reply, calls, ...describeLosses(problems, calls, sent.size > 0 || !readsLabels(options)) };
   }
 
-  #noteChunk(chunk: string | ModelChunk): void {
+  #noteChunk(chunk: string | ModelChunk, onProviderCall: () => void): void {
     this.#record.note(chunk);
     if (typeof chunk === 'string' || chunk?.type !== 'providerCall') return;
+    onProviderCall();
     this.hasOutput = true;
     for (const event of eventsOf(chunk, `${this.#idPrefix}provider_${++this.#providerCalls}`))
       this.#run.emit(event);

@@ -1,7 +1,6 @@
 import { rejection, StepstreamError } from '../../common/errors.js';
 import { fingerprint } from '../../common/hash.js';
-import { canonicalJson } from '../../json/canonical.js';
-import { parseExact } from '../../json/exact.js';
+import { canonicalInput } from '../../json/canonical.js';
 import type { ErrorKind, Outcome } from '../../protocol/run.js';
 import type { Call } from '../../tools/call.js';
 import type { Failed } from '../../tools/run-call.js';
@@ -11,15 +10,9 @@ import { wordingOf } from './prompts.js';
 
 const MAX_REPEATS = 3;
 
-/** The same for two calls that ask for the same, however they are spaced and ordered. */
+/** The same for two calls that ask for the same. */
 function keyOf({ action, input, repaired }: Pick<Call, 'action' | 'input' | 'repaired'>): string {
-  const text = repaired ?? input ?? '';
-  try {
-    return fingerprint(canonicalJson([action, parseExact(text) ?? text]));
-  } catch {
-    // It is nested too deeply to be written out again.
-    return fingerprint(`${action} ${text}`);
-  }
+  return fingerprint(JSON.stringify(action) + canonicalInput(repaired ?? input ?? ''));
 }
 
 /** The ending of a side effect that is not to run again now. */

@@ -1,6 +1,5 @@
 import { onAbort } from '../../common/callbacks.js';
-import { canonicalJson } from '../../json/canonical.js';
-import { parseExact } from '../../json/exact.js';
+import { canonicalInput } from '../../json/canonical.js';
 import type { GuessEnd, ToolEvent } from '../../protocol/run.js';
 import type { Call } from '../../tools/call.js';
 import { admit, type CallEnding, type CallHost, execute, type HeadStart } from '../../tools/run-call.js';
@@ -13,12 +12,7 @@ const LIFETIME_MS = 30_000;
 /** The same for two admitted calls that give their tool the same. An object goes by its JSON: a schema may hide its fields. */
 export function keyOf({ action, input, repaired = input ?? '' }: Call, args: unknown): string {
   if (typeof args === 'string') return JSON.stringify([action, 'text', args]);
-  try {
-    return canonicalJson([action, 'json', parseExact(repaired || '{}') ?? repaired]);
-  } catch {
-    // It is nested too deeply to be written out again.
-    return JSON.stringify([action, 'deep', repaired]);
-  }
+  return JSON.stringify([action, 'json', canonicalInput(repaired || '{}')]);
 }
 
 /** A call that nobody has asked for yet, from its checks until it is used or dropped. */

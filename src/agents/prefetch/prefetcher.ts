@@ -1,9 +1,7 @@
-import { from, tap } from 'rxjs';
 import { callSafely } from '../../common/callbacks.js';
 import { invalid, toError } from '../../common/errors.js';
 import { copyOf, toJson } from '../../json/values.js';
 import { innermost } from '../../protocol/calls.js';
-import type { Model, ModelRequest } from '../../protocol/model.js';
 import type { RunEvent } from '../../protocol/run.js';
 import type { Call } from '../../tools/call.js';
 import type { ReadyTool, ToolTable } from '../../tools/tool-table.js';
@@ -75,14 +73,6 @@ export class Prefetcher {
     });
     this.#safely(() => void (request.forecast = this.#forecaster.forecast(messages, tools)));
     this.#ask(request, (forecast) => forecast.atStart());
-  }
-
-  /** The model, watched for tools that its provider runs. Nothing says that those only read. */
-  watch(model: Model): Model {
-    const note = tap<unknown>(
-      (chunk) => (chunk as { type?: string })?.type === 'providerCall' && this.dropAll(),
-    );
-    return Object.assign((request: ModelRequest) => from(model(request)).pipe(note), model);
   }
 
   note(event: RunEvent): void {
