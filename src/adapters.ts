@@ -6,4 +6,4 @@ export { fromLangChainTools } from './adapters/langchain-tools.js';
 export { mcpTools } from './adapters/mcp/mcp-tools.js';
 export { toolCallMiddleware } from './adapters/middleware.js';
 export type { ToolSettings } from './adapters/settings.js';
-export { fromUIMessages } from './wire/ai-sdk/ui-messages.js';
+export { fromUIMessages } from './stream/wire/ai-sdk/ui-messages.js';

@@ -1,1 +1,1 @@
-export { traceRun } from './otel/trace-run.js';
+export { traceRun } from './adapters/otel/trace-run.js';

@@ -6,4 +6,4 @@ export type { ChatHandlerOptions, FinishedRun } from './server/options.js';
 export { postgresHistory } from './server/postgres-history.js';
 export { redisStore } from './server/redis/store.js';
 export type { ChatStore } from './server/store.js';
-export type { UIToolsOf } from './wire/ai-sdk/ui-tools.js';
+export type { UIToolsOf } from './stream/wire/ai-sdk/ui-tools.js';

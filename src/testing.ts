@@ -4,5 +4,5 @@ export {
   type ScriptedModel,
   type ScriptedReply,
   type ScriptOptions,
-} from './testing/scripted-model.js';
-export { scriptedServer, type ScriptedServer } from './testing/scripted-server.js';
+} from './node/testing/scripted-model.js';
+export { scriptedServer, type ScriptedServer } from './node/testing/scripted-server.js';

@@ -3,42 +3,44 @@ import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 
 const SOURCE = join(import.meta.dirname, '../src');
-const EDGE = ['agents', 'wire', 'ui', 'toolbox'];
+const EDGE = ['agents', 'stream/wire', 'tools/built-in'];
 
-/** Each folder, and the folders directly below it. It may also import whatever those may. */
+/** Each layer's folder, and the layers directly below it. It may also import whatever those may. */
 const BELOW = {
   common: [],
-  json: ['common'],
-  protocol: ['json'],
+  'core/json': ['common'],
+  protocol: ['core/json'],
   core: ['protocol'],
-  dialects: ['core'],
-  tools: ['core'],
-  toolbox: ['tools'],
-  providers: ['protocol'],
+  'core/dialects': ['core'],
+  'core/formats': ['core'],
+  tools: ['core/formats'],
+  'tools/built-in': ['tools'],
   operators: ['tools'],
   agents: ['operators'],
-  ui: ['providers'],
-  wire: ['operators', 'ui'],
+  'stream/providers': ['protocol'],
+  'stream/client': ['stream/providers'],
+  'stream/wire': ['operators', 'stream/client'],
   server: EDGE,
   adapters: EDGE,
-  otel: EDGE,
+  'adapters/otel': EDGE,
   node: EDGE,
-  testing: EDGE,
-  demo: ['node', 'testing', 'dialects'],
-  cli: ['demo'],
+  'node/testing': EDGE,
+  'node/demo': ['node', 'node/testing', 'core/dialects'],
+  'node/cli': ['node/demo'],
 };
-const WITHOUT_PACKAGES = ['common', 'json', 'core', 'dialects'];
-const ON_NODE = ['node', 'testing', 'demo', 'cli'];
 
-const reachOf = (folder) => [folder, ...BELOW[folder].flatMap(reachOf)];
+const reachOf = (layer) => [layer, ...BELOW[layer].flatMap(reachOf)];
+
+function layerOf(path) {
+  const [folder, inner] = path.split('/');
+  return `${folder}/${inner}` in BELOW ? `${folder}/${inner}` : folder;
+}
 
 function isAllowed(file, imported) {
-  const [folder] = file.split('/');
-  if (imported.startsWith('node:')) return ON_NODE.includes(folder);
-  if (imported.startsWith('@opentelemetry')) return folder === 'otel';
-  if (!imported.startsWith('.')) return !WITHOUT_PACKAGES.includes(folder);
-  const [target] = join(dirname(file), imported).split(/[/.]/);
-  return reachOf(folder).includes(target);
+  if (imported.startsWith('node:')) return file.startsWith('node/');
+  if (imported.startsWith('@opentelemetry')) return layerOf(file) === 'adapters/otel';
+  if (!imported.startsWith('.')) return !/^(common|core)\//.test(file);
+  return reachOf(layerOf(file)).includes(layerOf(join(dirname(file), imported)));
 }
 
 test('no import runs upward', () => {

@@ -1,6 +1,6 @@
 import { checkKeys } from '../common/checks.js';
 import { invalid, toError } from '../common/errors.js';
-import { isRecord } from '../json/values.js';
+import { isRecord } from '../core/json/values.js';
 import type { DefinedTool, ToolCall } from '../protocol/tool.js';
 import { defineTool } from '../tools/define-tool.js';
 import { toObservation } from '../tools/results.js';

@@ -1,8 +1,8 @@
 import { type OutputUnit, Validator } from '@cfworker/json-schema';
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from '@standard-schema/spec';
 import { invalid } from '../common/errors.js';
-import { type JsonSchema, mapSchema, toDraft2020 } from '../json/schema.js';
-import { isRecord } from '../json/values.js';
+import { type JsonSchema, mapSchema, toDraft2020 } from '../core/json/schema.js';
+import { isRecord } from '../core/json/values.js';
 import { toUnicodeMode } from './patterns.js';
 
 /** Errors under these keywords only say that something further in is wrong. */

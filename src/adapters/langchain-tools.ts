@@ -1,6 +1,6 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec';
 import { invalid } from '../common/errors.js';
-import { isRecord } from '../json/values.js';
+import { isRecord } from '../core/json/values.js';
 import type { DefinedTool } from '../protocol/tool.js';
 import { defineTool } from '../tools/define-tool.js';
 import type { ResultPart } from '../tools/results.js';

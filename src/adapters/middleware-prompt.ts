@@ -1,8 +1,8 @@
-import type { JsonSchema } from '../json/schema.js';
+import type { JsonSchema } from '../core/json/schema.js';
 import type { DialectGrammar } from '../core/sink.js';
 import { withCalls } from '../protocol/messages.js';
 import type { FunctionTool, Message } from '../protocol/model.js';
-import { argumentsText } from '../providers/reply/streamed-call.js';
+import { argumentsText } from '../stream/providers/reply/streamed-call.js';
 import { type SdkOutput, splitSdkOutput } from './sdk-output.js';
 
 interface SdkPart {

@@ -1,6 +1,6 @@
 import { warn } from '../common/callbacks.js';
 import { invalid, rejection } from '../common/errors.js';
-import { isRecord, toJson } from '../json/values.js';
+import { isRecord, toJson } from '../core/json/values.js';
 
 type Status = 'not-applicable' | 'approved' | 'denied' | 'user-approval';
 type Verdict = Status | { type: Status; reason?: string } | undefined;

@@ -1,4 +1,4 @@
-import { isRecord } from '../json/values.js';
+import { isRecord } from '../core/json/values.js';
 import { type ResultPart, toObservation } from '../tools/results.js';
 import { attachmentOf, dataUrl, mention, resultOf } from './result-parts.js';
 

@@ -1,6 +1,6 @@
 import { checkKeys } from '../common/checks.js';
 import { invalid } from '../common/errors.js';
-import { isRecord } from '../json/values.js';
+import { isRecord } from '../core/json/values.js';
 import type { DefinedTool } from '../protocol/tool.js';
 
 // prettier-ignore

@@ -1,7 +1,7 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec';
 import { lastValueFrom, tap } from 'rxjs';
 import { invalid } from '../common/errors.js';
-import { toJson } from '../json/values.js';
+import { toJson } from '../core/json/values.js';
 import type { RunEnd } from '../protocol/run.js';
 import type { DefinedTool, ToolCall, ToolCallWith } from '../protocol/tool.js';
 import { SubagentPause } from '../tools/call.js';

@@ -1,6 +1,6 @@
 import { checkKeys } from '../common/checks.js';
 import { hasCode, invalid } from '../common/errors.js';
-import { copyOf } from '../json/values.js';
+import { copyOf } from '../core/json/values.js';
 import { checkMessages } from '../protocol/messages.js';
 import type { Message, Model, ToolChoice } from '../protocol/model.js';
 import type { RunState } from '../protocol/run.js';

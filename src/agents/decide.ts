@@ -1,5 +1,5 @@
 import { invalid } from '../common/errors.js';
-import { isRecord } from '../json/values.js';
+import { isRecord } from '../core/json/values.js';
 import { isDecisionOn } from '../protocol/decisions.js';
 import type { Decisions, PendingAction, RunStart } from '../protocol/run.js';
 import { hasEnded } from '../tools/call.js';

@@ -1,5 +1,5 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec';
-import { parseJson } from '../json/values.js';
+import { parseJson } from '../core/json/values.js';
 import { checkSchema, describeIssues, jsonSchemaOf } from '../tools/schemas.js';
 
 const FENCED = /^```\w*\s([^]*)```$/;

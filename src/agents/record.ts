@@ -1,4 +1,4 @@
-import { isRecord } from '../json/values.js';
+import { isRecord } from '../core/json/values.js';
 import type { Message } from '../protocol/model.js';
 import type { ErrorKind, PendingAction, RunStart, RunState } from '../protocol/run.js';
 import type { Call } from '../tools/call.js';

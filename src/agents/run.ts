@@ -2,7 +2,7 @@ import { defer, Observable, type Subscriber, Subscription, tap } from 'rxjs';
 import { onAbort } from '../common/callbacks.js';
 import { announce } from '../common/enclose.js';
 import { annotate, StepstreamError, toError } from '../common/errors.js';
-import { copyOf } from '../json/values.js';
+import { copyOf } from '../core/json/values.js';
 import { subscribeWithin } from '../operators/subscribe-within.js';
 import { innermost } from '../protocol/calls.js';
 import type { Message, Model, ModelChunk, ModelRequest } from '../protocol/model.js';

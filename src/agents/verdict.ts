@@ -1,4 +1,4 @@
-import { toJson } from '../json/values.js';
+import { toJson } from '../core/json/values.js';
 import type { Model } from '../protocol/model.js';
 import type { Guard } from '../protocol/tool.js';
 import { replyText } from './converse.js';

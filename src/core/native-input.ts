@@ -1,8 +1,8 @@
 import { Char } from '../common/chars.js';
-import { parseJson } from '../json/values.js';
+import { parseJson } from './json/values.js';
 import type { OpenAction } from './sink.js';
 import type { Field } from './text/field.js';
-import { Nesting } from '../json/nesting.js';
+import { Nesting } from './json/nesting.js';
 
 /** After a call's arguments have closed, only these can follow without casting doubt on them. */
 const SURPLUS = /^[\s}\]]*$/;

@@ -3,7 +3,7 @@ import { dirname, resolve } from 'node:path';
 import type { Memory, Reflection } from '../agents/reflexion/memory.js';
 import { checkKeys } from '../common/checks.js';
 import { invalid } from '../common/errors.js';
-import { parseJson } from '../json/values.js';
+import { parseJson } from '../core/json/values.js';
 import { LINE_FEED, visitLinesFromEnd } from './lines-from-end.js';
 
 const MAX_RECORD_BYTES = 16 * 2 ** 20;

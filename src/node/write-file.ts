@@ -3,7 +3,7 @@ import { lstat, mkdir, rename, rm, writeFile } from 'node:fs/promises';
 import { join, resolve, win32 } from 'node:path';
 import { checkKeys } from '../common/checks.js';
 import { invalidInput } from '../common/errors.js';
-import { parseJson } from '../json/values.js';
+import { parseJson } from '../core/json/values.js';
 import type { DefinedTool } from '../protocol/tool.js';
 import { defineTool } from '../tools/define-tool.js';
 

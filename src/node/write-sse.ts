@@ -5,7 +5,7 @@ import type { ReadableStream } from 'node:stream/web';
 import type { Observable } from 'rxjs';
 import { invalid } from '../common/errors.js';
 import type { RunEvent } from '../protocol/run.js';
-import { type SSEOptions, toSSEResponse } from '../wire/to-sse-response.js';
+import { type SSEOptions, toSSEResponse } from '../stream/wire/to-sse-response.js';
 
 /** Sends a web `Response` through a Node or Express one. It resolves when the body ends or the client leaves. */
 export async function writeResponse(

@@ -1,4 +1,4 @@
-import { isRecord } from '../json/values.js';
+import { isRecord } from '../core/json/values.js';
 import type { Decisions, PendingAction } from './run.js';
 
 /** Any pending call can be refused. Otherwise the client's own needs a result, and any other an approval. */

@@ -1,7 +1,7 @@
 import { hasCode } from '../common/errors.js';
 import type { Decisions } from '../protocol/run.js';
-import { CHAT_FORMATS } from '../wire/chat-formats.js';
-import type { Post, PostedTool } from '../wire/post.js';
+import { CHAT_FORMATS } from '../stream/wire/chat-formats.js';
+import type { Post, PostedTool } from '../stream/wire/post.js';
 import { chatOf, digest } from './digest.js';
 import type { Chat } from './history.js';
 import { readJsonBody, Refusal } from './http.js';

@@ -1,7 +1,7 @@
 import { hasCode, invalid } from '../common/errors.js';
-import { CHAT_FORMATS } from '../wire/chat-formats.js';
-import { eventStreamResponse } from '../wire/event-stream.js';
-import { errorFrames, reportError } from '../wire/frames.js';
+import { CHAT_FORMATS } from '../stream/wire/chat-formats.js';
+import { eventStreamResponse } from '../stream/wire/event-stream.js';
+import { errorFrames, reportError } from '../stream/wire/frames.js';
 import { admit, Mismatch, openPause, openRecord } from './admit.js';
 import { chatOf } from './digest.js';
 import { readEventId } from './event-id.js';

@@ -1,5 +1,5 @@
-import type { FrameSource } from '../wire/event-stream.js';
-import { errorFrames } from '../wire/frames.js';
+import type { FrameSource } from '../stream/wire/event-stream.js';
+import { errorFrames } from '../stream/wire/frames.js';
 import { idLine } from './event-id.js';
 import type { Feed, Reader } from './feed.js';
 import type { Settings } from './options.js';

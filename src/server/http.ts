@@ -1,5 +1,5 @@
-import { DepthLimit } from '../json/depth.js';
-import { isRecord, parseJson } from '../json/values.js';
+import { DepthLimit } from '../core/json/depth.js';
+import { isRecord, parseJson } from '../core/json/values.js';
 
 /** It leaves room for a message around the deepest value that a client is sent. */
 const MAX_BODY_DEPTH = 256;

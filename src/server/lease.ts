@@ -1,6 +1,6 @@
 import { onAbort } from '../common/callbacks.js';
 import { hasCode, StepstreamError } from '../common/errors.js';
-import { reportError } from '../wire/frames.js';
+import { reportError } from '../stream/wire/frames.js';
 import { digest } from './digest.js';
 import { newRunId } from './event-id.js';
 import type { Feed } from './feed.js';

@@ -1,7 +1,7 @@
-import { isRecord, parseJson } from '../json/values.js';
+import { isRecord, parseJson } from '../core/json/values.js';
 import type { Usage } from '../protocol/model.js';
 import type { PendingAction, Snapshot } from '../protocol/run.js';
-import type { PostedTool } from '../wire/post.js';
+import type { PostedTool } from '../stream/wire/post.js';
 import { Unreadable } from './record/entries.js';
 import type { StoredPause } from './store.js';
 

@@ -1,4 +1,4 @@
-import { type JsonSchema, mapSchema, toDraft2020 } from '../json/schema.js';
+import { type JsonSchema, mapSchema, toDraft2020 } from '../core/json/schema.js';
 import type { FunctionTool } from '../protocol/model.js';
 import type { DefinedTool, Tools } from '../protocol/tool.js';
 import { toolTable } from './tool-table.js';

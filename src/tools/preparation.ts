@@ -1,4 +1,4 @@
-import { isRecord } from '../json/values.js';
+import { isRecord } from '../core/json/values.js';
 import type { PrepareCall } from '../protocol/tool.js';
 import { PartialJson } from './arguments/partial-json.js';
 import type { ReadyTool } from './tool-table.js';

@@ -1,4 +1,4 @@
-import { isRecord, toJson } from '../json/values.js';
+import { isRecord, toJson } from '../core/json/values.js';
 import type { FilePart, ImagePart } from '../protocol/model.js';
 
 export type ResultPart = { type: 'text'; text: string } | ImagePart | FilePart;

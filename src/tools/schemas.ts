@@ -1,6 +1,6 @@
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from '@standard-schema/spec';
 import { invalid, toError } from '../common/errors.js';
-import type { JsonSchema } from '../json/schema.js';
+import type { JsonSchema } from '../core/json/schema.js';
 import type { DefinedTool } from '../protocol/tool.js';
 
 export function checkSchema(schema: unknown, subject: string): void {

@@ -1,6 +1,6 @@
 import { invalid } from '../common/errors.js';
-import type { JsonSchema } from '../json/schema.js';
-import { isRecord } from '../json/values.js';
+import type { JsonSchema } from '../core/json/schema.js';
+import { isRecord } from '../core/json/values.js';
 import type { DefinedTool, Tool, Tools } from '../protocol/tool.js';
 import type { Arguments } from './arguments/arguments.js';
 import { readText } from './arguments/read.js';

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { fileURLToPath } from 'node:url';
 
-const MAIN = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
+const MAIN = fileURLToPath(new URL('../../dist/node/cli/main.js', import.meta.url));
 
 /** Starts the built command with no environment but `env`, so that no real key or provider reaches it. */
 export function start(args, env = {}) {

@@ -1,4 +1,4 @@
-import { toJson } from '../../json/values.js';
+import { toJson } from '../../core/json/values.js';
 import { fromSdkSchema } from '../sdk-schema.js';
 import type { Framework } from './framework.js';
 import { isAsyncIterable, ReadAhead } from './read-ahead.js';

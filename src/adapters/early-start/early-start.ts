@@ -1,6 +1,6 @@
 import { checkKeys } from '../../common/checks.js';
 import { invalid } from '../../common/errors.js';
-import { isRecord, mapValues } from '../../json/values.js';
+import { isRecord, mapValues } from '../../core/json/values.js';
 import { aiSdk } from './ai-sdk.js';
 import { EarlyCall, type Entry } from './early-call.js';
 import type { Framework } from './framework.js';

@@ -1,4 +1,4 @@
-import { parseJson } from '../../json/values.js';
+import { parseJson } from '../../core/json/values.js';
 
 /** The tools that a request offers the model. Its body is parsed only if that is asked. */
 export class Offer {

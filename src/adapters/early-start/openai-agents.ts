@@ -1,4 +1,4 @@
-import { parseJson } from '../../json/values.js';
+import { parseJson } from '../../core/json/values.js';
 import { type Framework, sharedStorage } from './framework.js';
 
 interface FunctionTool {

@@ -1,5 +1,5 @@
-import { canonicalJson } from '../../json/canonical.js';
-import { isRecord } from '../../json/values.js';
+import { canonicalJson } from '../../core/json/canonical.js';
+import { isRecord } from '../../core/json/values.js';
 
 /** Whether its JSON tells all of it. A schema's transform can make an object whose fields are hidden. */
 function isData(value: unknown): boolean {

@@ -1,8 +1,8 @@
 import { Char } from '../../common/chars.js';
-import { Nesting } from '../../json/nesting.js';
+import { Nesting } from '../../core/json/nesting.js';
 import type { ModelChunk, ToolCallChunk } from '../../protocol/model.js';
-import { BodyDecoder } from '../../providers/body-decoder.js';
-import { utf8Decoder } from '../../providers/framing/utf8.js';
+import { BodyDecoder } from '../../stream/providers/body-decoder.js';
+import { utf8Decoder } from '../../stream/providers/framing/utf8.js';
 import { skipProse } from './skip-prose.js';
 
 export interface WrittenCall {

@@ -1,4 +1,4 @@
-import { malformed } from '../../providers/errors.js';
+import { malformed } from '../../stream/providers/errors.js';
 
 export interface McpTool {
   name: string;

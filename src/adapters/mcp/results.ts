@@ -1,6 +1,6 @@
-import { canonicalJson } from '../../json/canonical.js';
-import { parseJson } from '../../json/values.js';
-import { PDF, TEXT_TYPES } from '../../providers/client/attachments.js';
+import { canonicalJson } from '../../core/json/canonical.js';
+import { parseJson } from '../../core/json/values.js';
+import { PDF, TEXT_TYPES } from '../../stream/providers/client/attachments.js';
 import { describeParts, partsOfResult, type ResultPart } from '../../tools/results.js';
 import { attachmentOf, dataUrl, mention, resultOf } from '../result-parts.js';
 

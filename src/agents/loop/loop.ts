@@ -1,5 +1,5 @@
 import { onAbort } from '../../common/callbacks.js';
-import { copyOf } from '../../json/values.js';
+import { copyOf } from '../../core/json/values.js';
 import type { Model, ToolChoice } from '../../protocol/model.js';
 import type { RunEvent } from '../../protocol/run.js';
 import type { StepEvent } from '../../protocol/step.js';

@@ -1,6 +1,6 @@
 import { rejection, StepstreamError } from '../../common/errors.js';
 import { fingerprint } from '../../common/hash.js';
-import { canonicalInput } from '../../json/canonical.js';
+import { canonicalInput } from '../../core/json/canonical.js';
 import type { ErrorKind, Outcome } from '../../protocol/run.js';
 import type { Call } from '../../tools/call.js';
 import type { Failed } from '../../tools/run-call.js';

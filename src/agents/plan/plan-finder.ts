@@ -1,5 +1,5 @@
 import { Char } from '../../common/chars.js';
-import { Nesting } from '../../json/nesting.js';
+import { Nesting } from '../../core/json/nesting.js';
 import { PartialJson } from '../../tools/arguments/partial-json.js';
 
 const MAX_STEPS = 100;

@@ -1,5 +1,5 @@
 import { onAbort } from '../../common/callbacks.js';
-import { canonicalInput } from '../../json/canonical.js';
+import { canonicalInput } from '../../core/json/canonical.js';
 import type { GuessEnd, ToolEvent } from '../../protocol/run.js';
 import type { Call } from '../../tools/call.js';
 import { admit, type CallEnding, type CallHost, execute, type HeadStart } from '../../tools/run-call.js';

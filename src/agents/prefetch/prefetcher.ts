@@ -1,6 +1,6 @@
 import { callSafely } from '../../common/callbacks.js';
 import { invalid, toError } from '../../common/errors.js';
-import { copyOf, toJson } from '../../json/values.js';
+import { copyOf, toJson } from '../../core/json/values.js';
 import { innermost } from '../../protocol/calls.js';
 import type { RunEvent } from '../../protocol/run.js';
 import type { Call } from '../../tools/call.js';

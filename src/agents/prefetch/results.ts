@@ -1,4 +1,4 @@
-import { isRecord, parseJson } from '../../json/values.js';
+import { isRecord, parseJson } from '../../core/json/values.js';
 import { PartialJson } from '../../tools/arguments/partial-json.js';
 import { MAX_VALUE_LENGTH, shapeOf, single, type Source, stemsOf, textOf } from './source.js';
 

@@ -1,4 +1,4 @@
-import { parseJson } from '../../json/values.js';
+import { parseJson } from '../../core/json/values.js';
 import type { Scene } from './scene.js';
 import { type Source, textOf } from './source.js';
 

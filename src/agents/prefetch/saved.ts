@@ -1,7 +1,7 @@
 import { invalid } from '../../common/errors.js';
 import { fingerprint } from '../../common/hash.js';
-import { canonicalJson } from '../../json/canonical.js';
-import { copyOf, isRecord, parseJson } from '../../json/values.js';
+import { canonicalJson } from '../../core/json/canonical.js';
+import { copyOf, isRecord, parseJson } from '../../core/json/values.js';
 import type { Learned } from './learner.js';
 
 const FORMAT = 'stepstream-habits';

@@ -1,4 +1,4 @@
-import { isRecord, parseJson } from '../../json/values.js';
+import { isRecord, parseJson } from '../../core/json/values.js';
 import { toFunctionTool } from '../../tools/function-tools.js';
 import type { ReadyTool, ToolTable } from '../../tools/tool-table.js';
 import { type Guess, isGuessable, type WrittenCall } from './forecast.js';

@@ -1,7 +1,7 @@
 import { invalid } from '../../common/errors.js';
 import { fingerprint } from '../../common/hash.js';
-import { canonicalJson } from '../../json/canonical.js';
-import { isRecord, toJson } from '../../json/values.js';
+import { canonicalJson } from '../../core/json/canonical.js';
+import { isRecord, toJson } from '../../core/json/values.js';
 import type { Snapshot } from '../../protocol/run.js';
 import { pendingOf, type RunRecord } from '../record.js';
 import { fromVersion1 } from './version-1.js';

@@ -1,5 +1,5 @@
 import { invalid } from '../../common/errors.js';
-import { isRecord } from '../../json/values.js';
+import { isRecord } from '../../core/json/values.js';
 import { upgradeMessage } from '../../protocol/messages.js';
 import type { ImagePart, Message, NativeCall } from '../../protocol/model.js';
 import type { ErrorKind, PendingAction, RunState } from '../../protocol/run.js';

@@ -1,7 +1,7 @@
 import { Char, isSpace } from '../../common/chars.js';
 import type { OpenAction } from '../sink.js';
 import type { Field } from '../text/field.js';
-import { closerOf } from '../../json/nesting.js';
+import { closerOf } from '../json/nesting.js';
 import type { Intent } from './intent.js';
 import type { Closure, Reader } from './reader.js';
 import { Zone } from './zones.js';

@@ -1,6 +1,6 @@
 import { Char, isQuote, isSpace } from '../../common/chars.js';
 import type { Field } from '../text/field.js';
-import { Nesting } from '../../json/nesting.js';
+import { Nesting } from '../json/nesting.js';
 import type { Closure, Reader } from './reader.js';
 import { Zone } from './zones.js';
 

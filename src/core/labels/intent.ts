@@ -1,6 +1,6 @@
-import { decodeString, hasLooseBackslash } from '../../json/backslashes.js';
+import { decodeString, hasLooseBackslash } from '../json/backslashes.js';
 import { Char } from '../../common/chars.js';
-import { parseJson } from '../../json/values.js';
+import { parseJson } from '../json/values.js';
 import type { OpenAction, Sink } from '../sink.js';
 import { Field } from '../text/field.js';
 

@@ -1,9 +1,9 @@
-import { decodeString } from '../../json/backslashes.js';
-import { ARGUMENT_KEYS, NAME_KEYS } from '../../json/call-keys.js';
+import { decodeString } from '../json/backslashes.js';
+import { ARGUMENT_KEYS, NAME_KEYS } from '../json/call-keys.js';
 import { Char, isQuote } from '../../common/chars.js';
 import { Field } from '../text/field.js';
 import { JsonString } from '../text/json-string.js';
-import { Nesting } from '../../json/nesting.js';
+import { Nesting } from '../json/nesting.js';
 import type { Intent } from './intent.js';
 import type { Closure, Reader } from './reader.js';
 import { Zone } from './zones.js';

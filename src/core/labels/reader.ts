@@ -1,5 +1,5 @@
 import type { Char } from '../../common/chars.js';
-import type { Nesting } from '../../json/nesting.js';
+import type { Nesting } from '../json/nesting.js';
 import type { Field } from '../text/field.js';
 import type { Zone } from './zones.js';
 

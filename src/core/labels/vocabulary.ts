@@ -1,6 +1,6 @@
 import { checkKeys } from '../../common/checks.js';
 import { invalid } from '../../common/errors.js';
-import { isRecord } from '../../json/values.js';
+import { isRecord } from '../json/values.js';
 import type { Labels, ParseOptions } from '../../protocol/step.js';
 import type { StateTable } from '../text/state-table.js';
 

@@ -1,7 +1,7 @@
-import { decodeEscape, decodeLoosely, decodeString, hasLooseBackslash } from '../../json/backslashes.js';
+import { decodeEscape, decodeLoosely, decodeString, hasLooseBackslash } from '../json/backslashes.js';
 import { Char } from '../../common/chars.js';
 import { TextBuffer } from '../../common/text-buffer.js';
-import { BEFORE_QUOTATION } from '../../json/nesting.js';
+import { BEFORE_QUOTATION } from '../json/nesting.js';
 import type { Field } from './field.js';
 
 /** What may follow a string's closing quote: a brace, or a comma and then a key or a brace. */

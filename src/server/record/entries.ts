@@ -1,6 +1,6 @@
-import { isRecord, parseJson } from '../../json/values.js';
+import { isRecord, parseJson } from '../../core/json/values.js';
 import type { Message } from '../../protocol/model.js';
-import type { ChatTurn, Piece } from '../../wire/pieces.js';
+import type { ChatTurn, Piece } from '../../stream/wire/pieces.js';
 
 // What a history holds. This is stored data: a change to it, to a message or to a piece needs a new version.
 const VERSION = 1;

@@ -1,5 +1,5 @@
 import { TextBuffer } from '../../common/text-buffer.js';
-import type { Piece } from '../../wire/pieces.js';
+import type { Piece } from '../../stream/wire/pieces.js';
 
 interface Delta {
   type: string;

@@ -3,7 +3,7 @@ import type { AgentOptions, Checkpoint } from '../../agents/options.js';
 import { readSnapshot } from '../../agents/stored/snapshot.js';
 import type { Message } from '../../protocol/model.js';
 import type { RunEnd } from '../../protocol/run.js';
-import type { Piece } from '../../wire/pieces.js';
+import type { Piece } from '../../stream/wire/pieces.js';
 import type { Ending, StepEntry } from './entries.js';
 import type { Turn } from './turns.js';
 

@@ -1,7 +1,7 @@
 import type { Outcome, RunEnd, RunStart } from '../../protocol/run.js';
 import { ZERO_USAGE } from '../../protocol/usage.js';
-import { audienceView, type Topic } from '../../wire/audience.js';
-import type { ChatTurn, Piece } from '../../wire/pieces.js';
+import { audienceView, type Topic } from '../../stream/wire/audience.js';
+import type { ChatTurn, Piece } from '../../stream/wire/pieces.js';
 import type { Turn } from './turns.js';
 
 const LOST: Piece = {

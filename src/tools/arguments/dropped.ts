@@ -1,5 +1,5 @@
-import { type JsonSchema, propertiesOf, variantsOf } from '../../json/schema.js';
-import { isRecord } from '../../json/values.js';
+import { type JsonSchema, propertiesOf, variantsOf } from '../../core/json/schema.js';
+import { isRecord } from '../../core/json/values.js';
 
 /** A value that says nothing, as models write for a tool with no arguments. */
 export function isBlank(value: unknown): boolean {

@@ -1,7 +1,7 @@
 import { invalidInput } from '../../common/errors.js';
-import { parseExact, WrittenNumber } from '../../json/exact.js';
-import { type JsonSchema, jsonTypeOf, propertiesOf, typesOf, variantsOf } from '../../json/schema.js';
-import { isRecord } from '../../json/values.js';
+import { parseExact, WrittenNumber } from '../../core/json/exact.js';
+import { type JsonSchema, jsonTypeOf, propertiesOf, typesOf, variantsOf } from '../../core/json/schema.js';
+import { isRecord } from '../../core/json/values.js';
 
 const MAX_DEPTH = 256;
 

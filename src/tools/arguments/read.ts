@@ -1,9 +1,9 @@
 import { Char } from '../../common/chars.js';
 import { invalidInput } from '../../common/errors.js';
-import { parseExact, repeatsKey, stringifyExact, WrittenNumber } from '../../json/exact.js';
-import { isRecord, parseJson } from '../../json/values.js';
-import { Nesting } from '../../json/nesting.js';
-import { repairJson } from '../../json/repair.js';
+import { parseExact, repeatsKey, stringifyExact, WrittenNumber } from '../../core/json/exact.js';
+import { isRecord, parseJson } from '../../core/json/values.js';
+import { Nesting } from '../../core/json/nesting.js';
+import { repairJson } from '../../core/json/repair.js';
 import { type Arguments, unclosedInput } from './arguments.js';
 
 /** `{` and then a quoted key, a bare key or `}`; or `[` and then a string or an object. */

@@ -1,8 +1,8 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec';
 import { invalidInput, toError } from '../../common/errors.js';
-import { WrittenNumber } from '../../json/exact.js';
-import { type JsonSchema, propertiesOf, toDraft2020, typesOf, variantsOf } from '../../json/schema.js';
-import { isRecord, parseJson, toJson } from '../../json/values.js';
+import { WrittenNumber } from '../../core/json/exact.js';
+import { type JsonSchema, propertiesOf, toDraft2020, typesOf, variantsOf } from '../../core/json/schema.js';
+import { isRecord, parseJson, toJson } from '../../core/json/values.js';
 import { looksStructured, readJson, readKeywords, readSoleKeyword, soleValue, unquote } from './read.js';
 import { findDropped, isBlank } from './dropped.js';
 import { Fitter } from './fit.js';

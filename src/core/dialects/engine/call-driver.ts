@@ -1,0 +1,68 @@
+import type { Field } from '../../text/field.js';
+import type { Calls } from './calls.js';
+import { type Flow, MALFORMED, type Reading, type Want } from './wants.js';
+
+const MAX_TOKEN_LENGTH = 64;
+
+/** Runs a dialect's reader over text that comes in pieces, so that the dialect never sees a chunk. */
+export class CallDriver {
+  isMalformed = false;
+  readonly #reading: Reading;
+  readonly #calls: Calls;
+  #want: Want | undefined;
+  /** The look-ahead that the want could not yet decide on. */
+  #undecided = '';
+  /** The short way for a token, and the field at its end. */
+  #flow: Flow | undefined;
+  #input: Field | undefined;
+
+  constructor(reading: Reading, calls: Calls) {
+    this.#reading = reading;
+    this.#calls = calls;
+    this.#resume();
+  }
+
+  /** True if the chunk has gone straight to the call's input. Otherwise it must be pushed. */
+  stream(chunk: string): boolean {
+    const json = chunk.length > MAX_TOKEN_LENGTH ? undefined : this.#flow?.skim(chunk);
+    if (json === undefined) return false;
+    if (json.length !== 0) this.#input!.pass(json);
+    return true;
+  }
+
+  /** The text after the call, once that has ended. */
+  push(chunk: string, offset: number, isEnd: boolean): string | undefined {
+    const text = this.#undecided + chunk;
+    const end = this.read(text, 0, offset - this.#undecided.length, isEnd);
+    return end === undefined ? undefined : text.slice(end);
+  }
+
+  /** The position after the call, once that has ended. `offset` is the text's own. */
+  read(text: string, from: number, offset: number, isEnd = false): number | undefined {
+    let at = from;
+    while (this.#want) {
+      at = this.#want.read(text, at, isEnd);
+      if (!this.#want.isDone) {
+        this.#undecided = at < text.length ? text.slice(at) : '';
+        this.#calls.flush();
+        this.#input = this.#calls.input;
+        this.#flow = at === text.length && this.#input ? this.#want.flow : undefined;
+        return undefined;
+      }
+      this.#calls.position = offset + at;
+      this.#resume();
+    }
+    return at;
+  }
+
+  #resume(): void {
+    try {
+      this.#want = this.#reading.next().value ?? undefined;
+    } catch (error) {
+      if (error !== MALFORMED) throw error;
+      this.#want = undefined;
+      this.isMalformed = true;
+      this.#calls.giveUp();
+    }
+  }
+}

@@ -1,0 +1,112 @@
+import { isHighSurrogate } from '../../../common/chars.js';
+import type { OpenAction, Sink } from '../../sink.js';
+import { Field } from '../../text/field.js';
+import type { FunctionTool } from '../../../protocol/model.js';
+import type { Fault } from '../../problems.js';
+import { CallList, type Setting } from './call-list.js';
+import { MALFORMED, type Writer } from './wants.js';
+
+const MAX_UNSENT = 4096;
+/** A reply that has lost this many calls is running wild, and the rest of it is not read. */
+export const MAX_LOST_CALLS = 256;
+
+/** What a dialect can do with what it has read. As a `Writer`, it takes the JSON of the open call's input. */
+export class Calls implements Writer {
+  readonly isInput = true;
+  readonly tools: readonly FunctionTool[];
+  /** The calls that the step did not take: malformed ones, and those past its limit. */
+  lost = 0;
+  /** The latest opener has led to a call. */
+  hasCalled = false;
+  /** What follows is the model's reasoning, up to this marker. */
+  reasoningUntil: RegExp | undefined;
+  /** How far the whole text has been read. */
+  position = 0;
+  /** How the calls of the latest opener are written. */
+  setting: Setting = { form: '', isSuspect: false };
+  readonly whole: CallList;
+  readonly #sink: Sink;
+  readonly #prose: Field;
+  readonly #unready: [name: string, action: OpenAction][] = [];
+  #action: OpenAction | undefined;
+  #input = new Field();
+  #unsent = '';
+
+  constructor(sink: Sink, prose: Field, tools: readonly FunctionTool[]) {
+    this.#sink = sink;
+    this.#prose = prose;
+    this.tools = tools;
+    this.whole = new CallList(prose);
+  }
+
+  /** The open call's input so far. */
+  get text(): string {
+    return this.#input.text + this.#unsent;
+  }
+
+  /** A further call under the same opener began this many characters ago, and its problems are to point there. */
+  begin(length = 0): void {
+    if (this.hasCalled) this.#sink.offset = this.position - length;
+    this.whole.seal();
+  }
+
+  open(name: string): void {
+    if (!name || this.lost > MAX_LOST_CALLS) throw MALFORMED;
+    this.hasCalled = true;
+    this.flush();
+    this.#prose.close();
+    const action = (this.#action = this.#sink.openAction(name));
+    if (action) this.#unready.push([name, action]);
+    else this.lost++;
+    this.#input = action?.openInput() ?? new Field(true);
+  }
+
+  /** Replaces the open call's input. If what has streamed is not its start, the action begins again. */
+  rewrite(json: string): void {
+    const { text } = this;
+    if (json.startsWith(text)) return this.write(json.slice(text.length));
+    this.flush();
+    this.#unsent = '';
+    if (this.#action) this.#unready.at(-1)![1] = this.#action = this.#action.restart();
+    this.#input = this.#action?.openInput() ?? new Field(true);
+    this.write(json);
+  }
+
+  write(json: string): void {
+    if ((this.#unsent += json).length > MAX_UNSENT) this.flush();
+  }
+
+  /** The open call's input, if nothing waits to be written to it. */
+  get input(): Field | undefined {
+    return this.#unsent.length ? undefined : this.#input;
+  }
+
+  flush(): void {
+    const unsent = this.#unsent;
+    if (!unsent) return;
+    const end = unsent.length - (isHighSurrogate(unsent.charCodeAt(unsent.length - 1)) ? 1 : 0);
+    this.#unsent = unsent.slice(end);
+    if (end) this.#input.pass(unsent.slice(0, end));
+  }
+
+  /** Every call that has been opened is complete. */
+  ready(): void {
+    this.flush();
+    for (const [name, action] of this.#unready.splice(0)) this.whole.add(name, action, this.setting);
+  }
+
+  giveUp(fault: Fault = 'malformed_call'): void {
+    this.flush();
+    this.#unsent = '';
+    this.lost++;
+    this.#prose.close();
+    this.#sink.report(fault);
+    this.whole.seal();
+    for (const [, action] of this.#unready.splice(0)) action.withdraw(fault);
+  }
+
+  /** Text that has turned out to be no part of a call. */
+  prose(text: string): void {
+    this.#prose.write(text);
+  }
+}

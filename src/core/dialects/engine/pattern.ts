@@ -1,0 +1,76 @@
+import { Look } from '../../text/look-ahead.js';
+
+/** Every `*` and `+` of a marker repeats at most this often, which bounds all look-ahead. */
+const MAX_REPEAT = 64;
+/** One piece of a regular expression's source: a group's opening, a quantifier, or what matches one character. */
+const PIECE = /\((?:\?[:=])?|[)|?*+]|\{\d+(?:,\d+)?\}|(\[(?:\\.|[^\]])*\]|\\u[\da-f]{4}|\\.|[^])/gi;
+
+/**
+ * A marker, written as a regular expression, that can also tell when text is only the start of it.
+ * It may have groups and `(?=…)`. Its alternatives are tried in order.
+ */
+export class Pattern {
+  readonly source: string;
+  readonly #whole: RegExp;
+  /** Each character of it may be the end of the text instead. */
+  readonly #start: RegExp;
+  /** By character: 1 if a match can begin with it, 2 if not, and 0 until that is asked. */
+  readonly #firsts = new Uint8Array(0x10000);
+
+  constructor(source: string) {
+    this.source = source;
+    const rewrite = (atom: (source: string) => string): string =>
+      source.replace(PIECE, (piece, character?: string) => {
+        if (character) return atom(character);
+        return piece === '*' || piece === '+' ? `{${Number(piece === '+')},${MAX_REPEAT}}` : piece;
+      });
+    this.#whole = new RegExp(
+      rewrite((character) => character),
+      'y',
+    );
+    this.#start = new RegExp(
+      rewrite((character) => `(?:${character}|$)`),
+      'y',
+    );
+  }
+
+  #mayStart(code: number): boolean {
+    return (this.#firsts[code] ||= this.#attempt(String.fromCharCode(code), 0) === Look.No ? 2 : 1) === 1;
+  }
+
+  match(text: string, from: number): RegExpExecArray | Look {
+    if (from === text.length) return Look.More;
+    return this.#mayStart(text.charCodeAt(from)) ? this.#attempt(text, from) : Look.No;
+  }
+
+  #attempt(text: string, from: number): RegExpExecArray | Look {
+    this.#start.lastIndex = this.#whole.lastIndex = from;
+    if (!this.#start.test(text)) return Look.No;
+    const match = this.#whole.exec(text);
+    // If they end apart, an earlier alternative has run out of text, and may yet match.
+    return match && this.#whole.lastIndex === this.#start.lastIndex ? match : Look.More;
+  }
+}
+
+const BY_SOURCE = new Map<string, Pattern>();
+const MAX_PATTERNS = 512;
+
+/** A literal in a function is a new object each time, so its source is what finds it again. */
+export function patternOf({ source }: RegExp): Pattern {
+  let pattern = BY_SOURCE.get(source);
+  if (!pattern) {
+    if (BY_SOURCE.size === MAX_PATTERNS) BY_SOURCE.clear();
+    BY_SOURCE.set(source, (pattern = new Pattern(source)));
+  }
+  return pattern;
+}
+
+/** Matches any of these texts exactly. */
+export function oneOf(texts: readonly string[]): RegExp {
+  return new RegExp(texts.map((text) => text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&')).join('|'));
+}
+
+/** A regular expression made of others: regex`<tool_call>${NAME}`. */
+export function regex({ raw }: TemplateStringsArray, ...parts: RegExp[]): RegExp {
+  return new RegExp(String.raw({ raw }, ...parts.map(({ source }) => `(?:${source})`)));
+}

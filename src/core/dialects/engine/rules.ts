@@ -1,0 +1,111 @@
+import { END_TOKENS, REASONING_TAGS } from '../../text/tokens.js';
+import type { Family, Opener } from './family.js';
+import { oneOf, regex } from './pattern.js';
+import { fenceAt, isCited, isInCode, isQuoted, Spot } from './places.js';
+
+/** A marker, the places where it counts, and what it is there. */
+export type Rule = { marker: RegExp; counts: (place: number) => boolean } & (
+  | { kind: 'call'; opener: Opener; family: Family }
+  | { kind: 'reasoning'; closer: RegExp; isTentative?: boolean }
+  /** A tag that is only text here, and so makes text of its closer. */
+  | { kind: 'pairStart'; closer: string }
+  /** The closer of reasoning that was not seen to open. A special token is never text. */
+  | { kind: 'loneCloser'; isToken: boolean }
+  | { kind: 'noise' | 'turnEnd' | 'closer' | 'text' | 'strayMarker' | 'strayPart' | 'strayCloser' }
+);
+
+const spotOf = (place: number): Spot => place & Spot.Mask;
+export const anywhere = (): boolean => true;
+const atStart = (place: number): boolean => spotOf(place) === Spot.Start;
+const uncited = (place: number): boolean => !isCited(place);
+const unquoted = (place: number): boolean => !isCited(place) && !isQuoted(place);
+/** Models open reasoning in a fence that they forgot to close, but not in the middle of a sentence. */
+const unnamed = (place: number): boolean =>
+  spotOf(place) !== Spot.Spaced && (!isCited(place) || (isInCode(place) && spotOf(place) < Spot.InSpan));
+
+const TURN_END = oneOf([...END_TOKENS, '[e~[']);
+/** A special token with more of the reply close behind it is no word of a sentence. */
+const PASSED_TURN_END = regex`${oneOf(END_TOKENS.filter((token) => /[|｜]/.test(token)))}(?=[\w\n<])`;
+
+function callRule(family: Family, opener: Opener): Rule {
+  const limit = opener.isUnmarked || opener.needsBoundary ? Spot.Word : Spot.SpanStart;
+  const counts = opener.atStartOnly
+    ? atStart
+    : (place: number): boolean => spotOf(place) < limit && !(opener.opensFence && fenceAt(place));
+  return { kind: 'call', marker: opener.marker, counts, opener, family };
+}
+
+function reasoningRules({ reasoning, hasPlainReasoningTags: isTentative }: Family): Rule[] {
+  if (!reasoning) return [];
+  const [marker, closer] = reasoning;
+  const named: Rule = { kind: 'text', marker: regex`${marker}(?=[ .,;:)*])`, counts: anywhere };
+  return [
+    { kind: 'reasoning', marker, closer, counts: atStart },
+    ...(isTentative ? [named] : []),
+    { kind: 'reasoning', marker, closer, counts: unnamed, isTentative },
+  ];
+}
+
+/** The rules of each phase of a reply, in the order in which they are tried. `names` are those that an unmarked call may have. */
+export function rulesOf(
+  families: Family[],
+  names: RegExp | undefined,
+): Record<'prose' | 'junk' | 'reasoning', Rule[]> {
+  const each = (
+    field: 'noise' | 'markers' | 'parts' | 'closers',
+    kind: 'noise' | 'turnEnd' | 'closer' | `stray${'Marker' | 'Part' | 'Closer'}`,
+    counts: Rule['counts'],
+  ): Rule[] => families.flatMap(({ [field]: marker }) => (marker ? [{ kind, marker, counts }] : []));
+
+  const marked = families.flatMap((family) => family.openers.map((opener) => callRule(family, opener)));
+  const unmarked = families.flatMap((family) =>
+    (names && family.unmarked ? family.unmarked(names) : []).map((opener) => callRule(family, opener)),
+  );
+  const opensReasoning = [
+    ...families.flatMap(reasoningRules),
+    ...REASONING_TAGS.map(([open, close]): Rule => ({
+      kind: 'reasoning',
+      marker: oneOf([open]),
+      closer: oneOf([close]),
+      counts: atStart,
+    })),
+  ];
+  const turnEnd: Rule = { kind: 'turnEnd', marker: TURN_END, counts: anywhere };
+  const pairs = [...REASONING_TAGS, ['<s>', '</s>']].map(([open, closer]): Rule => ({
+    kind: 'pairStart',
+    marker: oneOf([open]),
+    closer,
+    counts: anywhere,
+  }));
+  const loneClosers = [
+    oneOf(REASONING_TAGS.map(([, close]) => close)),
+    ...families.flatMap(({ reasoning }) => reasoning?.[1] ?? []),
+  ].map((marker, index): Rule => ({ kind: 'loneCloser', marker, isToken: index > 0, counts: anywhere }));
+
+  return {
+    prose: [
+      ...marked,
+      ...unmarked,
+      ...opensReasoning,
+      ...each('noise', 'noise', uncited),
+      ...each('noise', 'turnEnd', anywhere),
+      { kind: 'noise', marker: PASSED_TURN_END, counts: unquoted },
+      turnEnd,
+      ...pairs,
+      ...loneClosers,
+      ...each('markers', 'strayMarker', unquoted),
+      ...each('closers', 'strayCloser', unquoted),
+      ...each('parts', 'strayPart', unquoted),
+    ],
+    junk: [
+      ...marked.filter((rule) => rule.kind === 'call' && !rule.opener.isInner),
+      ...each('closers', 'closer', anywhere),
+    ],
+    reasoning: [
+      ...marked,
+      ...unmarked,
+      ...opensReasoning.filter(({ counts }) => counts === atStart),
+      turnEnd,
+    ],
+  };
+}

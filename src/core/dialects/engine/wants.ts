@@ -1,0 +1,242 @@
+import { Char, isSpace } from '../../../common/chars.js';
+import { JsonTranslator, type Spelling } from '../../json/translator.js';
+import { Nesting } from '../../json/nesting.js';
+import { TextBuffer } from '../../../common/text-buffer.js';
+import { Look } from '../../text/look-ahead.js';
+import { type Pattern, patternOf } from './pattern.js';
+
+/** What a dialect waits for next. The engine feeds it text, and resumes the dialect once it is done. */
+export interface Want {
+  isDone: boolean;
+  /** What can take the next tokens in its place, while they are all text of a string in the call's input. */
+  readonly flow?: Flow | undefined;
+  /** Gives the position after what it used. The rest comes again, with more text or with `isEnd`. */
+  read(text: string, from: number, isEnd: boolean): number;
+}
+
+export interface Flow {
+  /** Takes a token and gives its JSON, or else does nothing, and leaves the token to be read. */
+  skim(token: string): string | undefined;
+}
+
+export type Reading<Result = void> = Generator<Want, Result, void>;
+
+/** Where text goes. */
+export interface Writer {
+  write(text: string): void;
+  /** Its text becomes the call's input. */
+  readonly isInput?: boolean;
+  readonly flow?: Flow | undefined;
+}
+
+/** Thrown by a dialect to give a call up. It is made once, since a stack would only cost time. */
+export const MALFORMED = new Error('The call is malformed');
+const MAX_HEADER_LENGTH = 512;
+
+class Marker implements Want {
+  isDone = false;
+  match: RegExpExecArray | undefined;
+  readonly #pattern: Pattern;
+  /** Takes the text before the marker. With none, the marker must come at once. */
+  readonly #writer: Writer | undefined;
+  readonly #skipsBlanks: boolean;
+
+  constructor(marker: RegExp, skipsBlanks: boolean, writer?: Writer) {
+    this.#pattern = patternOf(marker);
+    this.#skipsBlanks = skipsBlanks;
+    this.#writer = writer;
+  }
+
+  get flow(): Flow | undefined {
+    return this.#writer?.flow;
+  }
+
+  read(text: string, from: number, isEnd: boolean): number {
+    let at = from;
+    if (this.#skipsBlanks) while (at < text.length && isSpace(text.charCodeAt(at))) at++;
+    let match = this.#pattern.match(text, at);
+    if (this.#writer) {
+      while (match === Look.No) {
+        const tag = text.indexOf('<', at + 1);
+        match = this.#pattern.match(text, (at = tag < 0 ? text.length : tag));
+      }
+      if (at > from) this.#writer.write(text.slice(from, at));
+    }
+    this.isDone = match !== Look.More || isEnd;
+    if (typeof match !== 'number') return at + (this.match = match)[0].length;
+    if (!isEnd || !this.#writer) return at;
+    this.#writer.write(text.slice(at));
+    return text.length;
+  }
+}
+
+interface Attempt {
+  maxLength?: number;
+  /** Takes the text as it was written. */
+  source?: Writer;
+}
+
+class Value implements Want {
+  isDone = false;
+  readonly #translator: JsonTranslator;
+  readonly #writer: Writer;
+  readonly #isStrict: boolean;
+  readonly #source: Writer | undefined;
+  #room: number;
+
+  constructor(writer: Writer, spelling: Spelling, { maxLength = Infinity, source }: Attempt) {
+    this.#source = source;
+    this.#room = maxLength;
+    this.#translator = new JsonTranslator(spelling);
+    this.#writer = writer;
+    this.#isStrict = spelling.isStrict === true;
+  }
+
+  get flow(): Flow | undefined {
+    if (!this.#writer.isInput || !this.#translator.isInString) return undefined;
+    return this.#source ? this : this.#translator;
+  }
+
+  skim(token: string): string | undefined {
+    const json = this.#translator.skim(token);
+    if (json !== undefined) this.#source!.write(token);
+    return json;
+  }
+
+  read(text: string, from: number, isEnd: boolean): number {
+    const translator = this.#translator;
+    const end = translator.read(
+      text.length - from > this.#room ? text.slice(0, from + this.#room) : text,
+      from,
+    );
+    this.#room -= end - from;
+    this.#source?.write(text.slice(from, end));
+    this.#writer.write(this.#isStrict ? text.slice(from, end) : translator.take());
+    this.isDone = translator.isDone || translator.hasFailed || isEnd || this.#room === 0;
+    return end;
+  }
+
+  get isWhole(): boolean {
+    return this.#translator.isDone;
+  }
+}
+
+/** The rest of an object that is not JSON, up to its closing brace, which is found as a native call's is. */
+class RestOfObject implements Want {
+  isDone = false;
+  isWhole = false;
+  readonly source = new TextBuffer();
+  readonly #nesting = new Nesting(Char.OpenBrace);
+
+  constructor(start: string) {
+    this.source.append(start);
+    this.isDone = this.isWhole = this.#nesting.find(start, 1, start.length) >= 0;
+  }
+
+  read(text: string, from: number, isEnd: boolean): number {
+    let at = from;
+    while (!this.isDone && at < text.length) {
+      // Outside a string, a tag shows that the object was never closed.
+      if ((this.isDone = text[at] === '<' && !this.#nesting.isQuoted)) break;
+      const tag = text.indexOf('<', at + 1);
+      const to = tag < 0 ? text.length : tag;
+      const end = this.#nesting.find(text, at, to) + 1;
+      this.isDone = this.isWhole = end > 0;
+      at = end || to;
+    }
+    this.source.append(text.slice(from, at));
+    this.isDone ||= isEnd;
+    return at;
+  }
+}
+
+/** The whole of an object that began with `start`, as it was written. */
+export function* restOfObject(start: string): Reading<string> {
+  const want = new RestOfObject(start);
+  yield want;
+  if (!want.isWhole) throw MALFORMED;
+  return want.source.text;
+}
+
+class Run implements Want {
+  isDone = false;
+  readonly #characters: string;
+
+  constructor(characters: string) {
+    this.#characters = characters;
+  }
+
+  read(text: string, from: number, isEnd: boolean): number {
+    let at = from;
+    while (at < text.length && this.#characters.includes(text[at]!)) at++;
+    this.isDone = at < text.length || isEnd;
+    return at;
+  }
+}
+
+/** Drops any of these characters that come next. */
+export function* skip(characters: string): Reading {
+  yield new Run(characters);
+}
+
+/** The marker, if it is what comes next. */
+export function* directly(marker: RegExp): Reading<RegExpExecArray | undefined> {
+  const want = new Marker(marker, false);
+  yield want;
+  return want.match;
+}
+
+/** The marker, if it is what comes next after white space. */
+export function* optional(marker: RegExp): Reading<RegExpExecArray | undefined> {
+  const want = new Marker(marker, true);
+  yield want;
+  return want.match;
+}
+
+/** The marker, which must come next after white space. */
+export function* required(marker: RegExp): Reading<RegExpExecArray> {
+  const match = yield* optional(marker);
+  if (!match) throw MALFORMED;
+  return match;
+}
+
+/** Writes all the text up to a marker, which must begin with `<`. Gives the marker, if one comes. */
+export function* textUntil(marker: RegExp, writer: Writer): Reading<RegExpExecArray | undefined> {
+  const want = new Marker(marker, false, writer);
+  yield want;
+  return want.match;
+}
+
+/** A short text, such as a name, up to a marker that must come. It is trimmed. */
+export function* headerUntil(marker: RegExp): Reading<string> {
+  let header = '';
+  const write = (text: string): void => void (header += header.length > MAX_HEADER_LENGTH ? '' : text);
+  if (!(yield* textUntil(marker, { write })) || header.length > MAX_HEADER_LENGTH) throw MALFORMED;
+  // The marker was left out, and this one is a later call's.
+  if (header.includes('{')) throw MALFORMED;
+  return header.trim();
+}
+
+/** Writes one value as JSON, or as much of it as is sound. True if it is whole. */
+export function* attemptValue(writer: Writer, spelling: Spelling, attempt: Attempt = {}): Reading<boolean> {
+  const want = new Value(writer, spelling, attempt);
+  yield want;
+  return want.isWhole;
+}
+
+/** Writes one value, which must be whole, as JSON. */
+export function* value(writer: Writer, spelling: Spelling): Reading {
+  if (!(yield* attemptValue(writer, spelling))) throw MALFORMED;
+}
+
+/** Collects what is written. */
+export class Collector extends TextBuffer implements Writer {
+  write(text: string): void {
+    this.append(text);
+  }
+
+  rewrite(text: string): void {
+    this.take();
+    this.append(text);
+  }
+}

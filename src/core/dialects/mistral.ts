@@ -1,0 +1,30 @@
+import type { Dialect } from '../../protocol/step.js';
+import { dialectOf, type DialectOptions } from './engine/define.js';
+import { type Family, NAME } from './engine/family.js';
+import { readCallObjects, readNamedCall } from './engine/json-calls.js';
+import { regex } from './engine/pattern.js';
+import { PLAIN_JSON } from './json.js';
+
+// [TOOL_CALLS]f[ARGS]{"a": "x"}, or in older models [TOOL_CALLS][{"name": "f", "arguments": {"a": "x"}}]
+
+export const MISTRAL: Family = {
+  name: 'mistral',
+  openers: [
+    { marker: /\[TOOL_CALLS\]\s*(?=\[?\s*\{)/, read: (calls) => readCallObjects(calls) },
+    {
+      marker: regex`\[TOOL_CALLS\]\s*(${NAME})(?:\[CALL_ID\][\w-]*)?(?:\[ARGS\]|\s*(?=\{))`,
+      read: (calls, [, name]) => readNamedCall(calls, name!),
+    },
+  ],
+  markers: /\[TOOL_CALLS\]/,
+  parts: /\[(?:ARGS|CALL_ID)\]/,
+  closers: /\[\/TOOL_CALLS\]/,
+  reasoning: [/\[THINK\]/, /\[\/THINK\]/],
+  hasPlainReasoningTags: true,
+  writeCalls: (calls) => calls.map(({ name, json }) => `[TOOL_CALLS]${name}[ARGS]${json}`).join(''),
+};
+
+/** Mistral's models, old and new. */
+export function mistral(options?: DialectOptions): Dialect {
+  return dialectOf([MISTRAL, PLAIN_JSON], options);
+}

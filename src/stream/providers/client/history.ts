@@ -1,0 +1,200 @@
+import { fingerprint } from '../../../common/hash.js';
+import { isRecord, parseJson } from '../../../core/json/values.js';
+import { callsOf, withText } from '../../../protocol/messages.js';
+import type { Message, NativeCall, OpaquePart } from '../../../protocol/model.js';
+import { type Attachment, type AttachmentRules, fitAttachment } from './attachments.js';
+
+export interface Call extends NativeCall {
+  /** Unique in the conversation, and of the provider's form. */
+  wireId: string;
+  /** The arguments as an object, and as its JSON. Any others go back as its `input`, since servers refuse them. */
+  args: Record<string, unknown>;
+  json: string;
+}
+
+export type Piece =
+  | { type: 'text'; text: string }
+  | Attachment
+  | OpaquePart
+  | { type: 'call'; call: Call }
+  /** An item of a `content` that was a list, and so in the provider's own format. */
+  | { type: 'raw'; data: object };
+
+export interface Result {
+  call: Call;
+  pieces: Piece[];
+  isError: boolean;
+}
+
+/** What one side said, in order. An assistant's turn has a result for each of its calls, in their order. */
+export interface Turn {
+  role: string;
+  pieces: Piece[];
+  results: Result[];
+}
+
+export interface HistoryRules extends AttachmentRules {
+  /** The call ids that it takes. Nine letters and digits must be among them. */
+  ids: RegExp;
+  /** The system prompt stands apart from the conversation. */
+  hoistsSystem?: boolean;
+  opensWithUser?: boolean;
+}
+
+const NO_RESULT = 'The call has no result.';
+const OPENING = '(The conversation begins.)';
+
+export function textPiece(text: string): Piece {
+  return { type: 'text', text };
+}
+
+export function textOf(pieces: Piece[]): string {
+  return pieces.map((piece) => (piece.type === 'text' ? piece.text : '')).join('');
+}
+
+export function isPlain(pieces: Piece[]): boolean {
+  return pieces.every(({ type }) => type === 'text');
+}
+
+export function attachmentsIn(pieces: Piece[]): Attachment[] {
+  return pieces.filter((piece) => piece.type === 'attachment');
+}
+
+export function opaqueIn<Data>(pieces: Piece[]): Data[] {
+  return pieces.flatMap((piece) => (piece.type === 'opaque' ? (piece.data as Data) : []));
+}
+
+/** For the APIs that match a result to its call by order, and to which an id of ours means nothing. */
+export function providersId({ wireId, localId }: Call): string | undefined {
+  return localId ? undefined : wireId;
+}
+
+export function systemOf(turns: Turn[]): string | undefined {
+  return turns[0]?.role === 'system' ? textOf(turns[0].pieces) : undefined;
+}
+
+/** Gives each call an id that rests only on the calls before it, so that a growing conversation keeps its prefix. */
+class CallIds {
+  readonly #form: RegExp;
+  readonly #taken = new Set<string>();
+  readonly #uses = new Map<string, number>();
+
+  constructor(form: RegExp) {
+    this.#form = form;
+  }
+
+  next(id: string): string {
+    let uses = this.#uses.get(id) ?? 0;
+    let wireId = id;
+    while (this.#taken.has(wireId) || !this.#form.test(wireId))
+      wireId = fingerprint(`${id} ${++uses}`).replace('-', '').padStart(9, '0').slice(-9);
+    this.#uses.set(id, uses);
+    this.#taken.add(wireId);
+    return wireId;
+  }
+}
+
+function toCall(call: NativeCall, ids: CallIds): Call {
+  const value = parseJson(call.arguments || '{}');
+  const args = isRecord(value) ? value : { input: call.arguments };
+  // Half of a surrogate pair must not hide in an escape.
+  const isKept = args === value && call.arguments && !/\\ud[89a-f]/i.test(call.arguments);
+  return { ...call, wireId: ids.next(call.id ?? ''), args, json: isKept ? call.arguments : toWireJson(args) };
+}
+
+/** JSON with no half of a surrogate pair, which providers refuse. `JSON.stringify` escapes only such halves. */
+export function toWireJson(value: object): string {
+  const json = JSON.stringify(value);
+  if (!json.includes('\\ud')) return json;
+  return json.replace(/\\(?:\\|ud[89a-f]..)/g, (escape) => (escape === '\\\\' ? escape : '\uFFFD'));
+}
+
+/** All that a message holds, in order. Its `content` and its calls win over its `parts`. */
+function piecesOf(message: Message, calls: Call[], rules: HistoryRules, isNew: boolean): Piece[] {
+  const content: unknown = message.content ?? '';
+  const left = [...calls];
+  const take = (count: number): Piece[] => left.splice(0, count).map((call) => ({ type: 'call', call }));
+  if (Array.isArray(content))
+    return [...content.map((data: object) => ({ type: 'raw', data }) as const), ...take(left.length)];
+  const pieces = withText(message.parts ?? [], String(content)).flatMap((part): Piece[] => {
+    if (part.type === 'text') return part.text ? [textPiece(part.text)] : [];
+    if (part.type === 'opaque') return [part];
+    // Calls read from the text have no part, and may have come before this one.
+    if (part.type === 'call') return take(left.findIndex(({ id }) => id === part.id) + 1);
+    const mayAttach = message.role === 'user' || message.role === 'tool';
+    return [
+      fitAttachment(part, mayAttach ? rules : { ...rules, hasFormFor: () => false }, isNew && mayAttach),
+    ];
+  });
+  return [...pieces, ...take(left.length)];
+}
+
+/** Reasoning alone says nothing, unless the model is to go on from it. */
+function isEmpty(pieces: Piece[], isLast: boolean): boolean {
+  return pieces.every((piece) =>
+    piece.type === 'text' ? !piece.text.trim() : piece.type === 'opaque' && !isLast,
+  );
+}
+
+function addTurn(turns: Turn[], turn: Turn): void {
+  const last = turns.at(-1);
+  if (last?.role !== turn.role || last.results.length) return void turns.push(turn);
+  last.pieces.push(textPiece('\n\n'));
+  for (const piece of turn.pieces) last.pieces.push(piece);
+  last.results = turn.results;
+}
+
+/** Any list of messages as turns that the provider takes: none is empty, no role comes twice, and every call is answered. */
+export function toTurns(messages: Message[], rules: HistoryRules): Turn[] {
+  const ids = new CallIds(rules.ids);
+  const lastUser = messages.findLastIndex(({ role }) => role === 'user');
+  const lastReply = messages.findLastIndex(({ role }) => role === 'assistant');
+  const system: Turn[] = [];
+  const turns: Turn[] = [];
+  let unanswered: Result[] = [];
+
+  for (const [index, message] of messages.entries()) {
+    const { role, toolCall, isError = false } = message;
+    const calls = role === 'assistant' ? callsOf(message).map((call) => toCall(call, ids)) : [];
+    const isNew = index === lastUser || index > Math.max(lastUser, lastReply);
+    const pieces = piecesOf(message, calls, rules, isNew);
+    if (role === 'tool') {
+      const at = unanswered.findIndex(({ call }) => call.id === toolCall?.id);
+      if (at >= 0) Object.assign(unanswered.splice(at, 1)[0]!, { pieces, isError });
+      else {
+        const lead = textPiece(`The result of ${toolCall?.name ?? 'a tool'}:\n`);
+        addTurn(turns, { role: 'user', pieces: [lead, ...pieces], results: [] });
+      }
+    } else if (!isEmpty(pieces, index === messages.length - 1)) {
+      const results = calls.map((call) => ({ call, pieces: [textPiece(NO_RESULT)], isError: true }));
+      if (results.length) unanswered = [...results];
+      addTurn(role === 'system' && (rules.hoistsSystem || !turns.length) ? system : turns, {
+        role,
+        pieces,
+        results,
+      });
+    }
+  }
+  // An empty question still has to be asked.
+  if (messages.at(-1)?.role === 'user' && turns.at(-1)?.role !== 'user' && !turns.at(-1)?.results.length)
+    turns.push({ role: 'user', pieces: [textPiece('(Empty message.)')], results: [] });
+  if (rules.opensWithUser && turns[0]?.role === 'assistant')
+    turns.unshift({ role: 'user', pieces: [textPiece(OPENING)], results: [] });
+  return [...system, ...turns];
+}
+
+/** For the APIs in which results are a user's turn: what the user says next joins that turn. */
+export function withResultsAsUser<Part>(
+  turns: Turn[],
+  toParts: (pieces: Piece[]) => Part[],
+  toResults: (results: Result[]) => Part[],
+): { role: string; parts: Part[] }[] {
+  const sent: { role: string; parts: Part[] }[] = [];
+  for (const { role, pieces, results } of turns) {
+    const last = sent.at(-1);
+    if (last?.role === role) last.parts = last.parts.concat(toParts(pieces));
+    else if (role !== 'system') sent.push({ role, parts: toParts(pieces) });
+    if (results.length) sent.push({ role: 'user', parts: toResults(results) });
+  }
+  return sent;
+}

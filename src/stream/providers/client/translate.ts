@@ -1,0 +1,116 @@
+import { invalid } from '../../../common/errors.js';
+import { fingerprint } from '../../../common/hash.js';
+import { callsOf, upgradeMessage } from '../../../protocol/messages.js';
+import type {
+  FunctionTool,
+  Message,
+  MessagePart,
+  ModelChunk,
+  ModelRequest,
+  ToolChoice,
+} from '../../../protocol/model.js';
+import type { Api, Body, Target } from './api.js';
+import { toTurns, toWireJson } from './history.js';
+import { mergeBody } from './merge-body.js';
+import { objectSchema } from './schemas.js';
+
+const MAX_STEM_LENGTH = 48;
+const MAX_CACHE_KEY_LENGTH = 64;
+/** Providers refuse these in a request that has no tools. */
+const ABOUT_TOOLS = ['tool_choice', 'parallel_tool_calls', 'toolConfig'];
+
+/** Declares the tools of past calls, for a server that refuses such calls otherwise. */
+function standInsFor(messages: Message[]): FunctionTool[] {
+  const names = new Set(messages.flatMap(callsOf).map(({ name }) => name));
+  const parameters = { type: 'object', properties: {} };
+  return [...names].map((name) => ({
+    type: 'function',
+    function: { name, description: 'Not available.', parameters },
+  }));
+}
+
+/** Makes one request fit for one provider, and its reply fit for the caller again. */
+export class Translation {
+  readonly #api: Api;
+  readonly #host: string;
+  readonly #request: ModelRequest;
+  /** The real name behind each that had to be changed. */
+  readonly #realNames = new Map<string, string>();
+
+  constructor(api: Api, host: string, request: ModelRequest) {
+    this.#api = api;
+    this.#host = host;
+    this.#request = request;
+  }
+
+  body(target: Target): string {
+    const api = this.#api;
+    const { takes, extra } = target;
+    const { tools: offered = [], output, cache } = this.#request;
+    const messages = this.#request.messages.map((message) => this.#message(upgradeMessage(message)));
+    const stop = this.#request.stop?.filter((text) => takes.stop && text.trim()).slice(0, api.maxStops);
+    const standIns = offered.length || extra['tools'] || takes.callsWithoutTools ? [] : standInsFor(messages);
+    const tools = [...offered.map((tool) => this.#tool(tool)), ...standIns];
+    const key = takes.cache ? cache?.key : undefined;
+    const fitted = {
+      turns: toTurns(messages, api.history(target)),
+      stop: stop?.length ? stop : undefined,
+      tools: tools.length ? tools : undefined,
+      output,
+      cacheKey: key && key.length > MAX_CACHE_KEY_LENGTH ? fingerprint(key) : key,
+    };
+
+    const body = mergeBody(api.body(fitted, target), extra);
+    for (const field of ['stop', 'stream_options', 'include'] as const) if (!takes[field]) delete body[field];
+    const choice = standIns.length ? 'none' : this.#choice(extra);
+    if (body['tools']) Object.assign(body, api.toolUse(choice, body, target));
+    else for (const field of ABOUT_TOOLS) delete body[field];
+    return toWireJson(body);
+  }
+
+  chunk(chunk: ModelChunk): ModelChunk {
+    if (chunk.type === 'opaque' && this.#api.isShared) return { ...chunk, host: this.#host };
+    const name = chunk.type === 'toolCall' && chunk.name && this.#realNames.get(chunk.name);
+    return name ? { ...chunk, name } : chunk;
+  }
+
+  #choice(extra: Body): ToolChoice | undefined {
+    const { toolChoice: choice, messages } = this.#request;
+    // If every step had to call a tool, none could answer.
+    const hasCalled = messages.at(-1)?.role === 'tool';
+    if (choice === undefined) return hasCalled && this.#api.forcesCall(extra) ? 'auto' : undefined;
+    if (choice === 'auto' || choice === 'none' || choice === 'required') return choice;
+    if (typeof choice?.name === 'string') return this.#withLegalName({ name: choice.name });
+    throw invalid("toolChoice must be 'auto', 'none', 'required' or { name }");
+  }
+
+  #tool(tool: FunctionTool): FunctionTool {
+    const about = this.#withLegalName(tool.function);
+    return { ...tool, function: { ...about, parameters: objectSchema(about.parameters ?? {}) } };
+  }
+
+  #message(message: Message): Message {
+    const { toolCall, toolCalls, parts } = message;
+    const isForThis = (part: MessagePart): boolean =>
+      part.type !== 'opaque' ||
+      (part.provider === this.#api.provider && (part.host ?? this.#host) === this.#host);
+    return {
+      ...message,
+      toolCall: toolCall && this.#withLegalName(toolCall),
+      toolCalls: toolCalls?.map((call) => this.#withLegalName(call)),
+      parts: parts?.filter(isForThis),
+    };
+  }
+
+  /** The fingerprint keeps apart names that differ only in what had to go, and is the same in every request. */
+  #withLegalName<Named extends { name: string }>(named: Named): Named {
+    if (this.#api.names.test(named.name)) return named;
+    const stem = named.name
+      .replace(/\W+/g, '_')
+      .replace(/^[\d_]+|_+$/g, '')
+      .slice(0, MAX_STEM_LENGTH);
+    const name = `${stem || 'tool'}_${fingerprint(named.name).split('-')[0]}`;
+    this.#realNames.set(name, named.name);
+    return { ...named, name };
+  }
+}

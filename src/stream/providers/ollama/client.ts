@@ -1,0 +1,65 @@
+import type { FunctionTool } from '../../../protocol/model.js';
+import { type Api, bearer, type ClientOptions, type ModelClient } from '../client/api.js';
+import { createClient } from '../client/create-client.js';
+import { attachmentsIn, opaqueIn, type Piece, providersId, textOf, type Turn } from '../client/history.js';
+
+function toMessage(role: string, pieces: Piece[]): object {
+  const images = attachmentsIn(pieces).map(({ data }) => data);
+  return { role, content: textOf(pieces), images: images.length ? images : undefined };
+}
+
+function toMessages({ role, pieces, results }: Turn): object[] {
+  const calls = results.map(({ call }) => ({
+    id: providersId(call),
+    function: { name: call.name, arguments: call.args },
+  }));
+  const thinking = opaqueIn<{ thinking: string }>(pieces).map((kept) => kept.thinking);
+  return [
+    {
+      ...toMessage(role, pieces),
+      thinking: thinking.join('') || undefined,
+      tool_calls: calls.length ? calls : undefined,
+    },
+    ...results.map((result) => ({
+      ...toMessage('tool', result.pieces),
+      tool_name: result.call.name,
+      tool_call_id: providersId(result.call),
+    })),
+  ];
+}
+
+const API: Api = {
+  provider: 'ollama',
+  baseUrl: 'http://127.0.0.1:11434',
+  version: '/api',
+  path: () => '/chat',
+  headers: bearer,
+  maxStops: Infinity,
+  names: /^[\w.-]+$/,
+  history: ({ takes }) => ({
+    provider: 'ollama',
+    ids: /./,
+    images: /^image\/(jpeg|png|webp)$/,
+    hasFormFor: ({ isImage, data }) => isImage && takes.images && data !== undefined,
+  }),
+  body: ({ turns, stop, tools, output }, { model }) => ({
+    model,
+    messages: turns.flatMap(toMessages),
+    options: stop && { stop },
+    tools,
+    // A format binds every token, so with it the model could call no tool.
+    format: tools ? undefined : output,
+    stream: true,
+  }),
+  forcesCall: () => false,
+  // Ollama has no such field, so the choice can only narrow what is offered.
+  toolUse(choice, { tools }) {
+    if (typeof choice !== 'object') return choice === 'none' ? { tools: undefined } : {};
+    return { tools: (tools as FunctionTool[]).filter((tool) => tool.function.name === choice.name) };
+  },
+};
+
+/** Ollama's own chat API. */
+export function ollama(options: ClientOptions): ModelClient {
+  return createClient(API, options);
+}

@@ -1,0 +1,167 @@
+import { map } from 'rxjs';
+import type { ModelChunk } from '../../../protocol/model.js';
+import {
+  type Api,
+  bearer,
+  type ClientOptions,
+  COMMON_NAMES,
+  forcesOpenaiCall,
+  type ModelClient,
+  type Target,
+} from '../client/api.js';
+import { PDF, WEB_IMAGES } from '../client/attachments.js';
+import { createClient } from '../client/create-client.js';
+import {
+  attachmentsIn,
+  isPlain,
+  opaqueIn,
+  type Piece,
+  textOf,
+  textPiece,
+  type Turn,
+} from '../client/history.js';
+import { openaiFormat } from '../client/schemas.js';
+import { addDetail, type ReasoningDetail } from './reasoning-details.js';
+
+const MISTRAL = /(mis|mix|code|dev|magis|minis|pix|vox)s?tral/i;
+
+/** What the decoder kept of a reply. */
+interface Kept {
+  reasoning_content?: string;
+  reasoning?: string;
+  reasoning_details?: ReasoningDetail[];
+  extra_content?: unknown;
+  callId?: string;
+}
+
+function contentOf(pieces: Piece[]): string | object[] {
+  if (isPlain(pieces)) return textOf(pieces);
+  return pieces.flatMap((piece) => {
+    if (piece.type === 'raw') return piece.data;
+    if (piece.type !== 'attachment') return piece.type === 'text' ? piece : [];
+    const { isImage, name, url } = piece;
+    return isImage
+      ? { type: 'image_url', image_url: { url } }
+      : { type: 'file', file: { filename: name, file_data: url } };
+  });
+}
+
+function wordsOf(pieces: Piece[]): string | object[] {
+  return contentOf(pieces.filter(({ type }) => type === 'text' || type === 'raw'));
+}
+
+function reasoningOf(kept: Kept[]): Kept {
+  const joined = (field: 'reasoning_content' | 'reasoning'): string | undefined =>
+    kept.map((each) => each[field] ?? '').join('') || undefined;
+  const details: ReasoningDetail[] = [];
+  for (const fragment of kept.flatMap((each) => each.reasoning_details ?? [])) addDetail(details, fragment);
+  return {
+    reasoning_content: joined('reasoning_content'),
+    reasoning: joined('reasoning'),
+    reasoning_details: details.length ? details : undefined,
+  };
+}
+
+function toReply({ role, pieces, results }: Turn): object {
+  const kept = opaqueIn<Kept>(pieces);
+  const content = wordsOf(pieces);
+  const calls = results.map(({ call }, index) => ({
+    id: call.wireId,
+    type: 'function',
+    function: { name: call.name, arguments: call.json },
+    extra_content: kept.find(
+      ({ extra_content, callId }) => extra_content && (callId ? callId === call.id : index === 0),
+    )?.extra_content,
+  }));
+  return {
+    role,
+    ...(calls.length ? { content: content || null, tool_calls: calls } : { content }),
+    ...reasoningOf(kept),
+  };
+}
+
+function toMessages(turns: Turn[], isMistral: boolean): object[] {
+  return turns.flatMap((turn, index) => {
+    const { role, pieces, results } = turn;
+    if (role === 'user' && turns[index - 1]?.results.length) return [];
+    if (role !== 'assistant') return { role, content: contentOf(pieces) };
+    const sent = [
+      toReply(turn),
+      ...results.map((result) => ({
+        role: 'tool',
+        content: wordsOf(result.pieces),
+        tool_call_id: result.call.wireId,
+      })),
+    ];
+    // A result can hold only text here, so the rest opens the user's next message.
+    const attached = results.flatMap((result) => attachmentsIn(result.pieces));
+    const next = turns[index + 1];
+    const after = [
+      ...(attached.length ? [textPiece("The tools' attachments:"), ...attached] : []),
+      ...(results.length && next?.role === 'user' ? next.pieces : []),
+    ];
+    if (after.length && isMistral) sent.push({ role, content: 'Noted.' });
+    return after.length ? [...sent, { role: 'user', content: contentOf(after) }] : sent;
+  });
+}
+
+function followsMistral({ url, model, takes }: Target): boolean {
+  return !takes.looseHistory || MISTRAL.test(`${url.hostname} ${model}`);
+}
+
+/** DeepSeek and OpenAI's oldest models have no JSON Schema mode, and Groq has none beside tools. */
+function hasSchemaMode({ url: { hostname }, model }: Target, hasTools: boolean): boolean {
+  if (hostname === 'api.deepseek.com' || (hostname === 'api.groq.com' && hasTools)) return false;
+  return !/^gpt-(3\.5|4)(-|$)/.test(model);
+}
+
+const API: Api = {
+  provider: 'openai-chat',
+  baseUrl: 'https://api.openai.com/v1',
+  path: () => '/chat/completions',
+  headers: bearer,
+  maxStops: 4,
+  isShared: true,
+  names: COMMON_NAMES,
+  history: (target) => ({
+    provider: 'openai-chat',
+    ids: followsMistral(target) ? /^[a-zA-Z0-9]{9}$/ : /^.{1,40}$/,
+    opensWithUser: followsMistral(target),
+    images: WEB_IMAGES,
+    hasFormFor: ({ isImage, mediaType, data }) =>
+      isImage ? target.takes.images : target.takes.files && mediaType === PDF && data !== undefined,
+  }),
+  body({ turns, stop, tools, output, cacheKey }, target) {
+    const format = hasSchemaMode(target, tools !== undefined) ? openaiFormat(output) : undefined;
+    return {
+      model: target.model,
+      messages: toMessages(turns, followsMistral(target)),
+      stop,
+      tools,
+      response_format: format && { type: 'json_schema', json_schema: format },
+      prompt_cache_key: cacheKey,
+      stream: true,
+      stream_options: { include_usage: true },
+    };
+  },
+  forcesCall: forcesOpenaiCall,
+  toolUse: (choice) =>
+    choice
+      ? { tool_choice: typeof choice === 'object' ? { type: 'function', function: choice } : choice }
+      : {},
+};
+
+/** OpenAI's Chat Completions API, or a compatible server at `baseUrl`. */
+export function openaiChat(options: ClientOptions): ModelClient {
+  const limit = options?.body?.['max_completion_tokens'] ?? options?.body?.['max_tokens'];
+  if (typeof limit !== 'number') return createClient(API, options);
+  // Some servers give no finish reason, and then only the usage shows a cut.
+  const markCut = (chunk: ModelChunk): ModelChunk =>
+    chunk.type === 'finish' &&
+    !chunk.providerReason &&
+    !chunk.refusal &&
+    (chunk.usage?.outputTokens ?? 0) >= limit
+      ? { ...chunk, reason: 'length' }
+      : chunk;
+  return createClient(API, options, { around: (ask) => (request) => ask(request).pipe(map(markCut)) });
+}

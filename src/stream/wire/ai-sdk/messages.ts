@@ -1,0 +1,93 @@
+import type { Message } from '../../../protocol/model.js';
+import { type ChatTurn, payloadsOf } from '../pieces.js';
+import { aiSdkEncoder } from './encoder.js';
+
+type Part = Record<string, unknown>;
+
+interface Chunk {
+  type?: string;
+  id: string;
+  delta: string;
+  toolCallId: string;
+  toolName: string;
+  dynamic?: true;
+  messageMetadata?: object;
+  [field: string]: unknown;
+}
+
+function questionParts({ content, parts = [{ type: 'text', text: content }] }: Message): object[] {
+  return parts.map((part) => {
+    if (part.type !== 'image' && part.type !== 'file') return part;
+    const { url, mediaType = 'image/*' } = part;
+    return { type: 'file', url, mediaType, filename: part.type === 'file' ? part.name : undefined };
+  });
+}
+
+/** What a chunk makes of its tool's part. */
+function changeOf(
+  { type, input, output, errorText, preliminary, providerExecuted }: Chunk,
+  part: Part,
+): Part {
+  const rest = { output, errorText, preliminary, providerExecuted };
+  // An approval that has been answered is no longer open.
+  const answered = (approved: boolean): Part =>
+    part['approval'] ? { approval: { id: part['toolCallId'], approved } } : {};
+  switch (type) {
+    case 'tool-input-available':
+      return { ...rest, state: 'input-available', input, ...answered(true) };
+    case 'tool-input-error':
+      return {
+        ...rest,
+        state: 'output-error',
+        [part['type'] === 'dynamic-tool' ? 'input' : 'rawInput']: input,
+      };
+    case 'tool-output-available':
+      return { ...rest, state: 'output-available' };
+    case 'tool-output-error':
+      return {
+        ...rest,
+        state: 'output-error',
+        ...(part['state'] === 'approval-requested' && { approval: undefined }),
+      };
+    case 'tool-output-denied':
+      return { state: 'output-denied', ...answered(false) };
+    case 'tool-approval-request':
+      return { state: 'approval-requested', approval: { id: part['toolCallId'] } };
+    default:
+      return {};
+  }
+}
+
+/** The message that `useChat` makes of a reply's chunks. */
+function replyOf(turn: ChatTurn): object {
+  const parts: Part[] = [];
+  const byId = new Map<string, Part>();
+  const add = (id: string, part: Part): Part => {
+    parts.push(part);
+    byId.set(id, part);
+    return part;
+  };
+  let metadata: object | undefined;
+  for (const chunk of payloadsOf<Chunk>(aiSdkEncoder, turn)) {
+    const { type = '', id, toolCallId, toolName, dynamic } = chunk;
+    metadata ??= chunk.messageMetadata;
+    if (type === 'start-step') parts.push({ type: 'step-start' });
+    else if (type === 'source-url' || type.startsWith('data-')) parts.push(chunk);
+    else if (type === 'text-start') add(id, { type: 'text', text: '', state: 'done' });
+    else if (type === 'reasoning-start') add(id, { type: 'reasoning', id, text: '', state: 'done' });
+    else if (type === 'text-delta' || type === 'reasoning-delta')
+      (byId.get(id)!['text'] as string) += chunk.delta;
+    else if (type.startsWith('tool-')) {
+      const part = byId.get(toolCallId) ?? add(toolCallId, { toolCallId });
+      if (toolName)
+        Object.assign(part, dynamic ? { type: 'dynamic-tool', toolName } : { type: `tool-${toolName}` });
+      Object.assign(part, changeOf(chunk, part));
+    }
+  }
+  return { id: turn.replyId, role: 'assistant', metadata, parts };
+}
+
+export function aiSdkMessages(turn: ChatTurn): object[] {
+  const question = { id: turn.id, role: 'user', parts: questionParts(turn.user) };
+  return turn.pieces.length ? [question, replyOf(turn)] : [question];
+}

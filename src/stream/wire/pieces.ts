@@ -1,0 +1,74 @@
+import type { Message, Usage } from '../../protocol/model.js';
+import type { RunEvent } from '../../protocol/run.js';
+
+/** An input or a result that is nested deeper is sent as text. */
+export const MAX_VALUE_DEPTH = 200;
+
+export interface Failure {
+  type: 'error';
+  code: string;
+  message: string;
+  /** What a run that failed had used. */
+  usage?: Usage | undefined;
+}
+
+/** An event as a client may see it, or the error that ends its stream. It is plain JSON, and a chat's record stores it. */
+export type Piece = (
+  | Exclude<RunEvent, { type: 'toolError' | 'childEvent' }>
+  | { type: 'toolError'; id: string; action: string; error: SentError; resultUnknown?: true }
+  | { type: 'childEvent'; id: string; event: Piece }
+  | Failure
+) & {
+  /** From `chatHandler`, on all but deltas: the server's time, in milliseconds since the epoch. */
+  at?: number;
+};
+
+export interface SentError {
+  code?: string | undefined;
+  message: string;
+}
+
+/** A user's message, and what the client was shown in reply. */
+export interface ChatTurn {
+  id: string;
+  user: Message;
+  replyId: string;
+  pieces: Piece[];
+}
+
+/** Writes one stream of pieces in one protocol. A `Failure` ends the stream, and otherwise `end` does. */
+export interface Encoder {
+  write(piece: Piece): void;
+  /** The pieces so far led to a pause that has been decided since. */
+  passPause(): void;
+  end(): void;
+}
+
+/** Sends one SSE frame: an object as JSON, or a protocol's own end mark. */
+export type Send = (payload: object | '[DONE]') => void;
+
+/** What a protocol's frames must repeat. */
+export interface StreamIds {
+  /** The id of the assistant's message. */
+  messageId?: string;
+  /** For AG-UI: the ids that the client posted. Default: new ones. */
+  threadId?: string;
+  runId?: string;
+}
+
+export interface EncoderIds extends StreamIds {
+  /** For AG-UI: by a call's id, the message in which the client posted its result. */
+  resultIds?: ReadonlyMap<unknown, string>;
+}
+
+/** The payloads that a whole reply is sent as. */
+export function payloadsOf<Payload>(
+  encoderOf: (send: Send, ids: StreamIds) => Encoder,
+  { replyId, pieces }: ChatTurn,
+): Payload[] {
+  const payloads: Payload[] = [];
+  const encoder = encoderOf((payload) => payloads.push(payload as Payload), { messageId: replyId });
+  for (const piece of pieces) encoder.write(piece);
+  if (pieces.at(-1)?.type !== 'error') encoder.end();
+  return payloads;
+}

@@ -1,0 +1,89 @@
+import { invalid } from '../../common/errors.js';
+import { isRecord } from '../../core/json/values.js';
+import { withText } from '../../protocol/messages.js';
+import type { FilePart, FunctionTool, ImagePart, Message } from '../../protocol/model.js';
+import type { Decisions, PendingAction } from '../../protocol/run.js';
+import type { ResultPart } from '../../tools/results.js';
+import type { EncoderIds } from './pieces.js';
+
+/** A posted message, of which only the text and the files count. */
+export interface Posted {
+  id: unknown;
+  role: unknown;
+  /** It throws if the message is not well formed. */
+  read(): ResultPart[];
+}
+
+export type PostedTool = FunctionTool['function'];
+
+/** A protocol's request, read. It has either `message` or `decide`. */
+export interface Post {
+  chatId: string;
+  /** The user's new message. */
+  message?: { id: string; user: Message };
+  /** The client's decision on a pending call, if it sent one. */
+  decide?: (
+    call: PendingAction,
+    pause: { traceId: string; pending: PendingAction[] },
+  ) => Decisions[string] | undefined;
+  /** The messages before the new one. They are read only if the server has no record. */
+  earlier: Posted[];
+  ids?: EncoderIds;
+  /** The tools that the client offers to run. */
+  tools?: () => PostedTool[];
+}
+
+const MAX_ID_LENGTH = 256;
+
+export function isId(id: unknown): id is string {
+  return typeof id === 'string' && id !== '' && id.length <= MAX_ID_LENGTH;
+}
+
+export function idIn(body: Record<string, unknown>, name: string): string {
+  const id = body[name];
+  if (isId(id)) return id;
+  throw invalid(`${name} must be text of 1 to ${MAX_ID_LENGTH} characters`);
+}
+
+export function recordsIn(body: Record<string, unknown>, name: string): Record<string, unknown>[] {
+  const list = body[name];
+  if (Array.isArray(list) && list.length && list.every(isRecord)) return list;
+  throw invalid(`${name} must be an array of one or more objects`);
+}
+
+/** Its media type, where none is given, is that of its `data:` URL. */
+export function attachment(url: unknown, givenType: unknown, name?: unknown): ImagePart | FilePart {
+  if (typeof url !== 'string') throw invalid('An attachment needs a web or data: URL');
+  const mediaType = (typeof givenType === 'string' && givenType) || /^data:([^;,]{1,255})/i.exec(url)?.[1];
+  if (!mediaType) throw invalid('An attachment needs a media type');
+  if (mediaType.startsWith('image/')) return { type: 'image', url, mediaType };
+  return { type: 'file', url, mediaType, ...(typeof name === 'string' && name && { name }) };
+}
+
+export function isSafe(part: ResultPart): boolean {
+  if (part.type === 'text') return true;
+  return (part.type === 'image' ? /^(https?:\/\/|data:image\/)/i : /^(https?:\/\/|data:)/i).test(part.url);
+}
+
+export function userMessage(parts: ResultPart[]): Message {
+  if (!parts.every(isSafe)) throw invalid('An attachment needs a web or data: URL');
+  const content = parts.flatMap((part) => (part.type === 'text' ? part.text : [])).join('\n');
+  return parts.some(({ type }) => type !== 'text')
+    ? { role: 'user', content, parts: withText(parts, content) }
+    : { role: 'user', content };
+}
+
+/** A post of a new message, which is the last of the user's and the assistant's. */
+export function messageIn(posted: Posted[]): Pick<Post, 'message' | 'earlier'> {
+  const earlier = posted.filter(({ role }) => role === 'user' || role === 'assistant');
+  const last = earlier.pop();
+  if (last?.role !== 'user') throw invalid("messages must end with the user's");
+  const user = userMessage(last.read());
+  if (!user.content.trim() && !user.parts) throw invalid('The message is empty');
+  return { message: { id: idIn({ id: last.id ?? crypto.randomUUID() }, 'id'), user }, earlier };
+}
+
+export function approval(approved: unknown, reason: unknown): boolean | string | undefined {
+  if (typeof approved !== 'boolean') return undefined;
+  return approved || (typeof reason === 'string' && reason) || false;
+}
