@@ -32,6 +32,7 @@ const BELOW = {
 const reachOf = (layer) => [layer, ...BELOW[layer].flatMap(reachOf)];
 
 function layerOf(path) {
+  if (path === 'dialects.js') return 'core/dialects';
   const [folder, inner] = path.split('/');
   return `${folder}/${inner}` in BELOW ? `${folder}/${inner}` : folder;
 }
