@@ -11,6 +11,7 @@ export default defineConfig({
     ],
   },
   test: {
+    setupFiles: ['test/support/loopback-only.js'],
     testTimeout: 60_000,
     expect: { poll: { timeout: 20_000 } },
     projects: [
