@@ -2,6 +2,7 @@ import { defer } from 'rxjs';
 import { answerText } from '../operators/answer-text.js';
 import { parseReAct } from '../operators/parse-react.js';
 import type { Message, Model } from '../protocol/model.js';
+import type { ReasoningTags } from '../protocol/step.js';
 import { type Choices, sendChosen } from './before-step.js';
 import { describeTools } from './describe-tools.js';
 import { inLabels } from './loop/labels.js';
@@ -15,9 +16,13 @@ export async function replyText(
   messages: Message[],
   signal: AbortSignal,
   onText?: (text: string) => void,
+  reasoningTags?: ReasoningTags,
 ): Promise<string> {
   let reply = '';
-  const pieces = defer(() => model({ messages })).pipe(parseReAct({ labels: false }), answerText());
+  const pieces = defer(() => model({ messages })).pipe(
+    parseReAct({ labels: false, reasoningTags }),
+    answerText(),
+  );
   await follow(pieces, signal, (text) => {
     reply += text;
     onText?.(text);
@@ -64,6 +69,7 @@ export async function converse(
         reply += text;
         onText?.(text);
       },
+      options.reasoningTags,
     );
   };
   const draft = { role, model, task, messages, instructions: options.instructions, tools: run.tools() };

@@ -2,11 +2,20 @@ import { checkCounts, checkKeys } from '../common/checks.js';
 import { invalid } from '../common/errors.js';
 import type { ParseOptions } from '../protocol/step.js';
 import type { DialectGrammar } from './sink.js';
+import { checkReasoningTags } from './text/tokens.js';
 
 export const UNTIL = ['end', 'observation', 'action'];
 export const START = ['text', 'thought', 'reasoning'];
 export const SEVERAL_ACTIONS = 16;
-export const PARSE_OPTIONS = ['until', 'start', 'labels', 'dialect', 'maxActions', 'maxLength'] as const;
+export const PARSE_OPTIONS = [
+  'until',
+  'start',
+  'labels',
+  'dialect',
+  'reasoningTags',
+  'maxActions',
+  'maxLength',
+] as const;
 
 /** What an agent's loop adds to the options. */
 export interface StepOptions extends ParseOptions {
@@ -43,6 +52,7 @@ export function checkOptions({
   until,
   start,
   dialect,
+  reasoningTags,
   maxActions,
   maxLength = 2 ** 24,
 }: ParseOptions): number {
@@ -52,6 +62,7 @@ export function checkOptions({
     throw invalid(`start must be one of ${START.join(', ')}`);
   if (dialect !== undefined && !(dialect as Partial<DialectGrammar> | null)?.open)
     throw invalid('dialect must come from stepstream/dialects, and be called, as in hermes()');
+  checkReasoningTags(reasoningTags);
   if (maxActions !== undefined) checkCounts({ maxActions }, 1);
   if (!(maxLength > 0)) throw invalid('maxLength must be a positive number');
   return maxLength;

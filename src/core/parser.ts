@@ -18,10 +18,10 @@ export class Parser implements StepParser {
 
   constructor(listener: Listener | undefined, options: StepOptions = {}) {
     this.#room = this.#maxLength = checkOptions(options);
-    const vocabulary = vocabularyFor(options.labels);
+    const vocabulary = vocabularyFor(options.labels, options.reasoningTags);
     this.builder = new StepBuilder(listener, options, vocabulary.names);
     this.grammar =
-      (options.dialect as DialectGrammar | undefined)?.open(this.builder, options.start === 'reasoning') ??
+      (options.dialect as DialectGrammar | undefined)?.open(this.builder, options) ??
       new LabelGrammar(this.builder, vocabulary, options);
   }
 

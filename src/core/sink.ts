@@ -1,5 +1,5 @@
 import type { FunctionTool, ModelRequest } from '../protocol/model.js';
-import type { Dialect } from '../protocol/step.js';
+import type { Dialect, ParseOptions } from '../protocol/step.js';
 import type { Fault } from './problems.js';
 import type { Field } from './text/field.js';
 
@@ -56,7 +56,7 @@ export interface Grammar {
 
 /** What the parser and the agents see of a `Dialect`. */
 export interface DialectGrammar extends Dialect {
-  open(sink: Sink, startsInReasoning: boolean): Grammar;
+  open(sink: Sink, options: ParseOptions): Grammar;
   withTools(tools: FunctionTool[]): DialectGrammar;
   /** The request for a server that knows nothing of tools: they, past calls and results are all text. */
   toPrompt(request: ModelRequest): ModelRequest;

@@ -23,6 +23,9 @@ export interface Dialect {
   readonly name: string;
 }
 
+/** Pairs of tags between which a model writes its reasoning. */
+export type ReasoningTags = readonly (readonly [opener: string, closer: string])[];
+
 export interface ParseOptions {
   /** Where the step ends. Default `'end'`. */
   until?: 'end' | 'observation' | 'action';
@@ -32,6 +35,8 @@ export interface ParseOptions {
   labels?: Labels | false;
   /** Reads tool calls written in a model's own markup. It implies `labels: false`. */
   dialect?: Dialect;
+  /** Replaces the built-in list, which has `<think>` and its like. With `[]`, such tags are plain text. */
+  reasoningTags?: ReasoningTags;
   /** The most actions in a step. Default 1 for labelled ones, and 16 for all others. */
   maxActions?: number;
   /** The most characters to accept. Default 16 Mi. */

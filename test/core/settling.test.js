@@ -2,27 +2,14 @@ import { from } from 'rxjs';
 import { parseReAct } from 'stepstream';
 import { hermes } from 'stepstream/dialects';
 import { describe, expect, test } from 'vitest';
-import { ReplyParser } from '../../dist/core/reply-parser.js';
-import { cutsOf, joinDeltas, parsed, typesOf } from '../support/events.js';
+import { cutsOf, parsed, typesOf } from '../support/events.js';
+import { eventsAtEveryCut } from '../support/every-cut.js';
 import { collect } from '../support/replies.js';
 import { ofType } from '../support/steps.js';
 
 const call = (index, name, fragment) => ({ type: 'toolCall', index, name, arguments: fragment });
 const codesOf = (events) => events.at(-1).problems.map(({ code }) => code);
 const tagged = (name) => `<tool_call>{"name": "${name}", "arguments": {}}</tool_call>`;
-
-/** The events of a text, once they have proved the same at every cut. It takes an agent's options too. */
-function eventsOf(text, options) {
-  const [whole, ...others] = [...cutsOf(text)].map((chunks) => {
-    const events = [];
-    const parser = new ReplyParser((event) => events.push(event), options);
-    for (const chunk of chunks) parser.read(chunk);
-    parser.end();
-    return joinDeltas(events);
-  });
-  for (const events of others) expect(events).toEqual(whole);
-  return whole;
-}
 
 describe('answerCancelled', () => {
   const ACTION = ['actionStart', 'actionInputDelta', 'actionReady'];
@@ -34,7 +21,7 @@ describe('answerCancelled', () => {
     [` \n${tagged('f')} `, ACTION],
     ['Look <tool_call>{"na', TAKEN_BACK],
   ])('in a dialect: %j', (text, types) => {
-    expect(typesOf(eventsOf(text, { dialect: hermes() }))).toEqual([...types, 'settled']);
+    expect(typesOf(eventsAtEveryCut(text, { dialect: hermes() }))).toEqual([...types, 'settled']);
   });
 
   test.each([
@@ -44,7 +31,7 @@ describe('answerCancelled', () => {
     ['Well.\nThought: hm', [...TAKEN_BACK, 'thoughtDelta']],
     ['Well.\nAction: None', TAKEN_BACK],
   ])('where unlabelled text may be the answer: %j', (text, types) => {
-    expect(typesOf(eventsOf(text, { acceptUnlabelled: true }))).toEqual([...types, 'settled']);
+    expect(typesOf(eventsAtEveryCut(text, { acceptUnlabelled: true }))).toEqual([...types, 'settled']);
   });
 });
 
@@ -54,7 +41,7 @@ describe('lostBefore', () => {
     [`${tagged('a')}<tool_call>{oops}</tool_call>`, { dialect: hermes() }, undefined],
     ['Action: a(1) 2)\nAction: b(x)', { maxActions: 2 }, 'call_2'],
   ])('in %j', (text, options, id) => {
-    expect(eventsOf(text, options).at(-1).lostBefore).toBe(id);
+    expect(eventsAtEveryCut(text, options).at(-1).lostBefore).toBe(id);
   });
 });
 
@@ -71,7 +58,7 @@ describe('brackets that do not pair', () => {
     'Action: go({"ids": [1, 2, 3})',
     'Action: go\nAction Input: [1, {"a": 2]',
   ])('%j is unclosed', (text) => {
-    const events = eventsOf(text);
+    const events = eventsAtEveryCut(text);
     expect(ofType(events, 'actionReady')).toMatchObject([{ unclosed: true }]);
     expect(codesOf(events)).toEqual(['unclosed_input']);
   });
@@ -86,7 +73,7 @@ describe('brackets that do not pair', () => {
 
   test.each(INPUTS)('%j is never ready in a dialect', (input) => {
     const text = `<tool_call>{"name": "go", "arguments": ${input}}</tool_call>`;
-    const events = eventsOf(text, { dialect: hermes() });
+    const events = eventsAtEveryCut(text, { dialect: hermes() });
     expect(ofType(events, 'actionReady')).toEqual([]);
     expect(codesOf(events)).toEqual(['malformed_call']);
   });
@@ -99,9 +86,9 @@ describe('brackets that do not pair', () => {
 
 test('an unclosed object ends at its closing fence, and a string keeps its own', () => {
   const fenced = (json) => `Action: go\nAction Input:\n\`\`\`json\n${json}\n\`\`\`\nObservation: made up`;
-  const events = eventsOf(fenced('{"q": "otters"'));
+  const events = eventsAtEveryCut(fenced('{"q": "otters"'));
   expect(ofType(events, 'actionReady')).toMatchObject([{ input: '{"q": "otters"', unclosed: true }]);
   expect(codesOf(events)).toEqual(['unclosed_input', 'invented_observation']);
   for (const json of ['{"q": "a\n```\nb"}', "{'q': 'a\n```\nb'}"])
-    expect(eventsOf(fenced(json)).at(-1).step.action_input).toBe(json);
+    expect(eventsAtEveryCut(fenced(json)).at(-1).step.action_input).toBe(json);
 });

@@ -11,7 +11,8 @@ import { PlanFinder } from './plan-finder.js';
 import { describeProgress, type Progress } from './progress.js';
 import { PLAN_WORDING } from './prompts.js';
 
-const ANSWER_ONLY = { labels: { thought: [], action: [], input: [], observation: [] } };
+/** `converse` has already taken the reasoning out. */
+const ANSWER_ONLY = { labels: { thought: [], action: [], input: [], observation: [] }, reasoningTags: [] };
 
 export interface Replanning {
   settings: Role;

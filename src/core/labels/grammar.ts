@@ -3,7 +3,7 @@ import type { Fault } from '../problems.js';
 import type { Grammar, Sink } from '../sink.js';
 import { Scanner } from '../text/scanner.js';
 import { StateTable } from '../text/state-table.js';
-import { END_TOKENS, REASONING_TAGS } from '../text/tokens.js';
+import { END_TOKENS } from '../text/tokens.js';
 import { BULLETS } from './labels.js';
 import { type Mark, matchMark } from './marks.js';
 import { placeAfter, WIDE_STOPS } from './places.js';
@@ -18,7 +18,7 @@ export class LabelGrammar implements Grammar {
 
   constructor(sink: Sink, vocabulary: Vocabulary, options: StepOptions) {
     this.#sink = sink;
-    this.#sections = new Sections(sink, vocabulary.reach, options);
+    this.#sections = new Sections(sink, vocabulary, options);
     this.#scanner = new Scanner(tableOf(vocabulary), this.#sections);
   }
 
@@ -46,13 +46,13 @@ export class LabelGrammar implements Grammar {
 
 /** A table that odd text has filled serves the parsers that have it, and later ones get a new one. */
 function tableOf(vocabulary: Vocabulary): StateTable<Mark> {
-  const { labels, table } = vocabulary;
+  const { labels, reasoningTags, table } = vocabulary;
   if (table && !table.isFull) return table as StateTable<Mark>;
   const words = labels.flatMap(({ exact, lower, upper }) => [...exact, ...lower, ...upper]);
   return (vocabulary.table = new StateTable<Mark>({
-    letters: `${String.fromCharCode(...words)}${[REASONING_TAGS, END_TOKENS, WIDE_STOPS, BULLETS].join()}：、\xa0\ufeff`,
+    letters: `${String.fromCharCode(...words)}${[reasoningTags, END_TOKENS, WIDE_STOPS, BULLETS].join()}：、\xa0\ufeff`,
     // A mark's `end` counts from its start, so that it fits wherever the same text stands.
-    match: (text, from, mode, place) => matchMark(labels, text.slice(from), 0, mode, place),
+    match: (text, from, mode, place) => matchMark(vocabulary, text.slice(from), 0, mode, place),
     hasReusableMarks: true,
     placeAfter,
   }));

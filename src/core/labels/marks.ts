@@ -1,10 +1,10 @@
 import { Char, isSpace } from '../../common/chars.js';
+import type { ReasoningTags } from '../../protocol/step.js';
 import { Look, matchEndToken, matchLineEnd, matchWord, skipBlanks } from '../text/look-ahead.js';
-import { REASONING_TAGS } from '../text/tokens.js';
 import { type Fence, matchFence } from './fences.js';
 import { type LabelMatch, matchInlineLabel, matchLineLabel, Style } from './labels.js';
 import { inlineKindsAt, Place, placeAfter } from './places.js';
-import { Kind, type Label } from './vocabulary.js';
+import { Kind, type Label, type Vocabulary } from './vocabulary.js';
 import { Closer, Mode, Pauses, Zone, ZONES } from './zones.js';
 
 export type Mark =
@@ -17,9 +17,15 @@ export type Mark =
       tag: number;
     };
 
-function matchReasoning(text: string, from: number, side: 0 | 1, only: number): Mark | Look {
-  for (let tag = 1; tag <= REASONING_TAGS.length; tag++) {
-    const end = only && only !== tag ? Look.No : matchWord(text, from, REASONING_TAGS[tag - 1]![side]);
+function matchReasoning(
+  tags: ReasoningTags,
+  text: string,
+  from: number,
+  side: 0 | 1,
+  only: number,
+): Mark | Look {
+  for (let tag = 1; tag <= tags.length; tag++) {
+    const end = only && only !== tag ? Look.No : matchWord(text, from, tags[tag - 1]![side]);
     if (end !== Look.No) return end < 0 ? end : { kind: side ? Kind.Closer : Kind.Reasoning, end, tag };
   }
   return Look.No;
@@ -100,13 +106,19 @@ function matchWithinLine(
   return isDoubtful ? confirmAction(labels, text, label, true) : label;
 }
 
-function matchVisible(labels: Label[], text: string, from: number, mode: number, place: Place): Mark | Look {
+function matchVisible(
+  { labels, reasoningTags }: Vocabulary,
+  text: string,
+  from: number,
+  mode: number,
+  place: Place,
+): Mark | Look {
   const zone: Zone = mode & Mode.ZoneMask;
   const { line, inline, fences } = ZONES[zone];
   const closer = mode >> Mode.CloserShift;
-  let mark = mode & Mode.AtStart ? matchReasoning(text, from, 0, 0) : Look.No;
+  let mark = mode & Mode.AtStart ? matchReasoning(reasoningTags, text, from, 0, 0) : Look.No;
   if (mark !== Look.No) return mark;
-  if (zone === Zone.Reasoning) return matchReasoning(text, from, 1, closer);
+  if (zone === Zone.Reasoning) return matchReasoning(reasoningTags, text, from, 1, closer);
 
   // In a fenced input, only a fence is not content.
   const isFenced = closer > Closer.Bold;
@@ -136,13 +148,13 @@ function isPause(text: string, from: number, mode: number, place: Place): boolea
 
 /** The mark that begins at `from`. This is the grammar's lexical part, from which the state table learns. */
 export function matchMark(
-  labels: Label[],
+  vocabulary: Vocabulary,
   text: string,
   from: number,
   mode: number,
   place: Place,
 ): Mark | Look {
-  const mark = isSpace(text.charCodeAt(from)) ? Look.No : matchVisible(labels, text, from, mode, place);
+  const mark = isSpace(text.charCodeAt(from)) ? Look.No : matchVisible(vocabulary, text, from, mode, place);
   return mark === Look.No && isPause(text, from, mode, place)
     ? { kind: Kind.Pause, end: from + 1, tag: placeAfter(place, text.charCodeAt(from)) }
     : mark;

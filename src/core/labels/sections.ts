@@ -15,7 +15,7 @@ import { findLanding, findLineEnd } from './leap.js';
 import type { Mark } from './marks.js';
 import { indentAt, Place } from './places.js';
 import type { Closure, Reader } from './reader.js';
-import { Kind } from './vocabulary.js';
+import { Kind, type Vocabulary } from './vocabulary.js';
 import { Closer, Mode, Zone, ZONES } from './zones.js';
 
 /** The grammar's transitions: which zone the text is in, and what each mark does there. */
@@ -24,7 +24,7 @@ export class Sections implements Consumer<Mark> {
   place = Place.Line;
   readonly #sink: Sink;
   readonly #intent: Intent;
-  readonly #reach: number;
+  readonly #vocabulary: Vocabulary;
   readonly #fences = new FenceTracker();
   readonly #discard = new Field();
   /** Takes the text before the first label. */
@@ -42,11 +42,11 @@ export class Sections implements Consumer<Mark> {
   #labelStyle = 0;
   #labelIndent = 0;
 
-  constructor(sink: Sink, reach: number, options: StepOptions) {
+  constructor(sink: Sink, vocabulary: Vocabulary, options: StepOptions) {
     this.#sink = sink;
     this.#intent = new Intent(sink, options.hasFinishTool);
     this.#inputContext = { isFinal: options.until === 'action' };
-    this.#reach = reach;
+    this.#vocabulary = vocabulary;
     this.#readsLabels = readsLabels(options);
     this.#sawLabel = this.#readsLabels && options.start === 'thought';
     this.#field = this.#opening = this.#sawLabel ? sink.openThought() : sink.openText();
@@ -145,10 +145,11 @@ export class Sections implements Consumer<Mark> {
   }
 
   leap(text: string, from: number, place: Place): number {
-    const { clues } = ZONES[this.#zone];
+    const { reach, reasoningClues } = this.#vocabulary;
+    const clues = this.#zone === Zone.Reasoning ? reasoningClues : ZONES[this.#zone].clues;
     const awaitsBold = this.#closer === Closer.Bold && this.#zone !== Zone.Reasoning;
     if (!clues || place <= Place.Indented || this.#isAtStart || awaitsBold) return from;
-    return findLanding(text, from, clues, clues[0] === ':' ? this.#reach : 0);
+    return findLanding(text, from, clues, clues[0] === ':' ? reach : 0);
   }
 
   /** Ends the zone as a label would, and drops the text up to the next one. */

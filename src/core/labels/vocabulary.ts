@@ -1,8 +1,9 @@
 import { checkKeys } from '../../common/checks.js';
 import { invalid } from '../../common/errors.js';
 import { isRecord } from '../json/values.js';
-import type { Labels, ParseOptions } from '../../protocol/step.js';
+import type { Labels, ParseOptions, ReasoningTags } from '../../protocol/step.js';
 import type { StateTable } from '../text/state-table.js';
+import { REASONING_TAGS } from '../text/tokens.js';
 
 /** Bit flags, so that a set of kinds is a number. */
 export const enum Kind {
@@ -38,12 +39,15 @@ export interface Label {
 /** The label to write for each field. */
 export type LabelNames = Record<'THOUGHT' | 'ACTION' | 'INPUT' | 'ANSWER' | 'OBSERVATION', string>;
 
-/** The labels in use, laid out for scanning. */
+/** The labels and reasoning tags in use, laid out for scanning. */
 export interface Vocabulary {
   labels: Label[];
   names: LabelNames;
   /** How far before its colon a label can begin. */
   reach: number;
+  reasoningTags: ReasoningTags;
+  /** The first character of each of their closers. */
+  reasoningClues: string;
   table: StateTable<unknown> | undefined;
 }
 
@@ -63,7 +67,7 @@ function codesOf(text: string): number[] {
   return text.split('').map((character) => character.charCodeAt(0));
 }
 
-function compile(custom: Labels): Vocabulary {
+function compile(custom: Labels, tags: ReasoningTags): Vocabulary {
   if (!isRecord(custom)) throw invalid('labels must be false, or an object of lists of words');
   checkKeys(
     custom,
@@ -91,7 +95,10 @@ function compile(custom: Labels): Vocabulary {
   }
   if (!custom.input) add(Kind.ShortInput, 'Input');
   const reach = MAX_DECORATION + Math.max(0, ...labels.map(({ lower }) => lower.length));
-  return { labels, names: names as LabelNames, reach, table: undefined };
+  // The vocabulary is shared, so it must not change with the caller's list.
+  const reasoningTags = tags.map(([opener, closer]) => [opener, closer] as const);
+  const reasoningClues = [...new Set(tags.map(([, closer]) => closer[0]))].join('');
+  return { labels, names: names as LabelNames, reach, reasoningTags, reasoningClues, table: undefined };
 }
 
 function isLabelWord(word: unknown): word is string {
@@ -101,13 +108,13 @@ function isLabelWord(word: unknown): word is string {
 // A program has few sets of labels, so its parsers share their vocabularies, and what the tables have learned.
 const vocabularies = new Map<string, Vocabulary>();
 
-export function vocabularyFor(labels: ParseOptions['labels']): Vocabulary {
+export function vocabularyFor(labels: ParseOptions['labels'], tags?: ReasoningTags): Vocabulary {
   const custom = labels === false ? undefined : (labels ?? undefined);
-  const key = custom === undefined ? '' : JSON.stringify(custom);
+  const key = custom === undefined && !tags ? '' : JSON.stringify([custom, tags]);
   let vocabulary = vocabularies.get(key);
   if (!vocabulary) {
     if (vocabularies.size === MAX_VOCABULARIES) vocabularies.clear();
-    vocabularies.set(key, (vocabulary = compile(custom ?? {})));
+    vocabularies.set(key, (vocabulary = compile(custom ?? {}, tags ?? REASONING_TAGS)));
   }
   return vocabulary;
 }

@@ -94,7 +94,7 @@ const ON_NAME_LINE = Kind.Input | Kind.Answer | Kind.Remnant;
 const ON_INPUT_LINE = Kind.Observation | Kind.Remnant;
 
 export const ZONES: Record<Zone, Rules> = {
-  [Zone.Reasoning]: rules(0, 0, 'none', '', '<[◁'),
+  [Zone.Reasoning]: rules(0, 0, 'none', ''),
   [Zone.Prose]: rules(Kind.Standard, IN_PROSE, 'blocks', '', ':：`<'),
   [Zone.Observation]: rules(Kind.Standard, 0, 'blocks', '', ':：`'),
   [Zone.Answer]: rules(0, Kind.Remnant, 'none', '', '<'),

@@ -2,7 +2,8 @@ import { checkKeys } from '../../../common/checks.js';
 import { invalid } from '../../../common/errors.js';
 import type { DialectGrammar } from '../../sink.js';
 import type { FunctionTool } from '../../../protocol/model.js';
-import type { Dialect } from '../../../protocol/step.js';
+import type { Dialect, ReasoningTags } from '../../../protocol/step.js';
+import { REASONING_TAGS } from '../../text/tokens.js';
 import { Engine } from './engine.js';
 import { type Family, NAME } from './family.js';
 import { DialectLexicon } from './lexicon.js';
@@ -18,11 +19,16 @@ export interface DialectOptions {
 const LEXICONS = new Map<string, DialectLexicon>();
 const MAX_LEXICONS = 32;
 
-function lexiconOf(name: string, families: Family[], names: RegExp | undefined): DialectLexicon {
-  const key = families.some(({ unmarked }) => unmarked) ? `${name} ${names?.source}` : name;
+function lexiconOf(
+  name: string,
+  families: Family[],
+  names: RegExp | undefined,
+  tags?: ReasoningTags,
+): DialectLexicon {
+  const key = JSON.stringify([name, families.some(({ unmarked }) => unmarked) && names?.source, tags]);
   if (!LEXICONS.has(key)) {
     if (LEXICONS.size === MAX_LEXICONS) LEXICONS.clear();
-    LEXICONS.set(key, new DialectLexicon(families, names));
+    LEXICONS.set(key, new DialectLexicon(families, names, tags ?? REASONING_TAGS));
   }
   return LEXICONS.get(key)!;
 }
@@ -43,10 +49,14 @@ export function dialectOf(
   }
   const declared = tools?.length ? oneOf(tools.map((tool: FunctionTool) => tool.function.name)) : undefined;
   // With no list of tools, any name will do, but only for one who has asked for that very family.
-  const lexicon = lexiconOf(name, families, tools || families.length > 1 ? declared : NAME);
+  const names = tools || families.length > 1 ? declared : NAME;
+  const usual = lexiconOf(name, families, names);
   const dialect: DialectGrammar = {
     name,
-    open: (sink, startsInReasoning) => new Engine(sink, lexicon, tools ?? [], startsInReasoning),
+    open(sink, { start, reasoningTags }) {
+      const lexicon = reasoningTags ? lexiconOf(name, families, names, reasoningTags) : usual;
+      return new Engine(sink, lexicon, tools ?? [], start === 'reasoning');
+    },
     withTools: (own) => dialectOf(families, { tools: own }, name) as DialectGrammar,
     toPrompt: (request) => toPrompt(families[0], request),
   };

@@ -1,7 +1,8 @@
+import type { ReasoningTags } from '../../../protocol/step.js';
 import { Look } from '../../text/look-ahead.js';
 import { type Lexicon, StateTable } from '../../text/state-table.js';
 import type { Family } from './family.js';
-import { type Pattern, patternOf } from './pattern.js';
+import { NOTHING, type Pattern, patternOf } from './pattern.js';
 import { CURLY_QUOTES, placeAfter } from './places.js';
 import { anywhere, type Rule, rulesOf } from './rules.js';
 
@@ -40,17 +41,20 @@ export class DialectLexicon implements Lexicon<Hit> {
   #table: StateTable<Hit> | undefined;
 
   /** `names` is a pattern for the tools that an unmarked call may name, if any. */
-  constructor(families: Family[], names: RegExp | undefined) {
-    const { prose, junk, reasoning } = rulesOf(families, names);
+  constructor(families: Family[], names: RegExp | undefined, tags: ReasoningTags) {
+    const { prose, junk, reasoning } = rulesOf(families, names, tags);
     this.#addPhase(prose);
     this.#addPhase(junk);
     this.#inReasoning = reasoning;
     const closers = reasoning.flatMap((rule) => (rule.kind === 'reasoning' ? rule.closer.source : []));
-    this.anyCloser = new RegExp(closers.join('|'));
+    this.anyCloser = new RegExp(closers.join('|') || NOTHING.source);
     const sources = prose.map(({ marker }) => marker.source).join('');
-    // Digits are told apart only if a tool's name has one.
+    // Digits are told apart only if a tool's name or a reasoning tag has one.
     this.letters =
-      sources.replace(/[ -~]/g, '') + CURLY_QUOTES + (names?.source.replace(/\\u\w{4}/g, '') ?? '');
+      sources.replace(/[ -~]/g, '') +
+      CURLY_QUOTES +
+      tags.join() +
+      (names?.source.replace(/\\u\w{4}/g, '') ?? '');
   }
 
   get table(): StateTable<Hit> {

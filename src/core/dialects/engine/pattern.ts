@@ -65,8 +65,11 @@ export function patternOf({ source }: RegExp): Pattern {
   return pattern;
 }
 
+export const NOTHING = /[^\s\S]/;
+
 /** Matches any of these texts exactly. */
 export function oneOf(texts: readonly string[]): RegExp {
+  if (!texts.length) return NOTHING;
   return new RegExp(texts.map((text) => text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&')).join('|'));
 }
 

@@ -1,4 +1,5 @@
-import { END_TOKENS, REASONING_TAGS } from '../../text/tokens.js';
+import type { ReasoningTags } from '../../../protocol/step.js';
+import { END_TOKENS } from '../../text/tokens.js';
 import type { Family, Opener } from './family.js';
 import { oneOf, regex } from './pattern.js';
 import { fenceAt, isCited, isInCode, isQuoted, Spot } from './places.js';
@@ -50,6 +51,7 @@ function reasoningRules({ reasoning, hasPlainReasoningTags: isTentative }: Famil
 export function rulesOf(
   families: Family[],
   names: RegExp | undefined,
+  tags: ReasoningTags,
 ): Record<'prose' | 'junk' | 'reasoning', Rule[]> {
   const each = (
     field: 'noise' | 'markers' | 'parts' | 'closers',
@@ -63,7 +65,7 @@ export function rulesOf(
   );
   const opensReasoning = [
     ...families.flatMap(reasoningRules),
-    ...REASONING_TAGS.map(([open, close]): Rule => ({
+    ...tags.map(([open, close]): Rule => ({
       kind: 'reasoning',
       marker: oneOf([open]),
       closer: oneOf([close]),
@@ -71,14 +73,14 @@ export function rulesOf(
     })),
   ];
   const turnEnd: Rule = { kind: 'turnEnd', marker: TURN_END, counts: anywhere };
-  const pairs = [...REASONING_TAGS, ['<s>', '</s>']].map(([open, closer]): Rule => ({
+  const pairs = [...tags, ['<s>', '</s>']].map(([open, closer]): Rule => ({
     kind: 'pairStart',
     marker: oneOf([open]),
     closer,
     counts: anywhere,
   }));
   const loneClosers = [
-    oneOf(REASONING_TAGS.map(([, close]) => close)),
+    oneOf(tags.map(([, close]) => close)),
     ...families.flatMap(({ reasoning }) => reasoning?.[1] ?? []),
   ].map((marker, index): Rule => ({ kind: 'loneCloser', marker, isToken: index > 0, counts: anywhere }));
 

@@ -1,6 +1,6 @@
 import type { Calls } from './calls.js';
 import { readNamedCall } from './json-calls.js';
-import { regex } from './pattern.js';
+import { NOTHING, regex } from './pattern.js';
 import { RawArguments } from './raw-values.js';
 import { directly, MALFORMED, optional, type Reading, required, textUntil } from './wants.js';
 
@@ -37,7 +37,6 @@ const CLOSES_QUOTE = /(?=[`,.)]|["']\W)/;
 const ENDS_WORD = regex`${CLOSES_QUOTE}|(?= )`;
 /** No value quotes calls this deeply: these are calls that were never closed. */
 const MAX_OPEN_TAGS = 64;
-const NOTHING = /[^\s\S]/;
 
 /**
  * Reads calls whose values stand between tags, and may hold those very tags. The balance of the tags and the schema
