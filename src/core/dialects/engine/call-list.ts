@@ -1,7 +1,6 @@
 import type { OpenAction } from '../../sink.js';
 import type { Field } from '../../text/field.js';
-import { canonicalJson } from '../../json/canonical.js';
-import { parseExact } from '../../json/exact.js';
+import { canonicalInput } from '../../json/canonical.js';
 
 const FENCE_OR_TAG = /(?:```|~~~)(?:[\w+-]*$)?|<[^<>\n]{1,64}>|\[\/THINK\]/gm;
 
@@ -21,7 +20,7 @@ interface WholeCall extends Setting {
 }
 
 function canonicalOf(call: WholeCall): string {
-  return (call.canonical ??= canonicalJson(parseExact(call.action.input!)));
+  return (call.canonical ??= canonicalInput(call.action.input!));
 }
 
 /** A reply's whole calls, and what later text shows of them: that one is a repeat, an example, or not whole after all. */

@@ -1,3 +1,4 @@
+import { canonicalInput } from '../../../core/json/canonical.js';
 import { stringifyExact } from '../../../core/json/exact.js';
 import { parseJson } from '../../../core/json/values.js';
 import { TextBuffer } from '../../../common/text-buffer.js';
@@ -113,9 +114,7 @@ export class StreamedCall {
   }
 
   #checkRepeat(json: string): void {
-    const isSame =
-      EMPTY_OBJECT.test(json) ||
-      JSON.stringify(parseJson(json)) === JSON.stringify(parseJson(this.#text.text) ?? null);
+    const isSame = EMPTY_OBJECT.test(json) || canonicalInput(json) === canonicalInput(this.#text.text);
     if (!isSame) throw malformed('A tool call was given two different sets of arguments');
   }
 }
