@@ -1,5 +1,5 @@
-// The other frameworks, behind one shape. `define` makes a tool, `collect` gathers named tools as the framework takes
-// them, and `run` streams one run against `url` and gives the answer.
+// The other frameworks, behind one shape. `define` makes a tool, `adopt` makes one from a tool of `earlyStart`'s,
+// `collect` gathers named tools as the framework takes them, and `run` streams one run against `url` and gives the answer.
 import './offline.js';
 import { createAnthropic } from '@ai-sdk/anthropic';
 import { createGoogleGenerativeAI } from '@ai-sdk/google';
@@ -29,6 +29,7 @@ const SDK_MODELS = {
 
 export const sdkModel = ({ wire, url, fetch }) => SDK_MODELS[wire]({ baseURL: `${url}/v1`, apiKey, fetch });
 
+const described = (_name, tool) => ({ description, ...tool });
 const asArray = (entries) => entries.map(([, tool]) => tool);
 
 async function join(pieces) {
@@ -41,6 +42,7 @@ export const PEERS = {
   'AI SDK': {
     wires: Object.keys(SDK_MODELS),
     define: (_name, inputSchema, execute, more) => ({ description, inputSchema, execute, ...more }),
+    adopt: described,
     collect: Object.fromEntries,
     run({ tools, prompt = 'Go', signal, options, ...server }) {
       const settings = { prompt, tools, stopWhen: stepCountIs(5), abortSignal: signal, ...options };
@@ -52,6 +54,7 @@ export const PEERS = {
     wires: Object.keys(SDK_MODELS),
     define: (id, inputSchema, execute, more) =>
       createTool({ id, description, inputSchema, execute, ...more }),
+    adopt: described,
     collect: Object.fromEntries,
     async run({ tools, prompt = 'Go', signal, options, ...server }) {
       const about = { id: 'racer', name: 'racer', instructions: 'Help.' };
@@ -63,6 +66,8 @@ export const PEERS = {
   LangChain: {
     wires: ['OpenAI Chat', 'Anthropic', 'OpenAI Responses'],
     define: (name, schema, execute, more) => langChain.tool(execute, { name, description, schema, ...more }),
+    adopt: (name, { inputSchema, execute }) =>
+      langChain.tool(execute, { name, description, schema: inputSchema }),
     collect: asArray,
     async run({ wire, url, fetch, tools, prompt = 'Go', signal, options, agent: settings }) {
       const configuration = { baseURL: `${url}/v1`, fetch };
@@ -85,6 +90,13 @@ export const PEERS = {
     wires: ['OpenAI Chat', 'OpenAI Responses'],
     define: (name, parameters, execute, more) =>
       openAiAgents.tool({ name, description, parameters, execute, ...more }),
+    adopt: (name, { inputSchema, execute }) =>
+      openAiAgents.tool({
+        name,
+        description,
+        parameters: inputSchema,
+        execute: (args, _context, { toolCall }) => execute(args, { toolCallId: toolCall.callId }),
+      }),
     collect: asArray,
     async run({ wire, url, fetch, tools, prompt = 'Go', signal, options }) {
       const Model =

@@ -17,16 +17,23 @@ export function ours(wire, url, tools) {
   }).ask('Go');
 }
 
-function racerOf({ define, collect, run }, prepare) {
-  return (wire, url, tools) => {
-    const named = Object.entries(tools).map(([name, execute]) => [name, define(name, schema, execute)]);
-    return run({ wire, url, ...prepare(collect(named)) });
-  };
-}
+const mapEntries = (tools, change) => Object.entries(tools).map(([name, tool]) => [name, change(name, tool)]);
 
 export const RIVALS = Object.entries(PEERS).map(([name, peer]) => ({
   name,
   wires: peer.wires,
-  alone: racerOf(peer, (tools) => ({ tools })),
-  early: racerOf(peer, earlyStart),
+  alone(wire, url, tools) {
+    const defined = mapEntries(tools, (toolName, execute) => peer.define(toolName, schema, execute));
+    return peer.run({ wire, url, tools: peer.collect(defined) });
+  },
+  early(wire, url, tools) {
+    const plain = mapEntries(tools, (_, execute) => ({ inputSchema: schema, execute }));
+    const early = earlyStart(Object.fromEntries(plain));
+    return peer.run({
+      wire,
+      url,
+      fetch: early.fetch,
+      tools: peer.collect(mapEntries(early.tools, peer.adopt)),
+    });
+  },
 }));

@@ -3,9 +3,9 @@ import { readFileSync } from 'node:fs';
 import { createOpenAI } from '@ai-sdk/openai';
 import { ChatOpenAI } from '@langchain/openai';
 import { Agent as MastraAgent } from '@mastra/core/agent';
-import { Agent, OpenAIResponsesModel, run } from '@openai/agents';
+import { Agent, OpenAIResponsesModel, run, tool as agentsTool } from '@openai/agents';
 import { stepCountIs, streamText } from 'ai';
-import { createAgent } from 'langchain';
+import { createAgent, tool } from 'langchain';
 import OpenAI from 'openai';
 import { earlyStart } from 'stepstream/adapters';
 import { expect, test, vi } from 'vitest';
@@ -18,8 +18,13 @@ const definitions = ['search', 'other'].map((name) => ({ type: 'function', funct
 test.each([
   ['the AI SDK', 'AI SDK', 'OpenAI Responses', { createOpenAI, streamText, stepCountIs }],
   ['Mastra', 'Mastra', 'OpenAI Responses', { createOpenAI, Agent: MastraAgent, instructions: 'Help.' }],
-  ['LangChain', 'LangChain', 'OpenAI Chat', { ChatOpenAI, createAgent }],
-  ['OpenAI Agents', 'OpenAI Agents', 'OpenAI Responses', { OpenAI, OpenAIResponsesModel, Agent, run }],
+  ['LangChain', 'LangChain', 'OpenAI Chat', { ChatOpenAI, createAgent, tool }],
+  [
+    'OpenAI Agents',
+    'OpenAI Agents',
+    'OpenAI Responses',
+    { OpenAI, OpenAIResponsesModel, Agent, run, tool: agentsTool },
+  ],
   ['a plain loop', 'AI SDK', 'OpenAI Chat', { OpenAI, definitions }],
 ])('the recipe for %s starts its tool early', async (title, peer, wire, imports) => {
   const log = [];
@@ -28,7 +33,11 @@ test.each([
   vi.stubEnv('OPENAI_BASE_URL', `${url}/v1`);
   vi.stubEnv('OPENAI_API_KEY', 'none');
 
-  const search = PEERS[peer].define('search', schema, async () => (log.push('search'), 'Found'));
+  const search = {
+    description: 'Searches.',
+    inputSchema: schema,
+    execute: async () => (log.push('search'), 'Found'),
+  };
   const other = PEERS[peer].define('other', schema, async () => 'Sent');
   const scope = { ...imports, earlyStart, search, other, name: 'm', prompt: 'Go' };
   const [, code] = RECIPES.split(`### In ${title}\n`)[1].match(/```ts\n([^]*?)```/);

@@ -6,7 +6,14 @@ import * as ai7 from 'ai7';
 import OpenAI from 'openai';
 import { describe, expect, test, vi } from 'vitest';
 import { z } from 'zod';
-import { EARLY, earlyStartContract, LATE, runEarly, withoutUs } from '../support/early-start.js';
+import {
+  EARLY,
+  earlyStartContract,
+  LATE,
+  runEarly,
+  testReadings,
+  withoutUs,
+} from '../support/early-start.js';
 
 globalThis.AI_SDK_LOG_WARNINGS = false;
 
@@ -17,9 +24,9 @@ const MODELS = {
 };
 const record = {
   define: (_name, inputSchema, execute, more) => ({ inputSchema, execute, ...more }),
+  adopt: (_name, tool) => tool,
   collect: Object.fromEntries,
 };
-const signalOf = (_args, { abortSignal }) => abortSignal;
 
 describe.each([
   ['AI SDK 6', ai6, 'experimental_context', (context) => ({ experimental_context: context })],
@@ -40,29 +47,37 @@ describe.each([
       }).text;
     },
   };
-  earlyStartContract(peer, { signalOf });
+  earlyStartContract(peer);
 
-  test.each([
-    ['the same', { user: 'Ann' }, EARLY],
-    ['another', { user: 'Bob' }, [...EARLY, 'search']],
-    ['no', undefined, [...EARLY, 'search']],
-  ])("with %s context, the result is the one for the framework's", async (_, context, runs) => {
-    const search = async (_args, options) => `For ${options[contextName].user}`;
-    const setting = { tools: { search }, early: { context }, options: withContext({ user: 'Ann' }) };
-    const { log, told } = await runEarly(peer, setting);
-    expect(told).toContain('For Ann');
-    expect(log).toEqual(runs);
-  });
+  const readings = {
+    'the context': (options) => options[contextName].user,
+    'the context in a timer': (options) =>
+      new Promise((resolve) => setTimeout(() => resolve(options[contextName].user))),
+    'the messages': ({ messages }) => messages.length,
+    'the names of its options': (options) => Object.keys(options),
+    'whether it has a signal': (options) => 'abortSignal' in options,
+  };
+  testReadings(peer, withContext({ user: 'Ann' }), readings);
 
-  test('a tool that catches the refusal of its messages is still dropped', async () => {
-    const search = async (_args, options) => {
-      try {
-        return `${options.messages.length} message`;
-      } catch {
-        return 'No history';
-      }
-    };
-    expect((await runEarly(peer, { tools: { search } })).told).toContain('1 message');
+  test.each(Object.entries(readings))(
+    'a tool that reads %s through a rest parameter is right',
+    async (_, read) => {
+      const search = async (...params) => ({ saw: await read(params[1]) });
+      const setting = { tools: { search }, options: withContext({ user: 'Ann' }) };
+      const alone = await runEarly(peer, { ...setting, start: withoutUs });
+      expect(alone.told).toContain('saw');
+      expect((await runEarly(peer, setting)).told).toBe(alone.told);
+    },
+  );
+
+  test.each(['onInputStart', 'onInputDelta', 'onInputAvailable'])('%s comes before execute', async (hook) => {
+    const log = [];
+    await runEarly(peer, {
+      tools: { search: { execute: () => 'Found', [hook]: () => void log.push(hook) } },
+      log,
+    });
+    expect(log.indexOf('search')).toBeGreaterThan(log.lastIndexOf(hook));
+    expect(log).toContain(hook);
   });
 
   test.each([true, () => true])('a tool whose needsApproval is %s does not run', async (needsApproval) => {
@@ -101,27 +116,23 @@ describe.each([
   test("a generator's progress all arrives, in order", async () => {
     const seen = [];
     async function* search() {
-      yield* ['Looking', 'Reading'];
-      seen.push('ran ahead');
-      yield 'Found';
+      yield* ['Looking', 'Reading', 'Found'];
     }
     const transform = (part, controller) => {
       if (part.preliminary) seen.push(part.output);
       controller.enqueue(part);
     };
-    const hold = () => vi.waitUntil(() => seen.length, 10_000);
     const options = { experimental_transform: () => new TransformStream({ transform }) };
-    const { log, told } = await runEarly(peer, { tools: { search }, hold, options });
-    expect(seen).toEqual(['ran ahead', 'Looking', 'Reading', 'Found']);
-    expect(log).toEqual(EARLY);
+    const { told } = await runEarly(peer, { tools: { search }, options });
+    expect(seen).toEqual(['Looking', 'Reading', 'Found']);
     expect(told).toContain('Found');
   });
 });
 
 /** A plain loop's way with one call. */
-async function resultOf({ inputSchema, execute }, input, abortSignal) {
+async function resultOf({ inputSchema, execute }, input, toolCallId) {
   try {
-    return JSON.stringify(await execute(inputSchema.parse(input), { abortSignal }));
+    return JSON.stringify(await execute(inputSchema.parse(input), { toolCallId }));
   } catch (error) {
     return error.message;
   }
@@ -133,14 +144,14 @@ describe('a plain loop on `openai`', () => {
     for (const messages = []; ;) {
       const reply = await client.chat.completions.stream({ model: 'm', messages }, { signal }).finalMessage();
       if (!reply.tool_calls?.length) return reply.content;
-      for (const { function: call } of reply.tool_calls)
+      for (const { id, function: call } of reply.tool_calls)
         messages.push({
           role: 'tool',
-          content: await resultOf(tools[call.name], JSON.parse(call.arguments), signal),
+          content: await resultOf(tools[call.name], JSON.parse(call.arguments), id),
         });
     }
   }
-  earlyStartContract({ ...record, wires: ['OpenAI Chat'], run }, { signalOf });
+  earlyStartContract({ ...record, wires: ['OpenAI Chat'], run });
 });
 
 test('a plain loop on the Anthropic SDK', async () => {
@@ -149,7 +160,7 @@ test('a plain loop on the Anthropic SDK', async () => {
     const { content } = await client.messages
       .stream({ model: 'm', max_tokens: 9, messages: [] })
       .finalMessage();
-    return resultOf(tools[content[0].name], content[0].input);
+    return resultOf(tools[content[0].name], content[0].input, content[0].id);
   }
   const { answer, log } = await runEarly(
     { ...record, run },

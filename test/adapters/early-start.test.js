@@ -1,4 +1,3 @@
-import { getEventListeners } from 'node:events';
 import { setImmediate as tick } from 'node:timers/promises';
 import { earlyStart } from 'stepstream/adapters';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
@@ -11,22 +10,26 @@ const OTTERS = { query: 'otters' };
 const SSE = { headers: { 'content-type': 'text/event-stream' } };
 const bytesOf = (text) => new TextEncoder().encode(text);
 const offering = (...names) => ({ body: JSON.stringify({ tools: names.map((name) => ({ name })) }) });
-const never = () => new Promise(() => {});
 
-/** `search` behind `earlyStart`, with replies that a test writes by hand. `signals` has one for each run of the tool. */
-function setUp(execute = async () => 'Found', { inputSchema = schema, ...options } = {}) {
-  const [signals, sources] = [[], []];
-  const search = {
-    inputSchema,
-    execute: (...params) => (signals.push(params[1]?.abortSignal), execute(...params)),
-  };
-  const fetch = async () =>
-    new Response(new ReadableStream({ start: (source) => sources.push(source) }), SSE);
-  const early = earlyStart({ search }, { fetch, ...options });
+const WITH_IDS = ['OpenAI Chat', 'Anthropic', 'OpenAI Responses'];
+const FIRST = { toolCallId: 'call_0' };
 
-  /** Makes a request, and reads its reply up to the last closing brace. */
-  async function request(calls = [call('search')], init = offering('search', 'send')) {
-    const reader = (await early.fetch(NOWHERE, init)).body.getReader();
+function fakeTimers() {
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+  onTestFinished(() => void vi.useRealTimers());
+}
+
+/** `search` behind `earlyStart`, with replies that a test writes by hand. By default it gives the number of its run. */
+function setUp(execute, { inputSchema = schema, ...options } = {}) {
+  const sources = [];
+  const search = vi.fn(execute ?? (() => search.mock.calls.length));
+  const fetch = async (_url, { response } = {}) =>
+    response ?? new Response(new ReadableStream({ start: (source) => sources.push(source) }), SSE);
+  const early = earlyStart({ search: { inputSchema, execute: search } }, { fetch, ...options });
+
+  /** Makes a request, and reads its reply up to the last closing brace. Its calls' ids are `${prefix}0` and so on. */
+  async function request(calls = [call('search')], prefix = 'call_') {
+    const reader = (await early.fetch(NOWHERE, offering('search', 'send'))).body.getReader();
     const source = sources.at(-1);
     const write = async (text) => {
       source.enqueue(bytesOf(text));
@@ -34,29 +37,31 @@ function setUp(execute = async () => 'Found', { inputSchema = schema, ...options
       await tick();
     };
     const { open, tokens, close } = WIRES['OpenAI Chat']({ calls });
-    await write(open + tokens.join(''));
-    return {
-      reader,
-      source,
-      write,
-      end: (reason = 'tool_calls') => write(close.replace('tool_calls', reason)),
-    };
+    await write(open + tokens.join('').replaceAll('"call_', `"${prefix}`));
+    return { reader, source, write, end: () => write(close) };
   }
-  return { early, signals, request, execute: early.tools.search.execute };
+  return { early, search, request, execute: early.tools.search.execute };
 }
 
 describe('the response', () => {
   const through = (response) => earlyStart({}, { fetch: async () => response }).fetch(NOWHERE);
 
-  test.each(Object.keys(WIRES))('%s, a byte at a time, passes as it is and starts the call', async (wire) => {
-    const bytes = bytesOf(framesOf(wire, { calls: [call('search', '獭 "}')] }).join(''));
-    const execute = vi.fn();
-    const fetch = async () =>
-      new Response(ReadableStream.from([...bytes].map((byte) => Uint8Array.of(byte))));
-    const response = await earlyStart({ search: { inputSchema: schema, execute } }, { fetch }).fetch(NOWHERE);
-    expect(new Uint8Array(await response.arrayBuffer())).toEqual(bytes);
-    expect(execute.mock.calls.map(([args]) => args)).toEqual([{ query: '獭 "}' }]);
-  });
+  test.each(Object.keys(WIRES))(
+    '%s, a byte at a time, passes as it is, and starts a call that has an id',
+    async (wire) => {
+      const bytes = bytesOf(framesOf(wire, { calls: [call('search', '獭 "}')] }).join(''));
+      const execute = vi.fn();
+      const fetch = async () =>
+        new Response(ReadableStream.from([...bytes].map((byte) => Uint8Array.of(byte))));
+      const response = await earlyStart({ search: { inputSchema: schema, execute } }, { fetch }).fetch(
+        NOWHERE,
+      );
+      expect(new Uint8Array(await response.arrayBuffer())).toEqual(bytes);
+      expect(execute.mock.calls.map(([args]) => args)).toEqual(
+        WITH_IDS.includes(wire) ? [{ query: '獭 "}' }] : [],
+      );
+    },
+  );
 
   test.each([
     ['JSON', () => Response.json({})],
@@ -108,119 +113,153 @@ describe('the response', () => {
   });
 });
 
-describe('a call that the framework never makes', () => {
+describe('a result that the framework does not come for', () => {
   test.each([
-    ['the reply breaks', ({ source }) => source.error(new Error('Reset'))],
-    ['the reply has an error', ({ write }) => write('data: {"error":"Down"}\n\n')],
-    ['the reply is cancelled', ({ reader }) => reader.cancel()],
-    ['the reply is cut', ({ end }) => end('length')],
-    ['the request is made again', ({ early }) => early.fetch(NOWHERE, offering('search'))],
-    ['the next request has no tools', ({ early, end }) => end().then(() => early.fetch(NOWHERE, offering()))],
-    ['the signal is aborted', ({ stop }) => stop.abort()],
-    ['the framework stays away', ({ end }) => end().then(() => vi.advanceTimersByTime(1000))],
-  ])('is aborted and forgotten when %s', async (_, happen) => {
-    vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
-    onTestFinished(() => void vi.useRealTimers());
-    const stop = new AbortController();
-    const search = vi.fn(() => 'Fresh').mockImplementationOnce(never);
-    const { early, signals, request, execute } = setUp(search, { signal: stop.signal });
-    const reply = await request();
-    expect(signals[0].aborted).toBe(false);
-    await happen({ ...reply, early, stop });
+    ['ends', ({ end }) => end()],
+    ['breaks', ({ source }) => source.error(new Error('Reset'))],
+    ['is cancelled', ({ reader }) => reader.cancel()],
+  ])('is forgotten a second after the reply %s', async (_, happen) => {
+    fakeTimers();
+    const { request, execute } = setUp();
+    await happen(await request([call('search'), call('search')]));
     await tick();
-    expect(signals[0].aborted).toBe(true);
-    expect([vi.getTimerCount(), getEventListeners(stop.signal, 'abort')]).toEqual([0, []]);
-    expect(execute(OTTERS)).toBe('Fresh');
+    vi.advanceTimersByTime(999);
+    expect(await execute(OTTERS, FIRST)).toBe(1);
+    vi.advanceTimersByTime(1);
+    expect(await execute(OTTERS, { toolCallId: 'call_1' })).toBe(3);
   });
 
-  test('is kept for as long as the framework is busy with an earlier one', async () => {
-    vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
-    onTestFinished(() => void vi.useRealTimers());
-    const { signals, request, execute } = setUp(never);
-    await (await request([call('search'), call('search', 'seals')])).end();
-    void execute(OTTERS);
+  test('is kept while an earlier call still runs', async () => {
+    fakeTimers();
+    const { request, execute, search } = setUp();
+    search.mockReturnValueOnce(new Promise(() => {}));
+    await (await request([call('search'), call('search')])).end();
     vi.advanceTimersByTime(60_000);
-    expect(signals.map(({ aborted }) => aborted)).toEqual([false, false]);
+    expect(await execute(OTTERS, { toolCallId: 'call_1' })).toBe(2);
   });
 
-  test('is closed, if it is a generator', async () => {
-    const closed = vi.fn();
-    const { request } = setUp(async function* () {
-      try {
-        for (;;) yield 'Looking';
-      } finally {
-        closed();
-      }
-    });
-    await (await request()).reader.cancel();
-    await tick();
-    expect(closed).toHaveBeenCalledOnce();
+  test('is not used once the signal is aborted, and no more calls start', async () => {
+    const stop = new AbortController();
+    const { request, execute } = setUp(undefined, { signal: stop.signal });
+    await request();
+    stop.abort();
+    await request(undefined, 'next_');
+    expect(await execute(OTTERS, FIRST)).toBe(2);
   });
 });
 
 describe("the framework's call", () => {
-  const counting =
-    (count = 0) =>
-    () =>
-      ++count;
-
   test('gets an early result once', async () => {
-    const { request, execute } = setUp(counting());
+    const { request, execute } = setUp();
     await request();
-    expect([execute(OTTERS), execute(OTTERS)]).toEqual([1, 2]);
-  });
-
-  test('runs by itself with other arguments, or before any request', async () => {
-    const { request, execute } = setUp(({ query }) => query);
-    expect(execute({ query: 'eels' })).toBe('eels');
-    await request();
-    expect(execute({ query: 'seals' }, { toolCallId: 'call_0' })).toBe('seals');
-  });
-
-  test('after a side effect does not get the result of its twin from before it', async () => {
-    const { request, execute } = setUp(counting());
-    await request([call('search'), call('send'), call('search')]);
-    expect(['call_2', 'call_0'].map((toolCallId) => execute(OTTERS, { toolCallId }))).toEqual([2, 1]);
+    expect([await execute(OTTERS, FIRST), await execute(OTTERS, FIRST)]).toEqual([1, 2]);
   });
 
   test.each([
-    ['a second', (_args, user) => user === 'Ann', ['Ann']],
-    ['a third', (_args, _options, user) => user === 'Ann', [{}, 'Ann']],
-  ])("runs by itself with %s parameter of a loop's own", async (_, search, rest) => {
-    const { request, execute } = setUp(search);
+    ['other arguments', [{ query: 'seals' }, FIRST]],
+    ['another id', [OTTERS, { toolCallId: 'call_9' }]],
+    ['no id', [OTTERS, {}]],
+    ['no options', [OTTERS]],
+    ['a third parameter', [OTTERS, FIRST, 'Ann']],
+  ])('runs by itself with %s', async (_, params) => {
+    const { request, execute, search } = setUp();
     await request();
-    expect(execute(OTTERS, ...rest)).toBe(true);
+    expect(await execute(...params)).toBe(2);
+    expect(search).toHaveBeenLastCalledWith(...params);
+  });
+
+  test("runs by itself with the id of another tool's call", async () => {
+    const tools = { search: { execute: () => 'Found' }, send: { execute: async () => 'Sent' } };
+    const fetch = async () =>
+      new Response(framesOf('OpenAI Chat', { calls: [call('search')] }).join(''), SSE);
+    const early = earlyStart(tools, { fetch });
+    await (await early.fetch(NOWHERE)).text();
+    expect(await early.tools.send.execute(OTTERS, FIRST)).toBe('Sent');
+  });
+
+  test('after a side effect does not get the result of its twin from before it', async () => {
+    const { request, execute } = setUp();
+    await request([call('search'), call('send'), call('search')]);
+    expect([await execute(OTTERS, { toolCallId: 'call_2' }), await execute(OTTERS, FIRST)]).toEqual([2, 1]);
   });
 
   test('is the only one if it comes while a slow schema checks the early one', async () => {
     let pass;
     const inputSchema = schema.refine(() => new Promise((resolve) => (pass = resolve)));
-    const { signals, request, execute } = setUp(undefined, { inputSchema });
+    const { search, request, execute } = setUp(undefined, { inputSchema });
     await request();
-    await execute(OTTERS);
+    await execute(OTTERS, FIRST);
     pass(true);
     await tick();
-    expect(signals).toHaveLength(1);
+    expect(search).toHaveBeenCalledOnce();
   });
 
-  test("gets the tool's own answer to an abort", async () => {
-    const search = (_args, { abortSignal }) =>
-      new Promise((resolve) => abortSignal.addEventListener('abort', () => resolve(abortSignal.reason)));
-    const { request, execute } = setUp(search);
+  test('does not wait for an early call that turns to its options, and that tool starts early no more', async () => {
+    let resume;
+    const resumed = new Promise((resolve) => (resume = resolve));
+    const { search, request, execute } = setUp(async (...params) => (await resumed, params[1].user()));
     await request();
-    const stop = new AbortController();
-    const result = execute(OTTERS, { abortSignal: stop.signal });
-    stop.abort('Stopped');
-    expect(await result).toBe('Stopped');
+    const result = execute(OTTERS, { ...FIRST, user: async () => 'Ann' });
+    resume();
+    expect(await result).toBe('Ann');
+    await request(undefined, 'next_');
+    expect(search).toHaveBeenCalledTimes(2);
+  });
+});
+
+describe('replies that share an earlyStart', () => {
+  test('each get their own early result, if their ids differ', async () => {
+    const { request, execute } = setUp();
+    await request();
+    await request(undefined, 'next_');
+    expect([await execute(OTTERS, { toolCallId: 'next_0' }), await execute(OTTERS, FIRST)]).toEqual([2, 1]);
   });
 
-  test('gets the result of a tool that made a request through the same fetch', async () => {
-    const embed = async () => (await early.fetch(NOWHERE, { body: '{"input":"otters"}' })).status;
-    const { early, signals, request, execute } = setUp(embed);
-    await (await request([call('search'), call('search')])).end();
-    expect(signals).toHaveLength(2);
-    expect(await Promise.all([execute(OTTERS), execute(OTTERS)])).toEqual([200, 200]);
-    expect(signals).toHaveLength(2);
+  test('get none for an id that both have', async () => {
+    const { request, execute } = setUp();
+    await request();
+    await request();
+    expect([await execute(OTTERS, FIRST), await execute(OTTERS, FIRST)]).toEqual([2, 3]);
+  });
+
+  test('start nothing under an id that the framework has used, since it may try that call again', async () => {
+    const { search, request, execute } = setUp();
+    await execute(OTTERS, FIRST);
+    await request();
+    expect(search).toHaveBeenCalledOnce();
+  });
+
+  test.each([
+    ['is not streamed', () => Response.json({})],
+    ['cannot be decoded', () => new Response('data: {"tool_calls"\n\ndata: more\n\n', SSE)],
+  ])('get none once a reply that may have calls %s', async (_, make) => {
+    const { early, request, execute } = setUp();
+    await request();
+    await (await early.fetch(NOWHERE, { ...offering('search'), response: make() })).text();
+    await request(undefined, 'next_');
+    expect(await execute(OTTERS, FIRST)).toBe(2);
+  });
+
+  test.each([
+    ['an embedding', { body: '{"input":"search"}' }, 200],
+    ['a refused request', offering('search'), 429],
+  ])('are not disturbed by %s', async (_, init, status) => {
+    const { early, request, execute } = setUp();
+    await request();
+    await early.fetch(NOWHERE, { ...init, response: Response.json({}, { status }) });
+    expect(await execute(OTTERS, FIRST)).toBe(1);
+  });
+
+  test('remember a recurring id, and forget the oldest of 10,000 others', async () => {
+    const { search, request, execute } = setUp();
+    execute(OTTERS, { toolCallId: 'old_0' });
+    for (let at = 0; at <= 10_000; at++) execute(OTTERS, at % 5000 ? { toolCallId: `id${at}` } : FIRST);
+    for (const toolCallId of ['a', 'b']) execute(OTTERS, { toolCallId });
+    search.mockClear();
+    await request();
+    expect(search).not.toHaveBeenCalled();
+    await request(undefined, 'old_');
+    expect(search).toHaveBeenCalledOnce();
   });
 });
 
@@ -233,7 +272,7 @@ describe('a call after prose', () => {
     return execute.mock.calls.map(([args]) => args);
   }
 
-  test.each(Object.keys(WIRES))('starts on %s, however long the lines and the pieces', async (wire) => {
+  test.each(WITH_IDS)('starts on %s, however long the lines and the pieces', async (wire) => {
     const { tokens, close } = WIRES[wire]({ calls: [call('search')] });
     for (const prose of ['Let me look.', 'Of "tool_calls" and "tool_use".', 'Long. '.repeat(2000)]) {
       const first = WIRES[wire]({ text: [prose, ' Now.', ''] });
@@ -254,9 +293,19 @@ describe('a call after prose', () => {
 });
 
 test('at most 64 calls of a reply start early', async () => {
-  const { signals, request } = setUp();
+  const { search, request } = setUp();
   await request(Array(70).fill(call('search')));
-  expect(signals).toHaveLength(64);
+  expect(search).toHaveBeenCalledTimes(64);
+});
+
+test('it says once that none of its tools can start early', () => {
+  const warn = vi.spyOn(console, 'warn').mockImplementation(() => {});
+  onTestFinished(() => warn.mockRestore());
+  const lookUp = { name: 'lookUp', invoke() {} };
+  earlyStart({ lookUp, search: { execute() {} } });
+  expect(warn).not.toHaveBeenCalled();
+  expect([earlyStart([lookUp]).tools, earlyStart([lookUp]).tools]).toEqual([[lookUp], [lookUp]]);
+  expect(warn.mock.calls).toEqual([[expect.stringContaining('none of these tools early: lookUp')]]);
 });
 
 test('the tools that were given are left as they were', () => {

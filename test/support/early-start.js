@@ -1,4 +1,5 @@
 // What `earlyStart` must do in every framework. A peer is as in bench/lib/peers.js.
+import { AsyncLocalStorage } from 'node:async_hooks';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { earlyStart } from 'stepstream/adapters';
 import { expect, test, vi } from 'vitest';
@@ -30,25 +31,37 @@ export async function serveCalls(wire, calls, hold, log) {
   });
 }
 
+/** The framework's tools, from `earlyStart`'s plain ones, with one that was not given to it. */
+function toolsFor(peer, plain) {
+  const named = Object.entries(plain).map(([name, tool]) => [name, peer.adopt(name, tool)]);
+  return peer.collect([...named, ['other', peer.define('other', schema, async () => 'OTHER')]]);
+}
+
 /**
- * Runs a peer with `earlyStart` over `tools`, each a function or `{ execute, schema, ...more }`. `log` has the calls
- * and the reply's end in order, and `told` is the request that holds the results.
+ * Runs a peer with `earlyStart` over `tools`, each a function or `{ execute, schema, ...more }`. With `asOwn`, it is given
+ * the framework's own tools. `log` has the calls and the reply's end in order, and `told` is the request with the results.
  */
 export async function runEarly(peer, setting) {
   const { wire = 'OpenAI Chat', tools, calls = [call('search')], early: earlyOptions, log = [] } = setting;
-  const { hold = () => sleep(HOLD_MS), start = earlyStart, signal, options } = setting;
+  const { hold = () => sleep(HOLD_MS), start = earlyStart, asOwn, signal, options } = setting;
   const named = Object.entries(tools).map(([name, given]) => {
     const {
       execute,
-      schema: own = schema,
+      schema: inputSchema = schema,
       ...more
     } = typeof given === 'function' ? { execute: given } : given;
-    const logged = (...params) => (log.push(name), execute(...params));
-    return [name, peer.define(name, own, logged, more)];
+    const logged = new Proxy(execute, {
+      apply: (_, self, params) => (log.push(name), execute.apply(self, params)),
+    });
+    return [
+      name,
+      asOwn ? peer.define(name, inputSchema, logged, more) : { inputSchema, execute: logged, ...more },
+    ];
   });
-  const early = start(peer.collect(named), earlyOptions);
-  const other = peer.define('other', schema, async () => 'OTHER');
-  const all = Array.isArray(early.tools) ? [...early.tools, other] : { ...early.tools, other };
+  const early = start(asOwn ? peer.collect(named) : Object.fromEntries(named), earlyOptions);
+  const all = asOwn
+    ? toolsFor({ ...peer, adopt: (_name, tool) => tool }, early.tools)
+    : toolsFor(peer, early.tools);
   const { url, requests } = await serveCalls(wire, calls, hold, log);
   const answer = await peer.run({ wire, url, fetch: early.fetch, tools: all, signal, options });
   return { answer, log, requests, told: JSON.stringify(requests[1]?.body) };
@@ -58,24 +71,61 @@ export const withoutUs = (tools) => ({ tools });
 export const EARLY = ['search', 'reply ends'];
 export const LATE = ['reply ends', 'search'];
 
-/** `signalOf` finds the signal in a tool's parameters. */
-export function earlyStartContract(peer, { signalOf }) {
-  test.each(peer.wires)('%s: a tool runs once, before the reply ends', async (wire) => {
+/** These give a call no id. */
+const WITHOUT_IDS = ['Gemini', 'Ollama'];
+
+export function earlyStartContract(peer) {
+  const withIds = peer.wires.filter((wire) => !WITHOUT_IDS.includes(wire));
+
+  test.each(peer.wires)('%s: a tool runs once, and early if its call has an id', async (wire) => {
     const search = vi.fn(async ({ query }) => `Found ${query}`);
-    const hold = () => vi.waitUntil(() => search.mock.calls.length, 10_000);
+    const hasId = withIds.includes(wire);
+    const hold = hasId ? () => vi.waitUntil(() => search.mock.calls.length, 10_000) : undefined;
     const { answer, log, told } = await runEarly(peer, { wire, tools: { search }, hold });
-    expect(log).toEqual(EARLY);
+    if (hasId) expect(log).toEqual(EARLY);
+    expect(search).toHaveBeenCalledOnce();
     expect(told).toContain('Found otters');
     expect(answer).toBe('Done');
   });
 
-  test.each(peer.wires)('%s: two identical calls get two results', async (wire) => {
+  test.each(withIds)('%s: two identical calls get two results', async (wire) => {
     let count = 0;
     const tools = { search: async () => `Result ${++count}` };
     const hold = () => vi.waitUntil(() => count === 2, 10_000);
     const { told } = await runEarly(peer, { wire, tools, hold, calls: [call('search'), call('search')] });
     expect(told.match(/Result \d/g)).toEqual(['Result 1', 'Result 2']);
     expect(count).toBe(2);
+  });
+
+  test.each(peer.wires)(
+    '%s: two users of one earlyStart, with the same call, get their own results',
+    async (wire) => {
+      const user = new AsyncLocalStorage();
+      const early = earlyStart({
+        search: { inputSchema: schema, execute: async () => `For ${user.getStore()}` },
+      });
+      const tools = toolsFor(peer, early.tools);
+      const ask = async (name, hold) => {
+        const { url, requests } = await serveCalls(wire, [call('search')], hold, []);
+        await user.run(name, () => peer.run({ wire, url, fetch: early.fetch, tools }));
+        return JSON.stringify(requests[1].body).match(/For \w+/g);
+      };
+      // All of Bob's run happens in the middle of Ann's reply.
+      let bob;
+      const ann = await ask('Ann', async () => {
+        await sleep(HOLD_MS);
+        bob = await ask('Bob', async () => {});
+      });
+      expect({ ann, bob }).toEqual({ ann: ['For Ann'], bob: ['For Bob'] });
+    },
+  );
+
+  test('a transform is applied once', async () => {
+    const own = z.object({ query: z.string().overwrite((text) => `${text}!`) });
+    const search = { schema: own, execute: async ({ query }) => `[${query}]` };
+    const { log, told } = await runEarly(peer, { tools: { search } });
+    expect(told).toContain('[otters!]');
+    expect(log).toEqual(EARLY);
   });
 
   test.each([
@@ -105,16 +155,20 @@ export function earlyStartContract(peer, { signalOf }) {
     expect(log).toEqual([...EARLY, 'search']);
     expect(told).toContain('Second try');
   });
+}
 
-  test('stopping the run aborts a call that the framework has joined, and does not run it again', async () => {
-    const stop = new AbortController();
-    const signals = [];
-    const search = (...params) => {
-      signals.push(signalOf(...params));
-      setTimeout(() => stop.abort(), 4 * HOLD_MS);
-      return sleep(60_000, 'Late', { signal: signals.at(-1) });
-    };
-    await runEarly(peer, { tools: { search }, signal: stop.signal }).catch(() => {});
-    await expect.poll(() => signals.map(({ aborted }) => aborted)).toEqual([true]);
-  });
+/** Each of `readings` reads what the framework passes a tool. The model must be told what it would be without `earlyStart`. */
+export function testReadings(peer, options, readings) {
+  test.each(Object.entries(readings))(
+    "the framework's own tool that reads %s waits for it",
+    async (_, read) => {
+      const search = async (_args, given, more) => ({ saw: await read(given, more) });
+      const setting = { tools: { search }, options, asOwn: true };
+      const alone = await runEarly(peer, { ...setting, start: withoutUs });
+      const early = await runEarly(peer, { ...setting, early: { context: { user: 'Bob' } } });
+      expect(alone.told).toContain('saw');
+      expect(early.told).toBe(alone.told);
+      expect(early.log).toEqual(LATE);
+    },
+  );
 }

@@ -13,5 +13,12 @@ const model = createOpenAI({ fetch: early.fetch })('m');
 const [result] = await streamText({ model, tools: early.tools, prompt: '' }).staticToolResults;
 expectTypeOf(result!.output).toEqualTypeOf<number>();
 
+const plain = earlyStart({
+  search: { inputSchema: schema, execute: async ({ query }: { query: string }) => query },
+});
+const { inputSchema, execute } = plain.tools.search;
+langChainTool(execute, { name: 'search', schema: inputSchema });
+expectTypeOf(execute({ query: 'otters' }, { toolCallId: 'call_1' })).resolves.toBeString();
+
 const lookUp = langChainTool(({ query }) => query, { name: 'lookUp', schema });
 expectTypeOf(earlyStart([lookUp]).tools).toEqualTypeOf<(typeof lookUp)[]>();

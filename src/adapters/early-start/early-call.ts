@@ -1,151 +1,63 @@
-import { toJson } from '../../core/json/values.js';
+import { canonicalJson } from '../../core/json/canonical.js';
 import { fromSdkSchema } from '../sdk-schema.js';
-import type { Framework } from './framework.js';
-import { isAsyncIterable, ReadAhead } from './read-ahead.js';
-import { keyOf } from './sameness.js';
-import { Scene } from './scene.js';
+import { type EarlyTool, executeEarly } from './early-tool.js';
+import type { WrittenCall } from './tap.js';
 
-/** A tool that may start early. */
-export interface Entry {
-  name: string;
-  tool: object;
-  framework: Framework;
-  /** Calls the tool as it was given. */
-  run: (params: unknown[]) => unknown;
+/** Whether its JSON shows all of it. A schema's transform can make an object whose fields are hidden. */
+function isPlainData(value: unknown): boolean {
+  if (typeof value !== 'object') return typeof value !== 'function' && typeof value !== 'symbol';
+  if (value === null) return true;
+  const isPlain = Array.isArray(value) || Object.getPrototypeOf(value) === Object.prototype;
+  return isPlain && Object.values(value).every(isPlainData);
 }
 
-/** The framework's own call, which an early one takes the place of. */
-export interface Claim {
-  params: unknown[];
-  signal: AbortSignal | undefined;
-  /** Called when the framework has all that it will get of the early call. */
-  onEnd: () => void;
-}
-
-const ignore = (): void => {};
-
-function isPromise(value: unknown): value is PromiseLike<unknown> {
-  return typeof (value as Partial<PromiseLike<unknown>> | undefined)?.then === 'function';
-}
-
-/** One call that runs ahead of the framework. Whatever goes wrong with it, it is dropped. */
+/** One call that runs before the framework makes it. Whatever goes wrong with it, the framework's own call runs. */
 export class EarlyCall {
-  readonly entry: Entry;
-  readonly scene: Scene;
-  /** Stands for its arguments, once it has started. */
-  key: string | undefined;
-  /** A value, a `ReadAhead`, or a promise of either. */
-  #outcome: unknown;
+  /** Resolves when the tool has ended, or will not start. */
+  readonly settled: Promise<void>;
+  readonly #tool: EarlyTool;
+  #started: { argsJson: string; result: Promise<unknown> } | undefined;
+  #isDropped = false;
 
-  constructor(entry: Entry, id: string | undefined, context: unknown) {
-    this.entry = entry;
-    this.scene = new Scene(id, context);
+  constructor(tool: EarlyTool, written: WrittenCall) {
+    this.#tool = tool;
+    this.settled = this.#run(written).catch(() => this.drop());
   }
 
-  start(json: string): void {
-    this.#start(json).catch(this.scene.drop);
+  drop(): void {
+    this.#isDropped = true;
+    this.#started = undefined;
   }
 
-  /** Gives what the tool itself would: a value, a promise or a generator. */
-  give({ params, signal, onEnd }: Claim): unknown {
-    const { scene } = this;
-    const abort = (): void => scene.abort(signal!.reason);
-    const end = (): void => {
-      signal?.removeEventListener('abort', abort);
-      onEnd();
-    };
-    const runAgain = (error: unknown): unknown => {
-      if (signal?.aborted) throw error;
-      return this.entry.run(params);
-    };
-    const deliver = (value: unknown): unknown => {
-      if (value instanceof ReadAhead) return this.#replay(value, runAgain, end);
-      end();
-      return value;
-    };
-    scene.join(params);
-    signal?.addEventListener('abort', abort);
-    if (!isPromise(this.#outcome)) return deliver(this.#outcome);
-    return this.#unlessDropped(this.#outcome).then(deliver, (error: unknown) => {
-      end();
-      return runAgain(error);
-    });
+  /** Answers the framework's call of this id, once. `runItself` makes that call as the framework would. */
+  answer(tool: EarlyTool, args: unknown, runItself: () => unknown): unknown {
+    const started = this.#started;
+    this.drop();
+    // A middleware may have changed the tool or the arguments since the model wrote them.
+    const isSame =
+      started && tool === this.#tool && isPlainData(args) && started.argsJson === canonicalJson(args);
+    return isSame ? started.result.catch(runItself) : runItself();
   }
 
-  async #start(json: string): Promise<void> {
-    const { name, tool, framework, run } = this.entry;
-    const { scene } = this;
-    const schema = framework.schemaOf(tool);
+  async #run({ name, json }: WrittenCall): Promise<void> {
+    const { inputSchema } = this.#tool;
     const written: unknown = JSON.parse(json);
-    const verdict = schema
-      ? await fromSdkSchema(name, schema)['~standard'].validate(written)
+    const checked = inputSchema
+      ? await fromSdkSchema(name, inputSchema)['~standard'].validate(written)
       : { value: written };
-    if (verdict.issues) return scene.drop();
-    const key = keyOf(verdict.value);
-    if (key === undefined) return scene.drop();
-
-    const params = framework.paramsFor({ json, args: verdict.value }, scene);
-    const start = (): void => {
-      if (scene.isDropped) return;
-      this.#outcome = this.#follow(run(params));
-      this.key = key;
-    };
-    await (framework.apart ? framework.apart(start, scene, tool, params) : start());
-  }
-
-  #follow(result: unknown): unknown {
-    const { scene } = this;
-    if (isPromise(result)) {
-      // A promised stream is a result like any other. LangChain's generators come as promises.
-      const promise = Promise.resolve(result).then((value) =>
-        isAsyncIterable(value) && 'next' in value ? this.#follow(value) : this.#checked(value),
-      );
-      promise.catch(scene.drop);
-      return promise;
-    }
-    if (!isAsyncIterable(result)) return this.#checked(result);
-    const ahead = new ReadAhead(result, (value) => this.#checked(value));
-    scene.signal.addEventListener('abort', () => void (scene.isDropped && ahead.close().catch(ignore)));
-    ahead.fill().catch(scene.drop);
-    return ahead;
-  }
-
-  #checked(value: unknown): unknown {
-    // Writing it out touches any stand-in that it holds.
-    if (this.entry.framework.copiesContext) toJson(value);
-    return this.scene.isDropped ? this.scene.refuse() : value;
-  }
-
-  /** Does not wait for a dropped call to end. */
-  #unlessDropped<Value>(promise: PromiseLike<Value>): Promise<Value> {
-    const { scene } = this;
-    const { signal } = scene;
-    return new Promise((resolve, reject) => {
-      const leave = (): void => (scene.isDropped ? reject(signal.reason) : undefined);
-      leave();
-      signal.addEventListener('abort', leave);
-      Promise.resolve(promise)
-        .then(resolve, reject)
-        .finally(() => signal.removeEventListener('abort', leave));
+    if (this.#isDropped || checked.issues || !isPlainData(checked.value)) return;
+    const argsJson = canonicalJson(checked.value);
+    const result = new Promise((resolve, reject) => {
+      const ruleOut = (): void => {
+        this.drop();
+        reject(new Error('The early result cannot be used'));
+      };
+      const returned = executeEarly(this.#tool, checked.value, ruleOut);
+      // A generator does no work until the framework reads it, so there is nothing to gain.
+      if (Symbol.asyncIterator in Object(returned)) ruleOut();
+      else Promise.resolve(returned).then(resolve, reject);
     });
-  }
-
-  async *#replay(ahead: ReadAhead, runAgain: (error: unknown) => unknown, end: () => void): AsyncGenerator {
-    try {
-      for (;;) {
-        let step: IteratorResult<unknown, unknown>;
-        try {
-          step = await this.#unlessDropped(ahead.next());
-        } catch (error) {
-          this.scene.drop();
-          return yield* (await runAgain(error)) as AsyncGenerator<unknown, unknown>;
-        }
-        if (step.done) return step.value;
-        yield step.value;
-      }
-    } finally {
-      end();
-      ahead.close().catch(ignore);
-    }
+    if (!this.#isDropped) this.#started = { argsJson, result };
+    await result;
   }
 }

@@ -1,111 +1,141 @@
+import { warn } from '../../common/callbacks.js';
 import { checkKeys } from '../../common/checks.js';
 import { invalid } from '../../common/errors.js';
-import { isRecord, mapValues } from '../../core/json/values.js';
-import { aiSdk } from './ai-sdk.js';
-import { EarlyCall, type Entry } from './early-call.js';
-import type { Framework } from './framework.js';
-import { langChain } from './langchain.js';
-import { mastra } from './mastra.js';
-import { Offer } from './offer.js';
-import { openAiAgents } from './openai-agents.js';
+import { isRecord, parseJson } from '../../core/json/values.js';
+import { CallIds } from './call-ids.js';
+import { EarlyCall } from './early-call.js';
+import { canStartEarly, type EarlyTool } from './early-tool.js';
 import { type ReplyListener, tap } from './tap.js';
-import { WaitingCalls } from './waiting-calls.js';
 
 export interface EarlyStartOptions {
   /** What makes the requests. Default: the global `fetch`. */
   fetch?: typeof fetch;
-  /** The context that the framework will give the tools. Without it, one that reads its context does not start early. */
-  context?: unknown;
-  /** Aborts the calls that the framework has not come to, and starts no more. */
+  /** Once it is aborted, no call starts early and no early result is used. */
   signal?: AbortSignal;
+  /** @deprecated It has no effect: a tool that takes a context waits for the framework. */
+  context?: unknown;
 }
+
+/** A tool whose `execute` takes only its arguments can then be given the call's id too. */
+type WithCallId<Tool> = Tool extends { execute: (args: infer Args) => infer Result }
+  ? Tool & { execute: (args: Args, options: { toolCallId?: string }) => Result }
+  : Tool;
 
 export interface EarlyStart<Tools> {
   /** For the framework, in place of the tools that were given. */
-  tools: Tools;
+  tools: { [Name in keyof Tools]: WithCallId<Tools[Name]> };
   /** For the framework's provider client. */
   fetch: typeof fetch;
 }
 
-const FRAMEWORKS = [mastra, langChain, openAiAgents, aiSdk] as unknown as Framework[];
 /** Of one reply. The rest wait for the framework, and whatever limit it has. */
 const MAX_EARLY_CALLS = 64;
+/** How long results are kept once a reply and its early calls have ended. After a pause, they could be out of date. */
+const KEEP_MS = 1000;
 
-/** A copy of the same class, so that the framework's checks hold and the original can serve other requests. */
-function withMethod(tool: object, method: string, value: unknown): object {
-  const copy: unknown = Object.create(Object.getPrototypeOf(tool) as object | null, {
-    ...Object.getOwnPropertyDescriptors(tool),
-    [method]: { value, writable: true, configurable: true, enumerable: Object.hasOwn(tool, method) },
-  });
-  return copy as object;
+let hasWarned = false;
+
+function warnOfNoEarlyTool(names: string[]): void {
+  if (hasWarned || !names.length) return;
+  hasWarned = true;
+  warn(
+    `earlyStart can start none of these tools early: ${names.join(', ')}. Give it each as { inputSchema, execute }, ` +
+      'where execute takes only the arguments. See docs/early-start.md.',
+  );
 }
 
-/** Starts another framework's tools at their closing braces. Make one for each request, of tools that only read. */
+/** Gives a test of whether a request offers the model a tool. It is undefined if the request does not say. */
+function offersOf(body: unknown): (name: string) => boolean | undefined {
+  let listed: string | undefined;
+  return (name) => {
+    if (typeof body !== 'string') return undefined;
+    // Searched as JSON, since each provider nests the names in its own way.
+    listed ??= JSON.stringify((parseJson(body) as { tools?: unknown } | null | undefined)?.tools) ?? '';
+    return listed ? listed.includes(`"name":${JSON.stringify(name)}`) : undefined;
+  };
+}
+
+/** A copy of the same class, so that the original can serve other requests. */
+function withExecute(tool: object, execute: EarlyTool['execute']): object {
+  return Object.create(Object.getPrototypeOf(tool) as object | null, {
+    ...Object.getOwnPropertyDescriptors(tool),
+    execute: { value: execute, writable: true, configurable: true, enumerable: true },
+  }) as object;
+}
+
+/** Starts another framework's tools at their closing braces. Give it only tools that read. */
 export function earlyStart<Tools extends object>(
   tools: Tools,
   options: EarlyStartOptions = {},
 ): EarlyStart<Tools> {
-  checkKeys(options, ['fetch', 'context', 'signal'], 'earlyStart');
+  checkKeys(options, ['fetch', 'signal', 'context'], 'earlyStart');
   if (typeof tools !== 'object' || tools === null || !Object.values(tools).every(isRecord))
     throw invalid("earlyStart needs a record or an array of a framework's tools");
-  const { fetch: send = fetch, context, signal } = options;
+  const { fetch: send = fetch, signal } = options;
   if (typeof send !== 'function') throw invalid("earlyStart's fetch must be a function");
   if (signal !== undefined && typeof signal?.addEventListener !== 'function')
     throw invalid("earlyStart's signal must be an AbortSignal");
 
-  /** A guarded tool is here with no entry: it only reads, so the calls after it need not wait. */
-  const entries = new Map<string, Entry | undefined>();
-  let waiting: WaitingCalls | undefined;
+  const entries = Object.entries(tools as Record<string, Record<string, unknown>>).map(
+    ([key, tool]) => [Array.isArray(tools) ? String(tool['name']) : key, tool] as const,
+  );
+  const given = new Map(entries);
+  if (![...given.values()].some(canStartEarly)) warnOfNoEarlyTool([...given.keys()]);
 
-  const wrap = (tool: Record<string, unknown>, name: string): object => {
-    const framework = FRAMEWORKS.find((known) => known.recognises(tool));
-    const method = framework && tool[framework.method];
-    if (!framework || typeof method !== 'function') return tool;
-    const run = (params: unknown[]): unknown => method.apply(tool, params);
-    const entry = framework.isGuarded(tool) ? undefined : { name, tool, framework, run };
-    entries.set(name, entry);
-    if (!entry) return tool;
-    const answer = (...params: unknown[]): unknown => (waiting ? waiting.answer(entry, params) : run(params));
-    return withMethod(tool, framework.method, answer);
+  const ids = new CallIds();
+  /** A reply has passed whose ids could not be read, so no id is known to be new. */
+  let hasMissedIds = false;
+  const isOn = (): boolean => !hasMissedIds && !signal?.aborted;
+
+  const wrap = (tool: object): object => {
+    if (!canStartEarly(tool)) return tool;
+    return withExecute(tool, (...params) => {
+      const run = (): unknown => tool.execute(...params);
+      const [args, callOptions] = params;
+      const id = isRecord(callOptions) && callOptions['toolCallId'];
+      const call = typeof id === 'string' ? ids.take(id) : undefined;
+      // An early call has no third parameter, so it cannot answer a call that has one.
+      if (call && isOn() && params.length === 2) return call.answer(tool, args, run);
+      call?.drop();
+      return run();
+    });
   };
 
-  const listenerFor = (calls: WaitingCalls, offer: Offer): ReplyListener => {
+  const listenerFor = (body: unknown): ReplyListener => {
+    const offers = offersOf(body);
+    const calls: EarlyCall[] = [];
     let room = MAX_EARLY_CALLS;
     return {
       onName(name, id) {
-        if (id) calls.ids.add(id);
+        if (id) ids.see(id);
         // A tool that was not given may change what the later ones would read.
-        if (!entries.has(name)) room = 0;
+        if (!given.has(name)) room = 0;
         return room-- > 0;
       },
-      onCall({ name, id, json }) {
-        const entry = entries.get(name);
-        if (!entry || !calls.isOpen || offer.leavesOut(name)) return;
-        const call = new EarlyCall(entry, id, context);
-        calls.add(call);
-        call.start(json);
+      onCall(written) {
+        const tool = given.get(written.name);
+        if (!written.id || !isOn() || !canStartEarly(tool) || offers(written.name) === false) return;
+        const call = ids.start(written.id, () => new EarlyCall(tool, written));
+        if (call) calls.push(call);
       },
-      onEnd: (isWhole) => (isWhole ? calls.release() : calls.dropAll()),
+      onUnreadable() {
+        // A request for an embedding, say, has no calls to miss.
+        hasMissedIds ||= typeof body !== 'string' || [...given.keys()].some(offers);
+      },
+      onEnd() {
+        if (!calls.length) return;
+        void Promise.all(calls.map(({ settled }) => settled)).then(() =>
+          setTimeout(() => calls.forEach((call) => call.drop()), KEEP_MS).unref?.(),
+        );
+      },
     };
   };
 
+  const wrapped = entries.map(([name, tool]) => [name, wrap(tool)] as const);
   return {
     tools: (Array.isArray(tools)
-      ? tools.map((tool: Record<string, unknown>) => wrap(tool, String(tool['name'])))
-      : mapValues(tools as Record<string, unknown>, (tool, name) => wrap(tool as never, name))) as Tools,
-    async fetch(...request) {
-      const offer = new Offer(request[1]?.body);
-      // A tool may use the same client, for an embedding say, while the reply still streams.
-      if (waiting?.isBusy && offer.hasNoneOf([...entries.keys()])) return send(...request);
-      // With its next request, the framework has finished with the last reply, or given up on it.
-      waiting?.dropAll();
-      const calls = (waiting = new WaitingCalls(signal));
-      try {
-        return tap(await send(...request), listenerFor(calls, offer));
-      } catch (error) {
-        calls.dropAll();
-        throw error;
-      }
-    },
+      ? wrapped.map(([, tool]) => tool)
+      : Object.fromEntries(wrapped)) as EarlyStart<Tools>['tools'],
+    fetch: async (...request) => tap(await send(...request), listenerFor(request[1]?.body)),
   };
 }

@@ -17,8 +17,10 @@ export interface ReplyListener {
   onName(name: string, id: string | undefined): boolean;
   /** At the closing brace of its arguments. */
   onCall(call: WrittenCall): void;
-  /** Once. A reply that broke, or was cut or cancelled, is not whole. */
-  onEnd(isWhole: boolean): void;
+  /** The framework may find calls in this reply that the listener has not heard of. */
+  onUnreadable(): void;
+  /** Once, however a streamed reply ends. */
+  onEnd(): void;
 }
 
 const STREAM_TYPE = /event-stream|ndjson|jsonl/i;
@@ -48,18 +50,18 @@ export function tap(response: Response, listener: ReplyListener): Response {
   const { body, ok, status, statusText, headers, url, redirected, type } = response;
   const isStream = STREAM_TYPE.test(headers.get('content-type') ?? 'event-stream');
   if (!ok || !isStream || !(body instanceof ReadableStream) || body.locked) {
-    listener.onEnd(false);
+    if (ok) listener.onUnreadable();
     return response;
   }
 
   const readCall = callReader(listener);
-  const end = (isWhole: boolean): void => {
-    if (decoder) listener.onEnd(isWhole);
+  const end = (): void => {
+    if (decoder) listener.onEnd();
     decoder = undefined;
   };
   const note = (chunk: ModelChunk): void => {
     if (chunk.type === 'toolCall') readCall(chunk);
-    else if (chunk.type === 'finish') end(chunk.reason !== 'length' && chunk.reason !== 'filtered');
+    else if (chunk.type === 'finish') end();
   };
   let decoder: BodyDecoder | undefined = new BodyDecoder(note, {});
   const textOf = utf8Decoder();
@@ -67,20 +69,22 @@ export function tap(response: Response, listener: ReplyListener): Response {
 
   const reader = body.getReader();
   // A connection can break while nobody is reading.
-  reader.closed.catch(() => end(false));
+  reader.closed.catch(end);
   let controller: ReadableStreamDefaultController<Uint8Array>;
   let isCancelled = false;
   const pass = ({ value }: { value?: Uint8Array }): void => {
     if (isCancelled) return;
     try {
-      if (!value) decoder?.end();
-      else if (decoder) read(textOf(value));
+      // A blank line at the end completes a last event that lacks one.
+      if (decoder) read(value ? textOf(value) : '\n\n');
     } catch {
       // The framework finds any fault in the same bytes, and says so in its own way.
-      end(false);
+      listener.onUnreadable();
+      end();
     }
-    if (value) controller.enqueue(value);
-    else controller.close();
+    if (value) return controller.enqueue(value);
+    end();
+    controller.close();
   };
   const passed = new ReadableStream<Uint8Array>(
     {
@@ -88,7 +92,7 @@ export function tap(response: Response, listener: ReplyListener): Response {
       pull: () => reader.read().then(pass),
       cancel(reason) {
         isCancelled = true;
-        end(false);
+        end();
         return reader.cancel(reason);
       },
     },
