@@ -82,7 +82,8 @@ export function earlyStartContract(peer) {
     const hasId = withIds.includes(wire);
     const hold = hasId ? () => vi.waitUntil(() => search.mock.calls.length, 10_000) : undefined;
     const { answer, log, told } = await runEarly(peer, { wire, tools: { search }, hold });
-    if (hasId) expect(log).toEqual(EARLY);
+    // Without an id, it is up to the framework when the tool starts.
+    expect(log).toEqual(hasId ? EARLY : expect.arrayContaining(EARLY));
     expect(search).toHaveBeenCalledOnce();
     expect(told).toContain('Found otters');
     expect(answer).toBe('Done');
