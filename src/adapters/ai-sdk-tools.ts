@@ -6,7 +6,7 @@ import { defineTool } from '../tools/define-tool.js';
 import { toObservation } from '../tools/results.js';
 import { describeIssues } from '../tools/schemas.js';
 import { clientTool } from './client-tool.js';
-import { allowsAll, needsPerson, type ToolApproval, warnOfUnguarded } from './sdk-approval.js';
+import { allowsAll, needsPerson, type ToolApproval } from './sdk-approval.js';
 import { readSdkOutput, type SdkOutput } from './sdk-output.js';
 import { fromSdkSchema, type InputSchema } from './sdk-schema.js';
 import {
@@ -100,8 +100,9 @@ async function askApproval(source: Source, input: unknown, call: ToolCall): Prom
 }
 
 /** As in the SDK, `toolApproval` wins over `needsApproval`. A setting can add to it, and cannot undo a denial. */
-function sensitiveOf(source: Source, { sensitive }: Settings): DefinedTool['sensitive'] {
-  const { needsApproval = false } = source.tool;
+function sensitiveOf(source: Source, { sensitive, sideEffects }: Settings): DefinedTool['sensitive'] {
+  // In version 7 a tool does not show whether a `toolApproval` guards it, so without one it may need approval.
+  const { needsApproval = !source.toolApproval && sideEffects !== false } = source.tool;
   const rule = approvalRuleOf(source);
   if (rule === undefined) {
     if (typeof needsApproval !== 'function') return sensitive ?? needsApproval;
@@ -155,7 +156,7 @@ function convert(source: Source, settings: Settings): DefinedTool {
   return defineTool({ ...clientTool(about), ...settings, toModel: toModelOf(tool) });
 }
 
-/** The AI SDK's tools. One that needs approval is `sensitive`, and one with no `execute` runs on the client. */
+/** The AI SDK's tools. One that needs approval, or may, is `sensitive`, and one with no `execute` runs on the client. */
 export function fromAISDKTools(
   tools: Readonly<Record<string, object>>,
   settings: ToolSettings = {},
@@ -169,14 +170,7 @@ export function fromAISDKTools(
   checkNames(toolsContext, names, 'toolsContext');
   if (typeof toolApproval !== 'function') checkNames(toolApproval ?? {}, names, 'toolApproval');
 
-  const converted = Object.entries(tools).map(([name, tool]) =>
+  return Object.entries(tools).map(([name, tool]) =>
     convert({ ...options, name, tool, tools }, settingsFor(name, settings)),
   );
-  const speaksOfApproval = (name: string): boolean =>
-    (tools[name] as SdkTool).needsApproval !== undefined || ownValue(settings, name)?.sensitive !== undefined;
-  if (!toolApproval && !names.some(speaksOfApproval)) {
-    const acting = converted.filter((tool) => tool.sideEffects !== false && !tool.runsOnClient);
-    warnOfUnguarded(acting.map(({ name }) => name));
-  }
-  return converted;
 }

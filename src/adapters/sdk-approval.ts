@@ -1,4 +1,3 @@
-import { warn } from '../common/callbacks.js';
 import { invalid, rejection } from '../common/errors.js';
 import { isRecord, toJson } from '../core/json/values.js';
 
@@ -26,17 +25,4 @@ export function needsPerson(name: string, verdict: unknown): boolean {
   if (statusOf(verdict) !== 'denied')
     throw invalid(`The toolApproval of '${name}' is no approval status: ${toJson(verdict)}`);
   throw rejection((verdict as { reason?: string }).reason || `The use of '${name}' was denied`);
-}
-
-const WARNED = new Set<string>();
-
-/** In version 7 a tool does not show that it needs approval, nor which version it is of, so all that can be done is to say so. */
-export function warnOfUnguarded(names: string[]): void {
-  const fresh = names.filter((name) => !WARNED.has(name));
-  if (!fresh.length) return;
-  for (const name of fresh) WARNED.add(name);
-  warn(
-    `These tools will run without approval: ${fresh.join(', ')}. AI SDK 7 keeps approval in the call's toolApproval, ` +
-      'so pass that on, as in fromAISDKTools(tools, {}, { toolApproval }). If none is needed, pass toolApproval: {}.',
-  );
 }

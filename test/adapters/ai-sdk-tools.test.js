@@ -5,7 +5,7 @@ import { toOpenAITools } from 'stepstream';
 import { fromAISDKTools } from 'stepstream/adapters';
 import { createAgent } from 'stepstream/agents';
 import { scriptedModel } from 'stepstream/testing';
-import { beforeEach, describe, expect, test, vi } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { z } from 'zod';
 import { calling } from '../support/calls.js';
 import { collect } from '../support/replies.js';
@@ -19,8 +19,8 @@ const run = async (tools, ...calls) => (await play(tools, calls)).end;
 const observed = async (tools, ...calls) =>
   (await run(tools, ...calls)).messages.slice(1, -1).map(({ content }) => content);
 
-const warn = vi.spyOn(console, 'warn').mockImplementation(() => {});
-beforeEach(() => void warn.mockClear());
+const unguarded = (tools, settings, options) =>
+  fromAISDKTools(tools, settings, { toolApproval: {}, ...options });
 
 describe.each([
   [6, ai6],
@@ -30,7 +30,7 @@ describe.each([
     'with schema %# are described, checked and run',
     async (schema) => {
       const execute = vi.fn(({ n }) => n + 1);
-      const tools = fromAISDKTools({ add: tool({ description: 'Adds', inputSchema: schema, execute }) });
+      const tools = unguarded({ add: tool({ description: 'Adds', inputSchema: schema, execute }) });
       expect(toOpenAITools(tools)[0].function).toMatchObject({
         name: 'add',
         description: 'Adds',
@@ -58,14 +58,15 @@ describe.each([
       },
       toModelOutput: ({ output }) => ({ type: 'text', value: `Counted ${output}` }),
     });
-    expect(
-      await observed(fromAISDKTools({ count, fail: { ...count, execute: fail } }), 'count', 'fail'),
-    ).toEqual(['Counted 2', 'Error: Down']);
+    expect(await observed(unguarded({ count, fail: { ...count, execute: fail } }), 'count', 'fail')).toEqual([
+      'Counted 2',
+      'Error: Down',
+    ]);
     expect(fail).toHaveBeenCalledTimes(1);
   });
 
   test('pause for the calls that need approval', async () => {
-    const tools = fromAISDKTools({
+    const tools = unguarded({
       pay: tool({ inputSchema, needsApproval: ({ n }) => n > 5, execute: () => 'paid' }),
     });
     const { pending, state } = await run(tools, ['pay', '{"n":1}'], ['pay', '{"n":9}'], ['pay', '{"n":2}']);
@@ -75,7 +76,7 @@ describe.each([
   test("with no execute pause for the client's result", async () => {
     const agent = createAgent({
       model: scriptedModel([calling(['ask', '{"n":1}']), 'ok']),
-      tools: fromAISDKTools({ ask: tool({ inputSchema }) }),
+      tools: unguarded({ ask: tool({ inputSchema }) }),
     });
     const { pending, snapshot } = (await ran(agent)).end;
     expect(pending).toMatchObject([{ id: 'call_1_1', runsOnClient: true }]);
@@ -93,9 +94,7 @@ describe.each([
     ],
     ['a stream', () => ReadableStream.from([1, 2])],
   ])('report the items of %s as progress, and its last as the result', async (_kind, execute) => {
-    const { events } = await play(fromAISDKTools({ go: tool({ inputSchema, execute }) }), [
-      ['go', '{"n":1}'],
-    ]);
+    const { events } = await play(unguarded({ go: tool({ inputSchema, execute }) }), [['go', '{"n":1}']]);
     expect(ofType(events, 'toolProgress').map(({ data }) => data)).toEqual([1, 2]);
     expect(ofType(events, 'toolResult')[0].result).toBe(2);
   });
@@ -133,7 +132,7 @@ test.each([
   [{ type: 'file-url', url: WEB }, `[file-url ${WEB}]`],
 ])('the output %j reaches the model', async (part, expected) => {
   const toModelOutput = () => ({ type: 'content', value: [part] });
-  const tools = fromAISDKTools({ go: ai7.tool({ inputSchema, execute: () => 1, toModelOutput }) });
+  const tools = unguarded({ go: ai7.tool({ inputSchema, execute: () => 1, toModelOutput }) });
   const { parts, content } = (await run(tools, ['go', '{"n":1}'])).messages[1];
   expect(parts?.[1] ?? content).toEqual(expected);
 });
@@ -149,13 +148,13 @@ describe("AI SDK 7's context", () => {
   const told = async (tools, context) => (await play(tools, ['who'], { context })).end.messages[1].content;
 
   test("is the run's, as the contextSchema reads it", async () => {
-    const tools = fromAISDKTools({ who }, described);
+    const tools = unguarded({ who }, described);
     expect(await told(tools, { user: 'Ada', key: 'secret' })).toBe('{"user":"Ada"}');
     expect(await told(tools, {})).toContain('contextSchema');
   });
 
   test("is toolsContext's first, which also writes a description", async () => {
-    const tools = fromAISDKTools({ who }, {}, { toolsContext: { who: { user: 'Bo' } } });
+    const tools = unguarded({ who }, {}, { toolsContext: { who: { user: 'Bo' } } });
     expect([tools[0].description, await told(tools, { user: 'Ada' })]).toEqual([
       'Greets Bo',
       '{"user":"Bo"}',
@@ -163,8 +162,8 @@ describe("AI SDK 7's context", () => {
   });
 
   test('is asked for by a description that lacks it, and by no other', () => {
-    expect(() => fromAISDKTools({ who })).toThrow(/'who'.*toolsContext/);
-    expect(fromAISDKTools({ who: { ...who, description: () => 'Hi' } })[0].description).toBe('Hi');
+    expect(() => unguarded({ who })).toThrow(/'who'.*toolsContext/);
+    expect(unguarded({ who: { ...who, description: () => 'Hi' } })[0].description).toBe('Hi');
   });
 });
 
@@ -247,14 +246,23 @@ describe("AI SDK 7's approvals", () => {
     ).toThrow('client');
   });
 
-  test('are asked for, once, when nothing speaks of them', () => {
+  test.each([
+    ['paused', 'nothing speaks of it', {}, {}, {}],
+    ['paused', "only another tool's needsApproval does", { needsApproval: true }, {}, {}],
+    ['paused', "only another tool's setting does", {}, { other: { sensitive: true } }, {}],
+    ['paused', 'its setting is undefined', {}, { pay: { sensitive: undefined } }, {}],
+    ['answered', 'it only reads', {}, { pay: { sideEffects: false } }, {}],
+    ['answered', 'its setting says no', {}, { pay: { sensitive: false } }, {}],
+    ['answered', 'toolApproval is empty', {}, {}, { toolApproval: {} }],
+    ['answered', 'toolApproval leaves it out', {}, {}, { toolApproval: { other: 'user-approval' } }],
+  ])("a tool's run is %s when %s", async (outcome, _, other, settings, options) => {
     const { pay } = paying();
-    fromAISDKTools({ wire: pay }, {}, { toolApproval: {} });
-    fromAISDKTools({ wire: pay }, { wire: { sensitive: true } });
-    fromAISDKTools({ wire: pay, guarded: { ...pay, needsApproval: true } });
-    expect(warn).not.toHaveBeenCalled();
-    for (let count = 0; count < 2; count++)
-      fromAISDKTools({ wire: pay, read: pay }, { read: { sideEffects: false } });
-    expect(warn.mock.calls).toEqual([[expect.stringMatching(/without approval: wire\..*toolApproval/)]]);
+    const tools = fromAISDKTools({ pay, other: { ...pay, ...other } }, settings, options);
+    expect((await play(tools, [['pay', '{"n":9}']], { context })).end.outcome).toBe(outcome);
+    expect(pay.execute).toHaveBeenCalledTimes(outcome === 'paused' ? 0 : 1);
+  });
+
+  test('a tool whose needsApproval is false is not sensitive', () => {
+    expect(fromAISDKTools(paying({ needsApproval: false }))[0].sensitive).toBe(false);
   });
 });

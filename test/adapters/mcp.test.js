@@ -83,6 +83,19 @@ describe.each([
     expect(tools.map(({ sideEffects }) => sideEffects)).toEqual([false, true, true]);
   });
 
+  test.each([
+    ['paused', { destructiveHint: true }, {}],
+    ['paused', { destructiveHint: true }, { sensitive: undefined }],
+    ['answered', { destructiveHint: true }, { sensitive: false }],
+    ['answered', { destructiveHint: false }, {}],
+    ['answered', {}, {}],
+  ])('a run is %s by a tool that says %j, with the settings %j', async (outcome, annotations, drop) => {
+    const run = vi.fn(() => ({ content: [] }));
+    const { tools } = await connect({ drop: { annotations, run } }, { drop });
+    expect((await play(tools, 'drop')).end.outcome).toBe(outcome);
+    expect(run).toHaveBeenCalledTimes(outcome === 'paused' ? 0 : 1);
+  });
+
   // The later protocol has no such field.
   test.skipIf(version.includes('2026'))('a tool that requires a task is not offered', async () => {
     const needing = (taskSupport) => ({ execution: { taskSupport } });

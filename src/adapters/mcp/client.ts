@@ -4,7 +4,7 @@ export interface McpTool {
   name: string;
   description?: string;
   inputSchema: object;
-  annotations?: { readOnlyHint?: boolean };
+  annotations?: { readOnlyHint?: boolean; destructiveHint?: boolean };
   execution?: { taskSupport?: string };
 }
 

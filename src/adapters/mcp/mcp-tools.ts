@@ -22,6 +22,7 @@ function convert(client: McpClient, tool: McpTool, settings: ToolSettings): Defi
     schema: fromForeignSchema<Record<string, unknown>>(inputSchema),
     dynamic: true,
     sideEffects: annotations?.readOnlyHint !== true,
+    sensitive: annotations?.destructiveHint === true,
     ...settingsFor(name, settings, DEFAULT_TIMEOUT),
     async execute(args, { signal, progress }) {
       const result = await callTool(client, { name, arguments: args }, { signal, onprogress: progress });
@@ -42,8 +43,9 @@ function replaceIn(registry: ToolRegistry, old: DefinedTool[], fresh: DefinedToo
 }
 
 /**
- * The tools of a connected MCP client. Each has `sideEffects` unless it says that it is read-only. The array follows
- * the server's changes, and so does a `registry`, which can hold other tools too.
+ * The tools of a connected MCP client. Each has `sideEffects` unless it says that it is read-only, and is `sensitive`
+ * if it says that it is destructive. The array follows the server's changes, and so does a `registry`, which can hold
+ * other tools too.
  */
 export async function mcpTools(
   client: McpClient,
