@@ -98,6 +98,7 @@ export function agentOf<Context, Output>(
         task,
         traceId,
         ...(name && { name }),
+        ...(given.conversationId && { conversationId: given.conversationId }),
         ...(resumed && { resumed }),
       });
 

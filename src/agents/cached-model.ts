@@ -70,7 +70,11 @@ export function cachedModel(model: Model, options: CacheOptions = {}): Model {
           : { maxActions: Infinity, labels: false, ...options },
       );
       const record = (chunk: Chunk): void => {
-        if (!isRecording || (typeof chunk !== 'string' && chunk.type === 'usage')) return;
+        if (
+          !isRecording ||
+          (typeof chunk !== 'string' && (chunk.type === 'usage' || chunk.type === 'warning'))
+        )
+          return;
         // A replay uses no tokens.
         chunks.push(
           typeof chunk !== 'string' && chunk.type === 'finish' ? { ...chunk, usage: undefined } : chunk,

@@ -98,6 +98,8 @@ export interface RunOptions<Context = unknown> {
   checkpoint?: (checkpoint: Checkpoint) => unknown;
   /** Default: 32 random hex digits. */
   traceId?: string;
+  /** Names the conversation in `runStart` and in spans. A chat handler gives the chat's id. */
+  conversationId?: string;
 }
 
 // prettier-ignore
@@ -109,7 +111,7 @@ const AGENT_OPTIONS = [
 
 // prettier-ignore
 export const RESUME_OPTIONS = [
-  'signal', 'context', 'allow', 'tools', 'confirm', 'scope', 'checkpoint', 'traceId',
+  'signal', 'context', 'allow', 'tools', 'confirm', 'scope', 'checkpoint', 'traceId', 'conversationId',
 ] satisfies (keyof RunOptions)[];
 
 /** `more` are the options that this kind of agent adds. */

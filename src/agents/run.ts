@@ -5,7 +5,7 @@ import { annotate, StepstreamError, toError } from '../common/errors.js';
 import { copyOf } from '../core/json/values.js';
 import { subscribeWithin } from '../operators/subscribe-within.js';
 import { innermost } from '../protocol/calls.js';
-import type { Message, Model, ModelChunk, ModelRequest } from '../protocol/model.js';
+import type { Message, Model, ModelChunk, ModelRequest, WarningChunk } from '../protocol/model.js';
 import type { ErrorKind, RunEnd, RunEvent, RunState } from '../protocol/run.js';
 import type { Guard } from '../protocol/tool.js';
 import type { Guards } from '../tools/guards.js';
@@ -13,7 +13,7 @@ import { LostTime } from '../tools/lost-time.js';
 import { type ToolTable, toolTable } from '../tools/tool-table.js';
 import { addModelUsage, Meter } from './meter.js';
 import type { AgentOptions, RunOptions } from './options.js';
-import type { RunRecord } from './record.js';
+import { memoOf, type RunRecord } from './record.js';
 
 const DEFAULT_MAX_INPUT_LENGTH = 100_000;
 
@@ -138,10 +138,11 @@ export class Run {
     return new Observable((subscriber) => {
       const id = ++this.#requests;
       const meter = new Meter(this.state, id, model.about?.model);
-      const metered = defer(() => model(request)).pipe(
+      const metered = defer(() => model(this.#withRefusedFiles(request))).pipe(
         tap({
-          next(chunk) {
+          next: (chunk) => {
             meter.note(chunk);
+            if (typeof chunk !== 'string' && chunk?.type === 'warning') this.#noteWarning(chunk);
             onChunk?.(chunk);
           },
           error: (error: unknown) => this.#close(meter, toError(error)),
@@ -180,6 +181,24 @@ export class Run {
     const { usageIncomplete } = this.state;
     this.emit({ type: 'runEnd', ...ending, ...this.#report(), ...(usageIncomplete && { usageIncomplete }) });
     this.#subscriber.complete();
+  }
+
+  get #refusedFiles(): string[] {
+    const keys = memoOf(this.record)['refusedFiles'];
+    return Array.isArray(keys) ? (keys as string[]) : [];
+  }
+
+  #withRefusedFiles(request: ModelRequest): ModelRequest {
+    const refusedFiles = this.#refusedFiles;
+    return refusedFiles.length ? { ...request, refusedFiles } : request;
+  }
+
+  /** The memo is stored with the next reply, so a refused file stays left out wherever the conversation goes on. */
+  #noteWarning({ message, refusedFiles }: WarningChunk): void {
+    const { record } = this;
+    if (refusedFiles)
+      record.newMemo = { ...memoOf(record), refusedFiles: [...this.#refusedFiles, ...refusedFiles] };
+    this.emit({ type: 'warning', message });
   }
 
   #report(): Pick<RunEnd, 'state' | 'messages'> {

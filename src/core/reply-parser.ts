@@ -70,6 +70,7 @@ export class ReplyParser extends Parser {
       case 'usage':
       case 'opaque':
       case 'providerCall':
+      case 'warning':
         return;
       default:
         throw invalid(

@@ -68,6 +68,14 @@ export interface ProviderCallChunk {
   result: unknown;
 }
 
+/** The provider refused the request, and took it after a change. It comes just before the reply's first output. */
+export interface WarningChunk {
+  type: 'warning';
+  message: string;
+  /** Keys of the files that had to be left out, for the `refusedFiles` of the conversation's later requests. */
+  refusedFiles?: string[];
+}
+
 export interface FinishChunk {
   type: 'finish';
   /** `malformedCall`: the provider dropped a tool call that it could not parse. */
@@ -80,7 +88,14 @@ export interface FinishChunk {
 }
 
 export type ModelChunk =
-  TextChunk | ToolCallChunk | OpaquePart | UsageChunk | SourceChunk | ProviderCallChunk | FinishChunk;
+  | TextChunk
+  | ToolCallChunk
+  | OpaquePart
+  | UsageChunk
+  | SourceChunk
+  | ProviderCallChunk
+  | WarningChunk
+  | FinishChunk;
 
 export interface NativeCall {
   id: string;
@@ -149,12 +164,22 @@ export interface ModelRequest {
   toolChoice?: ToolChoice;
   /** A further request that begins as this one does is likely. Such requests share a `key`. */
   cache?: { key: string };
+  /** From the `warning` chunks of earlier replies. The client that gave a key leaves that file out. */
+  refusedFiles?: string[];
+}
+
+export interface ModelInfo {
+  provider: string;
+  model: string;
+  /** The name and port of the server that is asked. */
+  host?: string;
+  port?: number;
 }
 
 /** Anything that streams a reply: one of the HTTP clients, or a function of your own. */
 export interface Model {
   (request: ModelRequest): ObservableInput<string | ModelChunk>;
-  about?: { provider: string; model: string };
+  about?: ModelInfo;
   /** Keeps a connection ready for the next request, until the signal is aborted. */
   keepWarm?: (signal: AbortSignal) => void;
 }

@@ -1,5 +1,5 @@
 import type { Observable } from 'rxjs';
-import type { FinishChunk, Message, Usage } from './model.js';
+import type { FinishChunk, Message, ModelInfo, Usage } from './model.js';
 import type { Action, Step, StepEvent } from './step.js';
 
 export type ToolEvent =
@@ -95,6 +95,7 @@ export interface RunStart {
   name?: string;
   task: string;
   traceId: string;
+  conversationId?: string;
   /** In a resumed run: the calls that the pause left open, and the decision on each that needed one. */
   resumed?: (Action & { approved?: boolean })[];
 }
@@ -137,7 +138,7 @@ export interface GuessEnd extends Action {
 
 type LoopEvent =
   | { type: 'stepStart'; iteration: number }
-  | { type: 'modelStart'; id: number; provider?: string; model?: string }
+  | ({ type: 'modelStart'; id: number } & Partial<ModelInfo>)
   | ModelEnd
   | { type: 'guessStart'; id: string; action: string; input: string | null }
   | GuessEnd

@@ -1,12 +1,12 @@
 import { defer, type Observable } from 'rxjs';
 import type { Checkpoint } from '../agents/options.js';
+import { warn } from '../common/callbacks.js';
 import { hasCode, type StepstreamError } from '../common/errors.js';
 import { innermost } from '../protocol/calls.js';
 import type { Message, Usage } from '../protocol/model.js';
 import type { RunEnd, RunEvent } from '../protocol/run.js';
 import type { DefinedTool } from '../protocol/tool.js';
 import { addUsage, ZERO_USAGE } from '../protocol/usage.js';
-import { HttpError } from '../stream/providers/errors.js';
 import { frameEncoder, reportError } from '../stream/wire/frames.js';
 import type { Encoder, Piece } from '../stream/wire/pieces.js';
 import type { PostedTool } from '../stream/wire/post.js';
@@ -21,22 +21,6 @@ import { visiblePieces } from './record/shown.js';
 import { conversationOf, type Turn } from './record/turns.js';
 import { RunLog } from './run-log.js';
 import type { StoredPause } from './store.js';
-
-/** The statuses by which a provider refuses what a request holds, and not who sent it or when. */
-const REFUSES_CONTENT = [400, 413, 415, 422];
-const NAMES_A_FILE = /\b(image|file|pdf|document|attachment|media|mime|base64|download)/i;
-/** Some providers answer 400 for these too. */
-const NAMES_THE_ACCOUNT = /credit|balance|billing|quota|usage limit|api.key|organi[sz]ation|location/i;
-
-function refusalIn(error: unknown): Ending {
-  if (hasCode(error, 'context_full')) return { refused: 'length' };
-  const isRefusal =
-    error instanceof HttpError ? REFUSES_CONTENT.includes(error.status) : hasCode(error, 'invalid_argument');
-  if (!isRefusal) return {};
-  const { message } = error as Error;
-  if (NAMES_A_FILE.test(message)) return { refused: 'anyFile' };
-  return NAMES_THE_ACCOUNT.test(message) ? {} : { refused: 'files' };
-}
 
 /** The client checks the arguments itself. Its patterns are not run here, where a slow one would stall the server. */
 function clientsTool(posted: PostedTool): DefinedTool {
@@ -99,6 +83,7 @@ export class HostedRun {
       signal: lease.signal,
       context,
       scope: chat.owner,
+      conversationId: chat.chatId,
       tools: tools.map(clientsTool),
       checkpoint: async (checkpoint: Checkpoint) => {
         await lease.check();
@@ -124,6 +109,8 @@ export class HostedRun {
     }
     if (event.type === 'runStart') this.#traceId = event.traceId;
     const inner = innermost(event);
+    // No client is sent a warning, so the developer would never hear of it.
+    if (inner.type === 'warning') warn(inner.message);
     if (inner.type === 'toolStart' && inner.sideEffects) this.#steps.noteSideEffect();
     if (!piece) return;
     this.#pieces.add(piece);
@@ -142,7 +129,7 @@ export class HostedRun {
     if (lease.fault) this.#fail(lease.fault);
     const { state, messages = [] } = this.#end ?? (Object(this.#fault?.error) as Partial<StepstreamError>);
     let pause = this.#pause();
-    const ending = refusalIn(this.#fault?.error);
+    const ending: Ending = hasCode(this.#fault?.error, 'context_full') ? { refused: 'length' } : {};
     for (const piece of this.#lastPieces) this.#pieces.add(piece);
     const pieces = this.#pieces.take();
     try {

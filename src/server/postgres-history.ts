@@ -2,9 +2,9 @@ import { checkKeys } from '../common/checks.js';
 import { invalid } from '../common/errors.js';
 import type { History } from './history.js';
 
-/** A pool or a client of the package `pg`, or anything with the same `query`. */
+/** A pool or a client of the package `pg`, or anything with such a `query`. It may give the rows themselves, as Neon's does. */
 export interface Queryable {
-  query(text: string, values?: unknown[]): Promise<{ rows: unknown[] }>;
+  query(text: string, values?: unknown[]): Promise<{ rows: unknown[] } | unknown[]>;
 }
 
 export interface PostgresHistoryOptions {
@@ -49,7 +49,8 @@ export function postgresHistory(pool: Queryable, options: PostgresHistoryOptions
       made = undefined;
       throw error;
     }));
-    return (await pool.query(text, values)).rows as Row[];
+    const result = await pool.query(text, values);
+    return (Array.isArray(result) ? result : result.rows) as Row[];
   };
 
   return {

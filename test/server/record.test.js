@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { NEVER, throwError } from 'rxjs';
-import { defineTool, HttpError, StepstreamError } from 'stepstream';
+import { defineTool, StepstreamError } from 'stepstream';
 import {
   createAgent,
   createPlanExecuteAgent,
@@ -207,59 +207,6 @@ describe('the model knows what was done', () => {
 });
 
 describe('a message that the provider refuses is refused once', () => {
-  const refusal = (status, message = 'Refused') => new HttpError(new Response(null, { status }), message);
-
-  test.each([
-    [400, 'Refused', false],
-    [400, 'Could not process image', false],
-    [400, 'Your credit balance is too low', true],
-    [429, 'Refused', true],
-  ])('after HTTP %i and %j, the next request has its image: %s', async (status, message, isKept) => {
-    const model = modelOf(['A heron', refusal(status, message), 'Hello']);
-    const server = backend({ model });
-    await framesOf(server.say('Good', 'Good', { images: ['https://a.test/good.png'] }));
-    await framesOf(server.say('Bad', 'Bad', { images: ['https://a.test/bad.png'] }));
-    await framesOf(server.say('Next'));
-    const request = JSON.stringify(model.requests[2].messages);
-    expect(request).toContain('good.png');
-    expect(request.includes('bad.png')).toBe(isKept);
-    expect(JSON.stringify(await server.messages())).toContain('bad.png');
-  });
-
-  test.each([
-    ['Unable to download the file', false],
-    ['Refused', true],
-  ])('after %j, an image that was once taken is kept: %s', async (message, isKept) => {
-    const model = modelOf(['A heron', refusal(400, message), 'Hello']);
-    const server = backend({ model });
-    await framesOf(server.say('Old', 'Old', { images: ['https://a.test/old.png'] }));
-    for (const id of ['Second', 'Third']) await framesOf(server.say(id));
-    expect(JSON.stringify(model.requests[2].messages).includes('old.png')).toBe(isKept);
-  });
-
-  test("a tool's file is left out too", async () => {
-    const requests = [];
-    const replies = [
-      [{ type: 'toolCall', index: 0, name: 'read', arguments: '{}' }],
-      refusal(400),
-      ['Hello'],
-    ];
-    const model = ({ messages }) => {
-      const reply = replies[requests.push(JSON.stringify(messages)) - 1];
-      if (reply instanceof Error) throw reply;
-      return reply;
-    };
-    const read = tool('read', () => ({
-      type: 'file',
-      url: 'https://a.test/bad.pdf',
-      mediaType: 'application/pdf',
-    }));
-    const server = backend({ model, tools: [read] });
-    for (const id of ['First', 'Second']) await framesOf(server.say(id));
-    expect(requests.map((request) => request.includes('bad.pdf'))).toEqual([false, true, false]);
-    expect(requests[2]).toContain('left out');
-  });
-
   test('one that was too long is cut', async () => {
     const model = modelOf([new StepstreamError('context_full', 'Too long'), 'Hello']);
     const server = backend({ model });

@@ -26,7 +26,7 @@ interface ResumeEntry {
 export interface Ending {
   /** The run paused, and this many of the turn's messages come before the step that waits. */
   pausedAfter?: number;
-  /** The provider would not take the request: for its length, perhaps for a new file, or by its own word for some file. */
+  /** `length`: the request was too long for the model. Older records hold the other two, which were guesses and are ignored. */
   refused?: 'length' | 'files' | 'anyFile';
 }
 

@@ -1,6 +1,6 @@
-import { attachmentsOf } from '../../protocol/messages.js';
+import { withText } from '../../protocol/messages.js';
 import type { Message } from '../../protocol/model.js';
-import type { Ending, Entry, StepEntry, StoredTurn } from './entries.js';
+import type { Entry, StepEntry, StoredTurn } from './entries.js';
 
 /** A user's message and its reply, as the record's entries add up to. */
 export interface Turn extends StoredTurn {
@@ -12,12 +12,11 @@ export interface Turn extends StoredTurn {
   isEnded?: boolean;
   /** A model has taken the conversation up to here. */
   isAccepted?: boolean;
-  refused?: Ending['refused'];
+  isTooLong?: boolean;
   pause?: { run: string; after: number } | undefined;
 }
 
 const REPLACED = 'An earlier message here was edited or sent again. What was done for it still stands:';
-const LEFT_OUT = '[An attachment was left out, as it was refused.]';
 const CUT = '[The rest was left out, as it was too long.]';
 const KEPT_OF_TOO_LONG = 2000;
 
@@ -36,30 +35,13 @@ function addStep(turns: Turn[], { keep, messages, pieces, hasActed, end }: StepE
   turn.isEnded = end !== undefined;
   turn.isAccepted ||= messages.length > 0;
   turn.pause = end?.pausedAfter === undefined ? undefined : { run, after: end.pausedAfter };
-  if (end?.refused) blame(turns, end.refused);
+  if (end?.refused === 'length') markTooLong(turns);
 }
 
-function holdsFile(message: Message): boolean {
-  return attachmentsOf(message).length > 0;
-}
-
-/** The cause of a refusal is in what no request has got past, unless a file that was once taken has expired. */
-function blame(turns: Turn[], cause: NonNullable<Ending['refused']>): void {
+/** What made a request too long is in the messages that no model has taken yet. */
+function markTooLong(turns: Turn[]): void {
   const accepted = turns.findLastIndex(({ isAccepted }) => isAccepted);
-  const latest = turns[accepted]?.messages ?? [];
-  let doubted = turns.slice(accepted + 1);
-  if (cause === 'length') return doubted.forEach((turn) => (turn.refused = cause));
-
-  let results = latest.slice(latest.findLastIndex(({ role }) => role === 'assistant') + 1);
-  const hasNewFile =
-    results.some(holdsFile) || doubted.some(({ user, refused }) => !refused && holdsFile(user));
-  if (cause === 'anyFile' && !hasNewFile) {
-    doubted = turns;
-    results = turns.flatMap(({ standing, messages }) => [...standing, ...messages]);
-  }
-  for (const turn of doubted) turn.refused ??= cause;
-  for (const result of results.filter(holdsFile))
-    Object.assign(result, { content: `${result.content}\n${LEFT_OUT}`, parts: undefined });
+  for (const turn of turns.slice(accepted + 1)) turn.isTooLong = true;
 }
 
 /** Changes `turns` as the entry says. False if it cannot follow the entries before it. */
@@ -82,13 +64,11 @@ export function applyEntry(turns: Turn[], entry: Entry): boolean {
   return true;
 }
 
-/** A message that was refused once would be refused with every later one. */
-function questionOf({ user, refused }: Turn): Message {
-  if (!refused) return user;
-  const isCut = refused === 'length' && user.content.length > KEPT_OF_TOO_LONG;
-  const lines = isCut ? [user.content.slice(0, KEPT_OF_TOO_LONG), CUT] : [user.content];
-  if (user.parts?.some(({ type }) => type !== 'text')) lines.push(LEFT_OUT);
-  return { role: 'user', content: lines.join('\n').trim() };
+/** A message that was too long once would be too long with every later one. */
+function questionOf({ user, isTooLong }: Turn): Message {
+  if (!isTooLong || user.content.length <= KEPT_OF_TOO_LONG) return user;
+  const content = `${user.content.slice(0, KEPT_OF_TOO_LONG)}\n${CUT}`;
+  return { ...user, content, parts: user.parts && withText(user.parts, content) };
 }
 
 /** The chat as the model is told it. */

@@ -20,6 +20,8 @@ const CONTEXT_FULL = new RegExp(
     'exceed(s|ed)? (the |this )?(model.s )?(available |max |maximum )?context',
     'maximum (context|prompt) length|longer than the (maximum )?model',
     'input token count.{0,20} exceeds|exceeded model token limit|reduce the length of the messages',
+    'range of input length should be|exceeds (the )?max(imum)?( allowed)? input length|prompt exceeds max(imum)? length',
+    'greater than the context length|context.window.exceed|configured context size|prompt token count of \\d+ exceeds',
   ].join('|'),
   'i',
 );

@@ -99,7 +99,7 @@ describe.each([
   [
     'anthropic',
     'cache',
-    '"cache_control":{"type":"ephemeral"}',
+    '"cache_control":{"type":"ephemeral"},"stream"',
     'cache_control: Extra inputs are not permitted',
   ],
   ['openai-chat', 'cache', '"prompt_cache_key":"k"', "property 'prompt_cache_key' is unsupported"],
@@ -197,7 +197,7 @@ describe('schemas', () => {
     ['gemini', { model: 'gemini-2.5-pro' }, tools, false],
     ['gemini', { model: 'gemini-2.5-pro' }, undefined, true],
     ['openai-chat', { model: 'gpt-4-turbo' }, undefined, false],
-    ['openai-chat', { model: 'gpt-4.1' }, tools, true],
+    ['openai-chat', { model: 'gpt-4.1' }, undefined, true],
     ['openai-chat', { body: { response_format: undefined } }, undefined, false],
   ])('%s with %j is sent one only if it has such a mode', async (provider, options, offered, isSent) => {
     const { body } = await sent(

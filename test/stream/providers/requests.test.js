@@ -151,13 +151,6 @@ describe('an output schema', () => {
         .strict,
     ).toBe(false);
   });
-
-  test('is not dropped because a server refuses it', async () => {
-    const { bodies, error } = await sent('openai-chat', { output }, {}, [
-      failure(400, 'This response_format type is unavailable'),
-    ]);
-    expect([error.status, bodies.length]).toEqual([400, 1]);
-  });
 });
 
 test('Anthropic is sent no empty turn', async () => {

@@ -134,7 +134,7 @@ const TRIPS = {
     {
       model: 'm',
       max_tokens: 32_000,
-      system: 'S',
+      system: [{ type: 'text', text: 'S' }],
       messages: [
         user,
         {

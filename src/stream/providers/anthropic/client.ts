@@ -1,4 +1,5 @@
 import { toDraft2020 } from '../../../core/json/schema.js';
+import { isRecord } from '../../../core/json/values.js';
 import {
   type Api,
   type Body,
@@ -7,17 +8,11 @@ import {
   type ModelClient,
   type Target,
 } from '../client/api.js';
-import { type Attachment, PDF, WEB_IMAGES } from '../client/attachments.js';
+import { PDF, WEB_IMAGES } from '../client/attachments.js';
+import type { ServerCapabilities } from '../client/capabilities.js';
 import { createClient } from '../client/create-client.js';
-import {
-  isPlain,
-  type Piece,
-  type Result,
-  systemOf,
-  textOf,
-  type Turn,
-  withResultsAsUser,
-} from '../client/history.js';
+import { systemOf } from '../client/history.js';
+import { containerOf, toMessages } from './messages.js';
 import { outputSchema } from './output-schema.js';
 import { continuingPauses } from './pause-turn.js';
 
@@ -27,49 +22,35 @@ const ANSWER_TOKENS = 32_000;
 const FEWEST_TOKENS = 4096;
 /** The models before Claude 4.1. */
 const NO_SCHEMA_MODE = /claude-(3|(sonnet|opus)-4(-0|[-@]2025))/;
+const BLOCK_BINDING_BETA = 'thinking-binding-controls-2026-08-01';
 
-function maxTokens({ model, extra, takes }: Target): number {
-  const { budget_tokens: budget = 0 } = (extra['thinking'] ?? {}) as { budget_tokens?: number };
-  if (takes.maxTokens === 0 || /claude-3-(haiku|sonnet|opus)/.test(model)) return FEWEST_TOKENS + budget;
-  return Math.min(model.includes('claude-3-5') ? 8192 : ANSWER_TOKENS + budget, takes.maxTokens);
+function maxTokens({ model, extra, capabilities }: Target): number {
+  const { budget_tokens: budget = 0 } = thinkingOf(extra);
+  if (capabilities.maxTokens === 0 || /claude-3-(haiku|sonnet|opus)/.test(model))
+    return FEWEST_TOKENS + budget;
+  return Math.min(model.includes('claude-3-5') ? 8192 : ANSWER_TOKENS + budget, capabilities.maxTokens);
 }
 
-function toBlock({ isImage, mediaType, name, url, data }: Attachment): Body {
-  const source = data ? { type: 'base64', media_type: mediaType, data } : { type: 'url', url };
-  return isImage ? { type: 'image', source } : { type: 'document', source, title: name };
+/** From 5.1 on, a model binds its thinking to all that came before it, and cannot be forced to call a tool. */
+function isFromClaude51(model: string): boolean {
+  const [, major = 0, minor = 0] = /claude-[a-z]+-(\d{1,2})(?:[-.](\d{1,2}))?(?!\d)/.exec(model) ?? [];
+  return Number(major) > 5 || (Number(major) === 5 && Number(minor) >= 1);
 }
 
-function toBlocks(pieces: Piece[]): Body[] {
-  return pieces.flatMap((piece): Body[] => {
-    if (piece.type === 'text') return piece.text.trim() ? [piece] : [];
-    if (piece.type === 'attachment') return [toBlock(piece)];
-    if (piece.type !== 'call') return [piece.data as Body];
-    return [{ type: 'tool_use', id: piece.call.wireId, name: piece.call.name, input: piece.call.args }];
-  });
+function thinkingOf(fields: Body): { type?: string; budget_tokens?: number; block_binding?: unknown } {
+  return fields['thinking'] ?? {};
 }
 
-function toResult({ call, pieces, isError }: Result): Body {
-  const text = textOf(pieces);
+function knownCapabilities({ url, model, extra }: Omit<Target, 'capabilities'>): Partial<ServerCapabilities> {
+  const { type: thinking = 'adaptive' } = thinkingOf(extra);
   return {
-    type: 'tool_result',
-    tool_use_id: call.wireId,
-    // An error's content may not be empty.
-    content: isPlain(pieces) ? (isError && !text.trim() ? 'Error' : text) : toBlocks(pieces),
-    is_error: isError || undefined,
+    callsWithoutTools: false,
+    outputSchema: !NO_SCHEMA_MODE.test(model),
+    // Servers of open models speak this API too.
+    outputSchemaWithTools: url.hostname === 'api.anthropic.com' || model.includes('claude'),
+    forcedToolChoice: thinking !== 'enabled' && !isFromClaude51(model),
+    blockBinding: isFromClaude51(model) && (thinking === 'adaptive' || thinking === 'enabled'),
   };
-}
-
-function toMessages(turns: Turn[]): object[] {
-  const messages = withResultsAsUser(turns, toBlocks, (results) => results.map(toResult));
-  // A reply that the model is to go on with may not end in white space.
-  const begun = messages.at(-1)?.role === 'assistant' ? messages.at(-1)!.parts : [];
-  const last = begun.at(-1);
-  if (typeof last?.['text'] === 'string') begun[begun.length - 1] = { ...last, text: last['text'].trimEnd() };
-  return messages.map(({ role, parts }) => {
-    const [first] = parts;
-    const isText = parts.length === 1 && first!['type'] === 'text' && Object.keys(first!).length === 2;
-    return { role, content: isText ? first!['text'] : parts };
-  });
 }
 
 const API: Api = {
@@ -80,32 +61,54 @@ const API: Api = {
   headers: (apiKey) => ({ 'x-api-key': apiKey, 'anthropic-version': '2023-06-01' }),
   maxStops: Infinity,
   names: COMMON_NAMES,
-  history: ({ takes }) => ({
+  capabilities: knownCapabilities,
+  history: () => ({
     provider: 'anthropic',
     ids: /^[\w-]+$/,
     hoistsSystem: true,
     opensWithUser: true,
     images: WEB_IMAGES,
-    hasFormFor: ({ isImage, mediaType }) => (isImage ? takes.images : takes.files && mediaType === PDF),
+    hasFormFor: ({ isImage, mediaType }) => isImage || mediaType === PDF,
   }),
   body({ turns, stop, tools, output, cacheKey }, target) {
-    const schema = output && !NO_SCHEMA_MODE.test(target.model) ? outputSchema(output) : undefined;
+    const { model, extra, capabilities } = target;
+    const schema = output && outputSchema(output);
+    const system = systemOf(turns);
+    const container = containerOf(turns);
+    // Every mark has the user's `ttl`, since a short one may not come before a long one.
+    const mark =
+      cacheKey === undefined ? undefined : { type: 'ephemeral', ...(extra['cache_control'] as Body) };
     return {
-      model: target.model,
+      model,
       max_tokens: maxTokens(target),
-      system: systemOf(turns),
-      messages: toMessages(turns),
+      // With a mark of its own, new conversations find the tools and the system prompt in the cache.
+      system: system && mark ? [{ type: 'text', text: system, cache_control: mark }] : system,
+      messages: toMessages(
+        turns,
+        capabilities.pastThinking,
+        capabilities.topLevelCacheMark ? undefined : mark,
+      ),
       stop_sequences: stop,
       tools: tools?.map(({ function: { parameters, ...tool } }) => ({
         ...tool,
         input_schema: toDraft2020(parameters),
-        eager_input_streaming: target.takes.streamArguments || undefined,
+        eager_input_streaming: capabilities.streamArguments || undefined,
       })),
       output_config: schema && { format: { type: 'json_schema', schema } },
-      cache_control: cacheKey === undefined ? undefined : { type: 'ephemeral' },
+      thinking: capabilities.blockBinding
+        ? {
+            type: thinkingOf(extra).type ?? 'adaptive',
+            block_binding: { prefix_mismatch_behavior: 'drop_block' },
+          }
+        : undefined,
+      // The user's `container` may be an object that lists skills, and is merged with this one.
+      container: container && isRecord(extra['container']) ? { id: container } : container,
+      cache_control: capabilities.topLevelCacheMark ? mark : undefined,
       stream: true,
     };
   },
+  headersFor: (body): Record<string, string> =>
+    thinkingOf(body).block_binding ? { 'anthropic-beta': BLOCK_BINDING_BETA } : {},
   forcesCall: ({ tool_choice: choice }) =>
     ['any', 'tool'].includes((choice as Body | undefined)?.['type'] as string),
   toolUse(choice, { tool_choice: own }) {
@@ -119,5 +122,5 @@ const API: Api = {
 
 /** Anthropic's Messages API. */
 export function anthropic(options: ClientOptions): ModelClient {
-  return createClient(API, options, { takes: { callsWithoutTools: false }, around: continuingPauses });
+  return createClient(API, options, { around: continuingPauses });
 }

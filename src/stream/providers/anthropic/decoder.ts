@@ -28,9 +28,11 @@ interface Block {
   citations?: Citation[] | null;
   tool_use_id?: string;
   content?: unknown;
+  caller?: { type?: string };
 }
 
 interface Delta {
+  container?: { id?: string } | null;
   text?: string;
   thinking?: string;
   signature?: string;
@@ -46,7 +48,7 @@ interface Delta {
 interface Payload {
   type?: string;
   index?: number;
-  message?: { usage?: AnthropicUsage; content?: Block[]; stop_reason?: string | null };
+  message?: { usage?: AnthropicUsage; content?: Block[] } & Pick<Delta, 'stop_reason' | 'container'>;
   content_block?: Block;
   delta?: Delta;
   usage?: AnthropicUsage;
@@ -100,6 +102,7 @@ export const anthropic: Decoder<Payload> = {
     const kept = new Map<number | undefined, KeptBlock>();
     const serverCalls = new Map<string | undefined, Block>();
     const counts: AnthropicUsage = {};
+    let containerId: string | undefined;
 
     const readUsage = (usage: AnthropicUsage | undefined): void => {
       for (const [name, count] of Object.entries<unknown>({ ...usage }))
@@ -143,10 +146,18 @@ export const anthropic: Decoder<Payload> = {
         kept.set(index, new KeptBlock(block));
         return reply.reasoning(block.thinking);
       }
+      if (block.caller && block.caller.type !== 'direct')
+        reply.keep('anthropic', { callId: block.id, caller: block.caller });
       const call = reply.openCall(block);
       calls.set(index, call);
       call.announce();
       call.offer(argumentsText(block.input));
+    };
+
+    const readContainer = ({ container }: Delta = {}): void => {
+      if (!container?.id || container.id === containerId) return;
+      containerId = container.id;
+      reply.keep('anthropic', { container: containerId }, false);
     };
 
     const readReason = ({ stop_reason: reason, stop_details: details }: Delta = {}): void => {
@@ -168,6 +179,7 @@ export const anthropic: Decoder<Payload> = {
           return stopBlock(index);
         case 'message_start':
           readUsage(message?.usage);
+          readContainer(message);
           // A reply that goes on from a server's tool can come whole, here.
           for (const [at, whole] of message?.content?.entries() ?? []) {
             startBlock(at, whole);
@@ -176,6 +188,7 @@ export const anthropic: Decoder<Payload> = {
           return readReason(message);
         case 'message_delta':
           readUsage(usage);
+          readContainer(delta);
           return readReason(delta);
         case 'message_stop':
           return reply.end();

@@ -27,6 +27,20 @@ export function buildHeaders(api: Api, { apiKey, headers }: ClientOptions): Reco
   return Object.fromEntries(built);
 }
 
+export function addHeaders(
+  headers: Record<string, string>,
+  added: Record<string, string>,
+): Record<string, string> {
+  const joined = { ...headers };
+  for (const [name, value] of Object.entries(added))
+    if (!joined[name]?.includes(value)) joined[name] = joined[name] ? `${joined[name]},${value}` : value;
+  return joined;
+}
+
+export function portOf({ port, protocol }: URL): number {
+  return Number(port) || (protocol === 'https:' ? 443 : 80);
+}
+
 export function secretsOf({ apiKey = '', headers = {} }: ClientOptions, url: URL): string[] {
   const named = [...Object.entries(headers), ...url.searchParams];
   const values = named

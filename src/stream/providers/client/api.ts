@@ -2,8 +2,8 @@ import type { Observable } from 'rxjs';
 import type { JsonSchema } from '../../../core/json/schema.js';
 import type { FunctionTool, Model, ModelChunk, ModelRequest, ToolChoice } from '../../../protocol/model.js';
 import type { Provider } from '../payload-decoder.js';
+import type { ServerCapabilities } from './capabilities.js';
 import type { HistoryRules, Turn } from './history.js';
-import type { Takes } from './refusals.js';
 
 /** A `Model` whose request starts on subscription and is aborted on unsubscription. */
 export interface ModelClient extends Required<Pick<Model, 'about' | 'keepWarm'>> {
@@ -44,7 +44,7 @@ export interface Target {
   model: string;
   /** The user's further fields. */
   extra: Body;
-  takes: Takes;
+  capabilities: ServerCapabilities;
 }
 
 /** A request with nothing in it that the provider would refuse. */
@@ -71,9 +71,13 @@ export interface Api {
   isShared?: true;
   /** The tool names that it takes. */
   names: RegExp;
+  /** What is known of a server before it has refused anything. */
+  capabilities?(target: Omit<Target, 'capabilities'>): Partial<ServerCapabilities>;
   history(target: Target): HistoryRules;
   /** The body, before the user's fields are merged into it. */
   body(request: FittedRequest, target: Target): Body;
+  /** Headers that a merged body needs. A value is added to that of the user's header of the same name. */
+  headersFor?(body: Body): Record<string, string>;
   /** Whether the user's fields make the model call a tool. */
   forcesCall(extra: Body): boolean;
   /** The fields that say how the tools of a merged body may be used. With no `choice`, the user's own stands. */
@@ -84,6 +88,11 @@ export const COMMON_NAMES = /^[\w-]{1,64}$/;
 
 export function bearer(apiKey: string | undefined): Record<string, string | undefined> {
   return { authorization: apiKey && `Bearer ${apiKey}` };
+}
+
+/** Other servers that speak OpenAI's APIs may hold every token to the schema, so that the model never calls a tool. */
+export function isOpenaiHost({ hostname }: URL): boolean {
+  return /(^|\.)(api\.openai\.com|openai\.azure\.com)$/.test(hostname);
 }
 
 /** For both of OpenAI's APIs. */

@@ -54,6 +54,17 @@ function readAttachment(part: ImagePart | FilePart): Attachment {
   return { type: 'attachment', isImage, mediaType, name, url, data };
 }
 
+/** Such as `file "a.pdf" (application/pdf)`. */
+export function describeAttachment(part: ImagePart | FilePart): string {
+  const { name, mediaType } = readAttachment(part);
+  return `${part.type === 'file' ? `file ${JSON.stringify(name)}` : 'image'} (${mediaType})`;
+}
+
+export function leftOutNote(part: ImagePart | FilePart): { type: 'text'; text: string } {
+  const text = `\n[The ${describeAttachment(part)} is left out, because this model cannot read it.]\n`;
+  return { type: 'text', text };
+}
+
 /** Undefined if the data is not base64. A file cannot close its own tag, and so cannot pass for anything else. */
 function inlineText({ name, data = '' }: Attachment): string | undefined {
   let binary: string;
@@ -77,17 +88,15 @@ export function fitAttachment(
   isNew: boolean,
 ): Attachment | { type: 'text'; text: string } {
   const attachment = readAttachment(part);
-  const { isImage, mediaType, name, data } = attachment;
+  const { isImage, mediaType, data } = attachment;
   const isText = part.type === 'file' && data !== undefined && TEXT_TYPES.test(mediaType);
   const text = isText ? inlineText(attachment) : undefined;
   if (text) return { type: 'text', text };
   const isRefusedImage = isImage && !rules.images.test(mediaType);
   if (!isText && !isRefusedImage && rules.hasFormFor(attachment)) return attachment;
 
-  const what = `${part.type === 'file' ? `file ${JSON.stringify(name)}` : 'image'} (${mediaType})`;
   // An image's type is seldom anyone's choice: a tool passes on what it finds.
-  if (!isNew || (isRefusedImage && part.type === 'image'))
-    return { type: 'text', text: `\n[The ${what} is left out, because this model cannot read it.]\n` };
+  if (!isNew || (isRefusedImage && part.type === 'image')) return leftOutNote(part);
   const how = data === undefined ? ' by its web address. A base64 data: URL may do' : '';
-  throw invalid(`${rules.provider} cannot take the ${what}${how}`);
+  throw invalid(`${rules.provider} cannot take the ${describeAttachment(part)}${how}`);
 }

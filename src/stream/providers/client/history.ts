@@ -1,8 +1,9 @@
 import { fingerprint } from '../../../common/hash.js';
 import { isRecord, parseJson } from '../../../core/json/values.js';
 import { callsOf, withText } from '../../../protocol/messages.js';
-import type { Message, NativeCall, OpaquePart } from '../../../protocol/model.js';
-import { type Attachment, type AttachmentRules, fitAttachment } from './attachments.js';
+import type { FilePart, ImagePart, Message, NativeCall, OpaquePart } from '../../../protocol/model.js';
+import { type Attachment, type AttachmentRules, fitAttachment, leftOutNote } from './attachments.js';
+import type { RequestFile } from './files.js';
 
 export interface Call extends NativeCall {
   /** Unique in the conversation, and of the provider's form. */
@@ -110,7 +111,13 @@ export function toWireJson(value: object): string {
 }
 
 /** All that a message holds, in order. Its `content` and its calls win over its `parts`. */
-function piecesOf(message: Message, calls: Call[], rules: HistoryRules, isNew: boolean): Piece[] {
+function piecesOf(
+  message: Message,
+  calls: Call[],
+  rules: HistoryRules,
+  isNew: boolean,
+  isLeftOut: (part: ImagePart | FilePart) => boolean,
+): Piece[] {
   const content: unknown = message.content ?? '';
   const left = [...calls];
   const take = (count: number): Piece[] => left.splice(0, count).map((call) => ({ type: 'call', call }));
@@ -121,6 +128,7 @@ function piecesOf(message: Message, calls: Call[], rules: HistoryRules, isNew: b
     if (part.type === 'opaque') return [part];
     // Calls read from the text have no part, and may have come before this one.
     if (part.type === 'call') return take(left.findIndex(({ id }) => id === part.id) + 1);
+    if (isLeftOut(part)) return [leftOutNote(part)];
     const mayAttach = message.role === 'user' || message.role === 'tool';
     return [
       fitAttachment(part, mayAttach ? rules : { ...rules, hasFormFor: () => false }, isNew && mayAttach),
@@ -145,7 +153,7 @@ function addTurn(turns: Turn[], turn: Turn): void {
 }
 
 /** Any list of messages as turns that the provider takes: none is empty, no role comes twice, and every call is answered. */
-export function toTurns(messages: Message[], rules: HistoryRules): Turn[] {
+export function toTurns(messages: Message[], rules: HistoryRules, leftOut: readonly RequestFile[]): Turn[] {
   const ids = new CallIds(rules.ids);
   const lastUser = messages.findLastIndex(({ role }) => role === 'user');
   const lastReply = messages.findLastIndex(({ role }) => role === 'assistant');
@@ -157,7 +165,9 @@ export function toTurns(messages: Message[], rules: HistoryRules): Turn[] {
     const { role, toolCall, isError = false } = message;
     const calls = role === 'assistant' ? callsOf(message).map((call) => toCall(call, ids)) : [];
     const isNew = index === lastUser || index > Math.max(lastUser, lastReply);
-    const pieces = piecesOf(message, calls, rules, isNew);
+    const isLeftOut = ({ url }: ImagePart | FilePart): boolean =>
+      leftOut.some((file) => file.index === index && file.part.url === url);
+    const pieces = piecesOf(message, calls, rules, isNew, isLeftOut);
     if (role === 'tool') {
       const at = unanswered.findIndex(({ call }) => call.id === toolCall?.id);
       if (at >= 0) Object.assign(unanswered.splice(at, 1)[0]!, { pieces, isError });

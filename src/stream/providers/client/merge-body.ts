@@ -1,7 +1,8 @@
 import { isRecord } from '../../../core/json/values.js';
 import type { Body } from './api.js';
 
-function nameOf(tool: unknown): unknown {
+/** The name in a tool or in a choice of one, in any API's form. */
+export function nameOf(tool: unknown): string | undefined {
   const { name, function: inner } = (tool ?? {}) as { name?: string; function?: { name?: string } };
   return name ?? inner?.name;
 }
@@ -20,8 +21,10 @@ const ADDED: Record<string, (own: never, extra: never) => unknown> = {
     return [...own.filter((tool) => !names.has(nameOf(tool))), ...added];
   },
   include: (own: unknown[], extra: unknown) => [...new Set([...own, ...[extra].flat()])],
-  system: (own: string, extra: unknown) =>
-    typeof extra === 'string' ? `${extra}\n\n${own}` : [...toBlocks(extra), ...toBlocks(own)],
+  system: (own: unknown, extra: unknown) =>
+    typeof extra === 'string' && typeof own === 'string'
+      ? `${extra}\n\n${own}`
+      : [...toBlocks(extra), ...toBlocks(own)],
   systemInstruction: (own: { parts: unknown[] }, extra: { parts?: unknown }) => ({
     parts: [...[extra.parts ?? { text: extra }].flat(), ...own.parts],
   }),

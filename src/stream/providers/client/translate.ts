@@ -1,5 +1,6 @@
 import { invalid } from '../../../common/errors.js';
 import { fingerprint } from '../../../common/hash.js';
+import { isRecord } from '../../../core/json/values.js';
 import { callsOf, upgradeMessage } from '../../../protocol/messages.js';
 import type {
   FunctionTool,
@@ -10,8 +11,9 @@ import type {
   ToolChoice,
 } from '../../../protocol/model.js';
 import type { Api, Body, Target } from './api.js';
-import { toTurns, toWireJson } from './history.js';
-import { mergeBody } from './merge-body.js';
+import { fileKey, filesIn, type RequestFile } from './files.js';
+import { textPiece, toTurns, toWireJson, type Turn } from './history.js';
+import { mergeBody, nameOf } from './merge-body.js';
 import { objectSchema } from './schemas.js';
 
 const MAX_STEM_LENGTH = 48;
@@ -29,43 +31,85 @@ function standInsFor(messages: Message[]): FunctionTool[] {
   }));
 }
 
+/** Tells the model of a choice that its server cannot be made to enforce. */
+function withDemand(turns: Turn[], name: string | undefined): Turn[] {
+  const demand = name ? `Call the tool ${name} now.` : 'Call one of the tools now.';
+  const last = turns.at(-1);
+  if (last?.role === 'user')
+    return turns.with(-1, { ...last, pieces: [...last.pieces, textPiece(`\n\n${demand}`)] });
+  return [...turns, { role: 'user', pieces: [textPiece(demand)], results: [] }];
+}
+
+export interface WireRequest {
+  body: string;
+  /** Those that this body needs, beside the client's own. */
+  headers: Record<string, string>;
+}
+
 /** Makes one request fit for one provider, and its reply fit for the caller again. */
 export class Translation {
+  /** The files that are sent, unless a workaround leaves them out. */
+  readonly files: RequestFile[];
+  /** The files that this model refused earlier in the conversation. */
+  readonly #refused: RequestFile[];
   readonly #api: Api;
   readonly #host: string;
+  readonly #model: string;
   readonly #request: ModelRequest;
   /** The real name behind each that had to be changed. */
   readonly #realNames = new Map<string, string>();
 
-  constructor(api: Api, host: string, request: ModelRequest) {
+  constructor(api: Api, host: string, model: string, request: ModelRequest) {
     this.#api = api;
     this.#host = host;
+    this.#model = model;
     this.#request = request;
+    const files = filesIn(request.messages);
+    this.#refused = files.filter(
+      (file) => file.state !== 'asked' && request.refusedFiles?.includes(this.keyOf(file)),
+    );
+    this.files = files.filter((file) => !this.#refused.includes(file));
   }
 
-  body(target: Target): string {
+  keyOf(file: RequestFile): string {
+    return fileKey(file, this.#host, this.#model);
+  }
+
+  request(target: Target, leftOut: RequestFile[]): WireRequest {
     const api = this.#api;
-    const { takes, extra } = target;
+    const { capabilities, extra } = target;
     const { tools: offered = [], output, cache } = this.#request;
     const messages = this.#request.messages.map((message) => this.#message(upgradeMessage(message)));
-    const stop = this.#request.stop?.filter((text) => takes.stop && text.trim()).slice(0, api.maxStops);
-    const standIns = offered.length || extra['tools'] || takes.callsWithoutTools ? [] : standInsFor(messages);
+    const stop = this.#request.stop
+      ?.filter((text) => capabilities.stop && text.trim())
+      .slice(0, api.maxStops);
+    const hasOwnTools = offered.length > 0 || Boolean(extra['tools']);
+    const standIns = hasOwnTools || capabilities.callsWithoutTools ? [] : standInsFor(messages);
     const tools = [...offered.map((tool) => this.#tool(tool)), ...standIns];
-    const key = takes.cache ? cache?.key : undefined;
+    const key = capabilities.cache ? cache?.key : undefined;
+    const sendsSchema = capabilities.outputSchema && (capabilities.outputSchemaWithTools || !hasOwnTools);
+
+    let turns = toTurns(messages, api.history(target), [...this.#refused, ...leftOut]);
+    let choice = standIns.length ? 'none' : this.#choice(extra);
+    const isForced = choice ? choice !== 'auto' && choice !== 'none' : api.forcesCall(extra);
+    if (isForced && hasOwnTools && !capabilities.forcedToolChoice) {
+      turns = withDemand(turns, nameOf(choice ?? extra['tool_choice']));
+      choice = 'auto';
+    }
     const fitted = {
-      turns: toTurns(messages, api.history(target)),
+      turns,
       stop: stop?.length ? stop : undefined,
       tools: tools.length ? tools : undefined,
-      output,
+      output: sendsSchema ? output : undefined,
       cacheKey: key && key.length > MAX_CACHE_KEY_LENGTH ? fingerprint(key) : key,
     };
 
     const body = mergeBody(api.body(fitted, target), extra);
-    for (const field of ['stop', 'stream_options', 'include'] as const) if (!takes[field]) delete body[field];
-    const choice = standIns.length ? 'none' : this.#choice(extra);
+    for (const field of ['stop', 'stream_options', 'include'] as const)
+      if (!capabilities[field]) delete body[field];
     if (body['tools']) Object.assign(body, api.toolUse(choice, body, target));
     else for (const field of ABOUT_TOOLS) delete body[field];
-    return toWireJson(body);
+    return { body: toWireJson(body), headers: api.headersFor?.(body) ?? {} };
   }
 
   chunk(chunk: ModelChunk): ModelChunk {
@@ -93,7 +137,9 @@ export class Translation {
     const { toolCall, toolCalls, parts } = message;
     const isForThis = (part: MessagePart): boolean =>
       part.type !== 'opaque' ||
-      (part.provider === this.#api.provider && (part.host ?? this.#host) === this.#host);
+      (isRecord(part.data) &&
+        part.provider === this.#api.provider &&
+        (part.host ?? this.#host) === this.#host);
     return {
       ...message,
       toolCall: toolCall && this.#withLegalName(toolCall),

@@ -11,10 +11,8 @@ import {
   type Turn,
   withResultsAsUser,
 } from '../client/history.js';
+import { BEFORE_GEMINI_3, PLACEHOLDER_SIGNATURE } from './signatures.js';
 
-/** Google's word for a call that Gemini did not sign, which Gemini 3 would otherwise refuse. */
-const UNSIGNED = 'skip_thought_signature_validator';
-const BEFORE_GEMINI_3 = /gemini-[12]\b/;
 const FILE_TYPES = /^(text|audio|video)\/|^application\/(pdf|json)$/;
 const INSIDE_RESULTS = /^image\/(jpeg|png|webp)$|^application\/pdf$/;
 const MODES = { auto: 'AUTO', none: 'NONE', required: 'ANY' };
@@ -29,11 +27,18 @@ interface Part {
   [kind: string]: unknown;
 }
 
+/** How the model and its server differ from Gemini 3 on the Gemini API. */
+interface Variant {
+  isOld: boolean;
+  /** Vertex refuses an id on a call or a result. */
+  sendsIds: boolean;
+}
+
 function toMedia({ mediaType: mimeType, url, data }: Attachment): Part {
   return data ? { inlineData: { mimeType, data } } : { fileData: { mimeType, fileUri: url } };
 }
 
-function toParts(pieces: Piece[], isOld: boolean): Part[] {
+function toParts(pieces: Piece[], { isOld, sendsIds }: Variant): Part[] {
   const parts: Part[] = [];
   let needsSignature = !isOld && !pieces.some((piece) => piece.type === 'call' && piece.call.signature);
   for (const piece of pieces) {
@@ -41,8 +46,8 @@ function toParts(pieces: Piece[], isOld: boolean): Part[] {
     else if (piece.type === 'attachment') parts.push(toMedia(piece));
     else if (piece.type === 'call') {
       const { call } = piece;
-      const functionCall = { id: providersId(call), name: call.name, args: call.args };
-      parts.push({ functionCall, thoughtSignature: needsSignature ? UNSIGNED : call.signature });
+      const functionCall = { id: sendsIds ? providersId(call) : undefined, name: call.name, args: call.args };
+      parts.push({ functionCall, thoughtSignature: needsSignature ? PLACEHOLDER_SIGNATURE : call.signature });
       needsSignature = false;
     } else {
       const data = piece.data as Part;
@@ -56,7 +61,7 @@ function toParts(pieces: Piece[], isOld: boolean): Part[] {
   return parts;
 }
 
-function toResults(results: Result[], isOld: boolean): Part[] {
+function toResults(results: Result[], { isOld, sendsIds }: Variant): Part[] {
   const beside: Part[] = [];
   const responses = results.map(({ call, pieces, isError }) => {
     const inside: Part[] = [];
@@ -65,7 +70,7 @@ function toResults(results: Result[], isOld: boolean): Part[] {
     const response = { [isError ? 'error' : 'output']: textOf(pieces) };
     return {
       functionResponse: {
-        id: providersId(call),
+        id: sendsIds ? providersId(call) : undefined,
         name: call.name,
         response,
         parts: inside.length ? inside : undefined,
@@ -75,11 +80,11 @@ function toResults(results: Result[], isOld: boolean): Part[] {
   return [...responses, ...beside];
 }
 
-function toContents(turns: Turn[], isOld: boolean): object[] {
+function toContents(turns: Turn[], variant: Variant): object[] {
   const contents = withResultsAsUser(
     turns,
-    (pieces) => toParts(pieces, isOld),
-    (results) => toResults(results, isOld),
+    (pieces) => toParts(pieces, variant),
+    (results) => toResults(results, variant),
   );
   return contents.map(({ role, parts }) => ({ role: role === 'assistant' ? 'model' : 'user', parts }));
 }
@@ -104,6 +109,7 @@ const API: Api = {
   maxStops: 5,
   afterBase: afterVertexBase,
   names: /^[a-zA-Z_][\w.:-]{0,63}$/,
+  capabilities: ({ model }) => ({ outputSchemaWithTools: !BEFORE_GEMINI_3.test(model) }),
   history: () => ({
     provider: 'gemini',
     ids: /./,
@@ -112,10 +118,7 @@ const API: Api = {
     images: /^image\/(jpeg|png|webp|heic|heif)$/,
     hasFormFor: ({ isImage, mediaType }) => isImage || FILE_TYPES.test(mediaType),
   }),
-  body({ turns, stop, tools, output: wanted }, { model, extra }) {
-    const isOld = BEFORE_GEMINI_3.test(model);
-    // The older models refuse a schema beside tools.
-    const output = isOld && (tools ?? extra['tools']) ? undefined : wanted;
+  body({ turns, stop, tools, output }, { url, model }) {
     const system = systemOf(turns);
     const functionDeclarations = tools?.map(({ function: { parameters, ...tool } }) => ({
       ...tool,
@@ -123,7 +126,7 @@ const API: Api = {
     }));
     return {
       systemInstruction: system && { parts: [{ text: system }] },
-      contents: toContents(turns, isOld),
+      contents: toContents(turns, { isOld: BEFORE_GEMINI_3.test(model), sendsIds: !isVertex(url) }),
       generationConfig: (stop ?? output) && {
         stopSequences: stop,
         responseMimeType: output && 'application/json',
@@ -134,19 +137,34 @@ const API: Api = {
   },
   forcesCall: ({ toolConfig }) =>
     (toolConfig as ToolConfig | undefined)?.functionCallingConfig?.mode?.toUpperCase() === 'ANY',
-  toolUse(choice, { tools, toolConfig }, { url, model, takes }) {
+  toolUse(choice, { tools, toolConfig }, { url, model, capabilities }) {
     const { functionCallingConfig: own, ...rest } = (toolConfig ?? {}) as ToolConfig;
+    const kinds = [tools as Body].flat().flatMap((tool) => Object.keys(tool));
+    const isFunctions = (kind: string): boolean => /^function_?declarations$/i.test(kind);
     // Gemini refuses these settings where it has only its own tools.
-    if (![tools as Body].flat().some((tool) => tool['functionDeclarations'] ?? tool['function_declarations']))
-      return { toolConfig: toolConfig && rest };
-    const streams = takes.streamArguments && isVertex(url) && !BEFORE_GEMINI_3.test(model);
-    if (!streams && !choice) return {};
+    if (!kinds.some(isFunctions)) return { toolConfig: toolConfig && rest };
+    const isOld = BEFORE_GEMINI_3.test(model);
+    const streams = capabilities.streamArguments && isVertex(url) && !isOld;
+    // The Gemini API refuses its own tools beside functions without this flag. Vertex does not know it.
+    const mixesTools = !kinds.every(isFunctions) && !isVertex(url) && !isOld;
+    const others = mixesTools ? { includeServerSideToolInvocations: true, ...rest } : rest;
+    if (!streams && !choice && !mixesTools) return {};
     const chosen =
       typeof choice === 'object'
         ? { mode: 'ANY', allowedFunctionNames: [choice.name] }
-        : choice && { mode: MODES[choice], allowedFunctionNames: undefined };
-    const functionCallingConfig = { streamFunctionCallArguments: streams || undefined, ...own, ...chosen };
-    return { toolConfig: { ...rest, functionCallingConfig } };
+        : choice && {
+            mode: mixesTools && choice === 'auto' ? 'VALIDATED' : MODES[choice],
+            allowedFunctionNames: undefined,
+          };
+    // The flag does not go with the mode AUTO.
+    const mode = mixesTools ? 'VALIDATED' : undefined;
+    const functionCallingConfig = {
+      mode,
+      streamFunctionCallArguments: streams || undefined,
+      ...own,
+      ...chosen,
+    };
+    return { toolConfig: { ...others, functionCallingConfig } };
   },
 };
 

@@ -36,19 +36,20 @@ const API: Api = {
   headers: bearer,
   maxStops: Infinity,
   names: /^[\w.-]+$/,
-  history: ({ takes }) => ({
+  // A format binds every token, so with it the model could call no tool.
+  capabilities: () => ({ outputSchemaWithTools: false }),
+  history: () => ({
     provider: 'ollama',
     ids: /./,
     images: /^image\/(jpeg|png|webp)$/,
-    hasFormFor: ({ isImage, data }) => isImage && takes.images && data !== undefined,
+    hasFormFor: ({ isImage, data }) => isImage && data !== undefined,
   }),
   body: ({ turns, stop, tools, output }, { model }) => ({
     model,
     messages: turns.flatMap(toMessages),
     options: stop && { stop },
     tools,
-    // A format binds every token, so with it the model could call no tool.
-    format: tools ? undefined : output,
+    format: output,
     stream: true,
   }),
   forcesCall: () => false,

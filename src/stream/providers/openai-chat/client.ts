@@ -6,10 +6,12 @@ import {
   type ClientOptions,
   COMMON_NAMES,
   forcesOpenaiCall,
+  isOpenaiHost,
   type ModelClient,
   type Target,
 } from '../client/api.js';
 import { PDF, WEB_IMAGES } from '../client/attachments.js';
+import type { ServerCapabilities } from '../client/capabilities.js';
 import { createClient } from '../client/create-client.js';
 import {
   attachmentsIn,
@@ -21,9 +23,13 @@ import {
   type Turn,
 } from '../client/history.js';
 import { openaiFormat } from '../client/schemas.js';
+import { BEFORE_GEMINI_3, PLACEHOLDER_SIGNATURE } from '../gemini/signatures.js';
 import { addDetail, type ReasoningDetail } from './reasoning-details.js';
 
 const MISTRAL = /(mis|mix|code|dev|magis|minis|pix|vox)s?tral/i;
+/** Under DeepSeek's own names. A router has rules of its own for `deepseek/…`. */
+const DEEPSEEK_V4 = /^deepseek-(v[4-9]|flash|pro)/i;
+const UNSIGNED = { google: { thought_signature: PLACEHOLDER_SIGNATURE } };
 
 /** What the decoder kept of a reply. */
 interface Kept {
@@ -62,7 +68,7 @@ function reasoningOf(kept: Kept[]): Kept {
   };
 }
 
-function toReply({ role, pieces, results }: Turn): object {
+function toReply({ role, pieces, results }: Turn, capabilities: ServerCapabilities): object {
   const kept = opaqueIn<Kept>(pieces);
   const content = wordsOf(pieces);
   const calls = results.map(({ call }, index) => ({
@@ -73,20 +79,25 @@ function toReply({ role, pieces, results }: Turn): object {
       ({ extra_content, callId }) => extra_content && (callId ? callId === call.id : index === 0),
     )?.extra_content,
   }));
+  // Of parallel calls, Gemini signs only the first.
+  if (!capabilities.unsignedCalls && calls[0] && !calls.some(({ extra_content }) => extra_content))
+    calls[0].extra_content = UNSIGNED;
+  const reasoning = reasoningOf(kept);
+  if (!capabilities.repliesWithoutReasoning) reasoning.reasoning_content ??= '';
   return {
     role,
     ...(calls.length ? { content: content || null, tool_calls: calls } : { content }),
-    ...reasoningOf(kept),
+    ...reasoning,
   };
 }
 
-function toMessages(turns: Turn[], isMistral: boolean): object[] {
+function toMessages(turns: Turn[], capabilities: ServerCapabilities): object[] {
   return turns.flatMap((turn, index) => {
     const { role, pieces, results } = turn;
     if (role === 'user' && turns[index - 1]?.results.length) return [];
     if (role !== 'assistant') return { role, content: contentOf(pieces) };
     const sent = [
-      toReply(turn),
+      toReply(turn, capabilities),
       ...results.map((result) => ({
         role: 'tool',
         content: wordsOf(result.pieces),
@@ -100,19 +111,23 @@ function toMessages(turns: Turn[], isMistral: boolean): object[] {
       ...(attached.length ? [textPiece("The tools' attachments:"), ...attached] : []),
       ...(results.length && next?.role === 'user' ? next.pieces : []),
     ];
-    if (after.length && isMistral) sent.push({ role, content: 'Noted.' });
+    if (after.length && !capabilities.looseHistory) sent.push({ role, content: 'Noted.' });
     return after.length ? [...sent, { role: 'user', content: contentOf(after) }] : sent;
   });
 }
 
-function followsMistral({ url, model, takes }: Target): boolean {
-  return !takes.looseHistory || MISTRAL.test(`${url.hostname} ${model}`);
-}
-
-/** DeepSeek and OpenAI's oldest models have no JSON Schema mode, and Groq has none beside tools. */
-function hasSchemaMode({ url: { hostname }, model }: Target, hasTools: boolean): boolean {
-  if (hostname === 'api.deepseek.com' || (hostname === 'api.groq.com' && hasTools)) return false;
-  return !/^gpt-(3\.5|4)(-|$)/.test(model);
+function knownCapabilities({ url, model }: Omit<Target, 'capabilities'>): Partial<ServerCapabilities> {
+  const isDeepSeek = url.hostname === 'api.deepseek.com';
+  const isGemini = url.hostname.endsWith('.googleapis.com')
+    ? model.includes('gemini')
+    : /^(models\/)?gemini-/.test(model);
+  return {
+    looseHistory: !MISTRAL.test(`${url.hostname} ${model}`),
+    outputSchema: !isDeepSeek && !/^gpt-(3\.5|4)(-|$)/.test(model),
+    outputSchemaWithTools: isOpenaiHost(url),
+    repliesWithoutReasoning: !DEEPSEEK_V4.test(model),
+    unsignedCalls: !isGemini || BEFORE_GEMINI_3.test(model),
+  };
 }
 
 const API: Api = {
@@ -123,19 +138,19 @@ const API: Api = {
   maxStops: 4,
   isShared: true,
   names: COMMON_NAMES,
-  history: (target) => ({
+  capabilities: knownCapabilities,
+  history: ({ capabilities: { looseHistory } }) => ({
     provider: 'openai-chat',
-    ids: followsMistral(target) ? /^[a-zA-Z0-9]{9}$/ : /^.{1,40}$/,
-    opensWithUser: followsMistral(target),
+    ids: looseHistory ? /^.{1,40}$/ : /^[a-zA-Z0-9]{9}$/,
+    opensWithUser: !looseHistory,
     images: WEB_IMAGES,
-    hasFormFor: ({ isImage, mediaType, data }) =>
-      isImage ? target.takes.images : target.takes.files && mediaType === PDF && data !== undefined,
+    hasFormFor: ({ isImage, mediaType, data }) => isImage || (mediaType === PDF && data !== undefined),
   }),
   body({ turns, stop, tools, output, cacheKey }, target) {
-    const format = hasSchemaMode(target, tools !== undefined) ? openaiFormat(output) : undefined;
+    const format = openaiFormat(output);
     return {
       model: target.model,
-      messages: toMessages(turns, followsMistral(target)),
+      messages: toMessages(turns, target.capabilities),
       stop,
       tools,
       response_format: format && { type: 'json_schema', json_schema: format },

@@ -5,6 +5,7 @@ import {
   type ClientOptions,
   COMMON_NAMES,
   forcesOpenaiCall,
+  isOpenaiHost,
   type ModelClient,
 } from '../client/api.js';
 import { type Attachment, WEB_IMAGES } from '../client/attachments.js';
@@ -71,12 +72,12 @@ const API: Api = {
   maxStops: 0,
   isShared: true,
   names: COMMON_NAMES,
-  history: ({ takes }) => ({
+  capabilities: ({ url }) => ({ outputSchemaWithTools: isOpenaiHost(url) }),
+  history: () => ({
     provider: 'openai-responses',
     ids: /^.{1,64}$/,
     images: WEB_IMAGES,
-    hasFormFor: ({ isImage, mediaType }) =>
-      isImage ? takes.images : takes.files && FILE_TYPES.test(mediaType),
+    hasFormFor: ({ isImage, mediaType }) => isImage || FILE_TYPES.test(mediaType),
   }),
   body({ turns, tools, output, cacheKey }, { model }) {
     const format = openaiFormat(output);
