@@ -2,7 +2,7 @@ import { CLIENTS } from './providers.js';
 import { serve } from './server.js';
 import { bodyOf } from './wire.js';
 
-export const refusal = (message, status = 400, code = undefined) => ({ status, error: { message, code } });
+export const refusal = (message, status = 400) => ({ status, error: { message } });
 
 /**
  * A client, and a loopback server that enforces a provider's rule. `rule(body, request)` gives a `refusal`, a reply for
