@@ -83,7 +83,7 @@ export function earlyStartContract(peer) {
     const hold = hasId ? () => vi.waitUntil(() => search.mock.calls.length, 10_000) : undefined;
     const { answer, log, told } = await runEarly(peer, { wire, tools: { search }, hold });
     // Without an id, it is up to the framework when the tool starts.
-    expect(log).toEqual(hasId ? EARLY : expect.arrayContaining(EARLY));
+    expect(hasId ? [EARLY] : [EARLY, LATE]).toContainEqual(log);
     expect(search).toHaveBeenCalledOnce();
     expect(told).toContain('Found otters');
     expect(answer).toBe('Done');
