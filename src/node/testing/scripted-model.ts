@@ -63,7 +63,11 @@ function chunksOf(reply: ScriptedReply, request: ModelRequest, ignoreStop: boole
       ...tokenise(json).map((token) => ({ type: 'toolCall', index, arguments: token }) as const),
     ]),
   ];
-  const inputTokens = request.messages.reduce((sum, { content }) => sum + tokenise(content ?? '').length, 0);
+  // An SDK may send a message's content as a list of parts.
+  const texts = request.messages.map(({ content }) =>
+    typeof content === 'string' ? content : JSON.stringify(content ?? '').slice(1, -1),
+  );
+  const inputTokens = texts.reduce((sum, each) => sum + tokenise(each).length, 0);
   const usage = { inputTokens, outputTokens: chunks.length };
   return [...chunks, { type: 'finish', reason: stopped ? 'stop' : finish, usage }];
 }

@@ -3,8 +3,10 @@ import { createServer, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { toError } from '../../common/errors.js';
-import type { FinishChunk, ModelChunk, ModelRequest } from '../../protocol/model.js';
+import { chatCompletions } from './chat-completions.js';
+import { responses } from './responses.js';
 import { type RecordedRequest, type Script, scriptedModel, type ScriptOptions } from './scripted-model.js';
+import type { ServedApi } from './served-api.js';
 
 export interface ScriptedServer {
   /** The base URL for an OpenAI client, ending in `/v1`. */
@@ -13,56 +15,21 @@ export interface ScriptedServer {
   close(): Promise<void>;
 }
 
-const FINISH_REASONS: Record<FinishChunk['reason'], string> = {
-  stop: 'stop',
-  length: 'length',
-  toolCall: 'tool_calls',
-  filtered: 'content_filter',
-  malformedCall: 'malformed_function_call',
-};
-
-function frame(choice: object | undefined, usage?: object): string {
-  const choices = choice ? [{ index: 0, delta: {}, finish_reason: null, ...choice }] : [];
-  const payload = { id: 'chatcmpl-scripted', object: 'chat.completion.chunk', created: 0, model: 'scripted' };
-  return `data: ${JSON.stringify({ ...payload, choices, usage })}\n\n`;
-}
-
-function encode(chunk: ModelChunk): string {
-  if (chunk.type === 'toolCall') {
-    const { index, id, name } = chunk;
-    const call = { index, id, type: id && 'function', function: { name, arguments: chunk.arguments } };
-    return frame({ delta: { tool_calls: [call] } });
-  }
-  if (chunk.type === 'finish') {
-    const { inputTokens = 0, outputTokens = 0 } = chunk.usage ?? {};
-    const usage = {
-      prompt_tokens: inputTokens,
-      completion_tokens: outputTokens,
-      total_tokens: inputTokens + outputTokens,
-    };
-    return `${frame({ finish_reason: FINISH_REASONS[chunk.reason] })}${frame(undefined, usage)}data: [DONE]\n\n`;
-  }
-  if (chunk.type !== 'text' && chunk.type !== 'reasoning') return '';
-  return frame({ delta: { [chunk.type === 'text' ? 'content' : 'reasoning_content']: chunk.text } });
-}
-
 function refuse(response: ServerResponse, error: unknown): void {
   response.writeHead(400, { 'content-type': 'application/json' });
   response.end(JSON.stringify({ error: { message: toError(error).message } }));
 }
 
-/** Serves a script on a free loopback port, in the SSE format of OpenAI's Chat Completions. */
+/** Serves a script on a free loopback port, as the stream of OpenAI's Responses API at `/responses`, and else of Chat Completions. */
 export async function scriptedServer(script: Script, options?: ScriptOptions): Promise<ScriptedServer> {
   const model = scriptedModel(script, options);
 
-  const reply = (body: Partial<ModelRequest>, response: ServerResponse): void => {
-    const { messages = [], stop, tools } = body;
-    const subscription = model({ messages, stop: stop && [stop].flat(), tools }).subscribe({
+  const reply = (api: ServedApi<object>, body: object, response: ServerResponse): void => {
+    const encode = api.encoder(model.requests.length);
+    const subscription = model(api.toRequest(body)).subscribe({
       next(chunk) {
-        if (!response.headersSent) {
+        if (!response.headersSent)
           response.writeHead(200, { 'content-type': 'text/event-stream', 'cache-control': 'no-cache' });
-          response.write(frame({ delta: { role: 'assistant', content: '' } }));
-        }
         response.write(encode(chunk));
       },
       error: (error: unknown) => refuse(response, error),
@@ -74,8 +41,9 @@ export async function scriptedServer(script: Script, options?: ScriptOptions): P
   const server = createServer((request, response) => {
     // A client that keeps its connection warm asks for no reply.
     if (request.method === 'OPTIONS') return void response.writeHead(204).end();
+    const api: ServedApi<object> = /\/responses($|\?)/.test(request.url!) ? responses : chatCompletions;
     (request.method === 'POST' ? json(request) : Promise.resolve({}))
-      .then((body) => reply(body as Partial<ModelRequest>, response))
+      .then((body) => reply(api, body as object, response))
       .catch((error: unknown) => refuse(response, error));
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
