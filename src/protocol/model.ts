@@ -174,6 +174,8 @@ export interface ModelInfo {
   /** The name and port of the server that is asked. */
   host?: string;
   port?: number;
+  /** Gemini is asked on Vertex AI. */
+  isVertex?: true;
 }
 
 /** Anything that streams a reply: one of the HTTP clients, or a function of your own. */

@@ -12,6 +12,11 @@ describe('postgresHistory', () => {
   historyContract(() => pools.map((each) => postgresHistory(each)));
 });
 
+describe('postgresHistory, with a query that gives the rows themselves', () => {
+  const bare = (each) => ({ query: async (...args) => (await each.query(...args)).rows });
+  historyContract(() => pools.map((each) => postgresHistory(bare(each))));
+});
+
 test('servers that start together make one table, in the schema that is named', async () => {
   await pool.query('create schema app');
   const histories = Array.from({ length: 8 }, () => postgresHistory(pool, { table: 'app.user' }));

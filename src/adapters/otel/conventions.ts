@@ -1,6 +1,6 @@
 import { type Attributes, type Span, SpanKind, SpanStatusCode } from '@opentelemetry/api';
 import { StepstreamError, toError } from '../../common/errors.js';
-import type { FinishChunk, Usage } from '../../protocol/model.js';
+import type { FinishChunk, ModelInfo, Usage } from '../../protocol/model.js';
 import type { ModelEnd, RunStart, ToolStart } from '../../protocol/run.js';
 
 /** A span as OpenTelemetry's GenAI conventions name and describe it. */
@@ -36,9 +36,12 @@ export function agentSpan({ agent, name = agent, traceId }: RunStart): SpanPlan 
   return operation('invoke_agent', name, { 'gen_ai.agent.name': name, 'stepstream.trace_id': traceId });
 }
 
-export function chatSpan({ provider, model }: { provider?: string; model?: string }): SpanPlan {
+export function chatSpan({ provider, model, host, port, isVertex }: Partial<ModelInfo>): SpanPlan {
   return operation('chat', model, {
-    'gen_ai.provider.name': provider && (PROVIDERS.get(provider) ?? provider),
+    'gen_ai.provider.name': isVertex ? 'gcp.vertex_ai' : provider && (PROVIDERS.get(provider) ?? provider),
+    // A URL has an IPv6 address in brackets.
+    'server.address': host?.replace(/^\[|\]$/g, ''),
+    'server.port': port,
     'gen_ai.request.model': model,
     'gen_ai.request.stream': true,
   });

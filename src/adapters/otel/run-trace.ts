@@ -1,4 +1,4 @@
-import { type Context, context, type Span, trace, type Tracer } from '@opentelemetry/api';
+import { type Context, context, createContextKey, type Span, trace, type Tracer } from '@opentelemetry/api';
 import { enclose } from '../../common/enclose.js';
 import { innermost } from '../../protocol/calls.js';
 import type { Usage } from '../../protocol/model.js';
@@ -16,6 +16,9 @@ import {
 } from './conventions.js';
 import type { Instruments } from './instruments.js';
 import { RunMetrics } from './run-metrics.js';
+
+/** A sub-agent's run belongs to its parent's conversation. */
+const CONVERSATION = createContextKey('stepstream conversation id');
 
 interface Recorder {
   tracer: Tracer;
@@ -38,11 +41,11 @@ export class RunTrace {
   #isEnded = false;
 
   constructor(recorder: Recorder, start: RunStart, parent: Context) {
-    const { name, ...options } = agentSpan(start);
+    const inherited = start.conversationId ? parent.setValue(CONVERSATION, start.conversationId) : parent;
     this.#recorder = recorder;
     this.#metrics = new RunMetrics(recorder.instruments, start);
-    this.#span = recorder.tracer.startSpan(name, options, parent);
-    this.#context = trace.setSpan(parent, this.#span);
+    this.#span = this.#startSpan(agentSpan(start), inherited);
+    this.#context = trace.setSpan(inherited, this.#span);
   }
 
   note(event: RunEvent): void {
@@ -78,9 +81,18 @@ export class RunTrace {
     this.#span.setAttributes({ ...usageAttributes(this.#usage), 'stepstream.outcome': outcome }).end();
   }
 
+  #startSpan({ name, kind, attributes }: SpanPlan, parent: Context): Span {
+    const conversation = { 'gen_ai.conversation.id': parent.getValue(CONVERSATION) as string | undefined };
+    return this.#recorder.tracer.startSpan(
+      name,
+      { kind, attributes: { ...attributes, ...conversation } },
+      parent,
+    );
+  }
+
   /** Starts a span under the run's, and has the work that is being announced begin inside it. */
-  #begin({ name, ...options }: SpanPlan): Span {
-    const span = this.#recorder.tracer.startSpan(name, options, this.#context);
+  #begin(plan: SpanPlan): Span {
+    const span = this.#startSpan(plan, this.#context);
     enclose((work) => context.with(trace.setSpan(this.#context, span), work));
     return span;
   }

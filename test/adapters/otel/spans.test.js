@@ -12,7 +12,9 @@ import { traceRun } from 'stepstream/otel';
 import { scriptedModel, scriptedServer } from 'stepstream/testing';
 import { beforeEach, expect, onTestFinished, test } from 'vitest';
 import { calling, finish, settleDown } from '../../support/calls.js';
+import { backend, framesOf } from '../../support/chats.js';
 import { collect } from '../../support/replies.js';
+import { standIn } from '../../support/stand-in.js';
 import { ofType, ran } from '../../support/steps.js';
 
 context.setGlobalContextManager(new AsyncLocalStorageContextManager().enable());
@@ -59,6 +61,8 @@ test("a real client's requests are client spans, beside the tools' and under the
   expect(named('chat small')[0].attributes).toEqual({
     'gen_ai.operation.name': 'chat',
     'gen_ai.provider.name': 'openai',
+    'server.address': '127.0.0.1',
+    'server.port': Number(new URL(server.url).port),
     'gen_ai.request.model': 'small',
     'gen_ai.request.stream': true,
     'gen_ai.response.model': 'scripted',
@@ -80,6 +84,29 @@ test("a real client's requests are client spans, beside the tools' and under the
     'stepstream.trace_id': events[0].traceId,
     'stepstream.outcome': 'answered',
   });
+});
+
+test.each([
+  ['generativelanguage.googleapis.com', '', 'gcp.gemini'],
+  ['us-east5-aiplatform.googleapis.com', '/v1/projects/p/locations/us-east5', 'gcp.vertex_ai'],
+])('Gemini at %s is named by its platform', async (host, path, name) => {
+  const { model } = await standIn('gemini', () => {}, { baseUrl: `https://${host}${path}` });
+  await createAgent({ model, observers }).ask('Hi');
+  expect(named('chat m')[0].attributes).toMatchObject({
+    'gen_ai.provider.name': name,
+    'server.address': host,
+    'server.port': 443,
+  });
+});
+
+test.each([[[]], [observers]])("every span of a chat has its id, a sub-agent's too (%#)", async (own) => {
+  const helper = createAgent({ name: 'helper', model: scriptedModel(['Found']), observers: own });
+  const tools = [agentTool(helper, { name: 'help', description: 'Helps' })];
+  const agent = createAgent({ model: scriptedModel([asking('help'), 'Done']), tools, observers });
+  await framesOf(backend({ agent }).ask('chat-7'));
+  expect(spans().map(({ attributes }) => attributes['gen_ai.conversation.id'])).toEqual(
+    Array(6).fill('chat-7'),
+  );
 });
 
 test("the model's own spans nest in its request's, and the run's in the caller's", async () => {

@@ -1,3 +1,5 @@
+import { createOpenAI } from '@ai-sdk/openai';
+import { jsonSchema, stepCountIs, streamText } from 'ai';
 import OpenAI from 'openai';
 import { defineTool, openaiResponses } from 'stepstream';
 import { createAgent } from 'stepstream/agents';
@@ -44,6 +46,19 @@ test('the official client reads its Responses API', async () => {
     status: 'incomplete',
     incomplete_details: { reason: 'max_output_tokens' },
   });
+});
+
+test('the AI SDK runs its tool loop on the Responses API', async () => {
+  const { url } = await serveScript(({ messages }, index) =>
+    index ? messages.at(-1).content : { reasoning: 'Hm', toolCalls: [{ name: 'go', arguments: '{"a": 1}' }] },
+  );
+  const result = streamText({
+    model: createOpenAI({ baseURL: url, apiKey: 'test' })('gpt-5'),
+    prompt: 'Go',
+    tools: { go: { inputSchema: jsonSchema({ type: 'object' }), execute: ({ a }) => `Got ${a}` } },
+    stopWhen: stepCountIs(2),
+  });
+  expect([await result.text, await result.finishReason]).toEqual(['Got 1', 'stop']);
 });
 
 test('a script is shown a Responses request as messages', async () => {

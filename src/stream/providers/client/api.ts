@@ -1,6 +1,13 @@
 import type { Observable } from 'rxjs';
 import type { JsonSchema } from '../../../core/json/schema.js';
-import type { FunctionTool, Model, ModelChunk, ModelRequest, ToolChoice } from '../../../protocol/model.js';
+import type {
+  FunctionTool,
+  Model,
+  ModelChunk,
+  ModelInfo,
+  ModelRequest,
+  ToolChoice,
+} from '../../../protocol/model.js';
 import type { Provider } from '../payload-decoder.js';
 import type { ServerCapabilities } from './capabilities.js';
 import type { HistoryRules, Turn } from './history.js';
@@ -66,6 +73,8 @@ export interface Api {
   afterBase?(url: URL): string | undefined;
   path(model: string): string;
   headers(apiKey: string | undefined): Record<string, string | undefined>;
+  /** What a base URL tells of the server, beside its address. */
+  about?(url: URL): Partial<ModelInfo>;
   maxStops: number;
   /** Many providers speak it, and none takes another's opaque data. */
   isShared?: true;

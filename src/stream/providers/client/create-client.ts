@@ -62,7 +62,7 @@ export function createClient(api: Api, options: ClientOptions, extras: Extras = 
     });
 
   return Object.assign(extras.around?.(ask) ?? ask, {
-    about: { provider: api.provider, model, host: url.hostname, port: portOf(url) },
+    about: { provider: api.provider, model, host: url.hostname, port: portOf(url), ...api.about?.(url) },
     keepWarm: (signal: AbortSignal) => connection?.keepWarm(signal),
   });
 }

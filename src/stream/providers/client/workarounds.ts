@@ -125,8 +125,8 @@ const WITHOUT_OPTIONAL_FIELDS: Workaround[] = [
 ];
 
 const NAMES_TOKEN_LIMIT = /max_(\w+_)?tokens|(completion|output) tokens|in the (completion|output)/i;
-const STATED_LIMIT =
-  /(?:at most|up to|equal to|exceed|greater than|(?:maximum|limit|value)(?: allowed)?(?: of| is|:)|<=|≤|>|\[\d+,|between \d+ and)\W{0,3}(\d{1,3},\d{3}|\d{4,})/i;
+/** A number of four digits or more that is no part of a name, a date or an id. */
+const LARGE_NUMBER = /(?<![\w.-])(\d{1,3},\d{3}|\d{4,})(?![\w-])/g;
 
 function smallerTokenLimits({ message, code }: HttpError): Workaround[] {
   if (!NAMES_TOKEN_LIMIT.test(message)) return [];
@@ -134,8 +134,9 @@ function smallerTokenLimits({ message, code }: HttpError): Workaround[] {
   // The number in a complaint about the context is no limit on the output.
   if (code === 'context_full')
     return [{ description, capabilities: { maxTokens: 0 }, isForOneRequest: true }];
-  const stated = STATED_LIMIT.exec(message)?.[1]?.replace(',', '');
-  return [...(stated ? [Number(stated)] : []), 0].map((maxTokens) => ({
+  // One that is no less than what was asked for changes nothing, and so is passed over.
+  const stated = [...message.matchAll(LARGE_NUMBER)].map(([digits]) => Number(digits.replace(',', '')));
+  return [...stated.toSorted((a, b) => b - a), 0].map((maxTokens) => ({
     description,
     capabilities: { maxTokens },
   }));
@@ -177,11 +178,12 @@ function withoutFiles(leftOut: RequestFile[]): Workaround {
 export function workaroundsFor(error: unknown, files: RequestFile[]): Workaround[] {
   // llama.cpp refuses with a 500.
   if (!(error instanceof HttpError) || ![400, 413, 415, 422, 500].includes(error.status)) return [];
-  const { message } = error;
+  const { message, status, code } = error;
+  const hasUnknownField = status !== 500 && code !== 'context_full' && UNNAMED_FIELD.test(message);
   return [
     ...BY_WORDING.filter(({ wording }) => wording.every((pattern) => pattern.test(message))),
     ...smallerTokenLimits(error),
-    ...(error.status !== 500 && UNNAMED_FIELD.test(message) ? WITHOUT_OPTIONAL_FIELDS : []),
+    ...(hasUnknownField ? WITHOUT_OPTIONAL_FIELDS : []),
     ...suspectFiles(error, files).map(withoutFiles),
   ];
 }

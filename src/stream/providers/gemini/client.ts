@@ -108,6 +108,7 @@ const API: Api = {
   headers: (apiKey) => ({ 'x-goog-api-key': apiKey }),
   maxStops: 5,
   afterBase: afterVertexBase,
+  about: (url) => (isVertex(url) ? { isVertex: true } : {}),
   names: /^[a-zA-Z_][\w.:-]{0,63}$/,
   capabilities: ({ model }) => ({ outputSchemaWithTools: !BEFORE_GEMINI_3.test(model) }),
   history: () => ({
