@@ -61,10 +61,15 @@ async function replay(settings: Settings, { key: chat }: Chat, request: Request)
   }
   const position = readEventId(eventId);
   if (!position) throw new Refusal(400, 'Last-Event-ID is not an id that this server gave');
-  const { run, after } = position;
-  const page = await ask(() => store.read({ chat, run }, after, 0));
-  const hasMore = page && (page.last > after || !page.isOver);
-  return hasMore ? follow(settings, { chat, run }, after) : respond(settings, 204);
+  const key = { chat, run: position.run };
+  const page = await ask(() => store.read(key, position.countsFrames ? 0 : Number.MAX_SAFE_INTEGER));
+  if (!page) return respond(settings, 204);
+  const after = position.countsFrames
+    ? page.text.split('\n', position.after + 1).join('\n').length
+    : position.after;
+  // The log's last character is its end mark.
+  const isRead = page.isOver && after >= page.at + page.text.length - 1;
+  return isRead ? respond(settings, 204) : follow(settings, key, after);
 }
 
 /** It answers once the chat is free, and so once the record has what the run did. */

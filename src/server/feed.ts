@@ -1,46 +1,38 @@
 import { StepstreamError } from '../common/errors.js';
+import { endsLog, FrameLog } from '../stream/wire/frame-log.js';
 import type { Ask } from './patience.js';
 import type { Batch, ChatStore, RunKey, Unsubscribe } from './store.js';
 
-/** The most batches in one read of the store. */
-const PAGE_SIZE = 256;
-
-export interface Reader {
+export interface FeedReader {
   /** The feed has more, or has ended. */
   wake(): void;
-  /** Called each tick. */
-  look(): void;
+  tick(): void;
 }
 
-/** One run's frames past `after`, held once for all of its readers on this server. */
+/** One run's frames, held once for all of its readers on this server. */
 export class Feed {
-  readonly after: number;
-  readonly batches: Batch[] = [];
-  readonly readers = new Set<Reader>();
-  /** The number of the latest frame. */
-  last: number;
+  readonly log = new FrameLog();
+  readonly readers = new Set<FeedReader>();
   /** Set once no more will come. `fault` is why the run's own last frames will not. */
-  ending: { fault?: unknown } | undefined;
+  end: { fault?: unknown } | undefined;
 
-  constructor(after: number) {
-    this.after = this.last = after;
+  append(text: string): void {
+    if (this.end) return;
+    this.log.append(text);
+    for (const reader of this.readers) reader.wake();
   }
 
-  /** False if there is a gap before the batch. */
-  add(batch: Batch): boolean {
-    if (batch.first > this.last + 1) return false;
-    if (this.ending) return true;
-    if (batch.last > this.last) {
-      this.batches.push(batch);
-      this.last = batch.last;
-    }
-    if (batch.isFinal) this.ending = {};
-    for (const reader of this.readers) reader.wake();
+  /** Adds what is new in the batch. False if there is a gap before it. */
+  add({ at, text }: Batch): boolean {
+    const known = this.log.length - at;
+    if (known < 0) return false;
+    if (known < text.length) this.append(text.slice(known));
+    if (endsLog(text)) this.close();
     return true;
   }
 
-  end(fault?: unknown): void {
-    this.ending ??= { fault };
+  close(fault?: unknown): void {
+    this.end ??= { fault };
     for (const reader of this.readers) reader.wake();
   }
 }
@@ -57,7 +49,7 @@ function fillFromStore(
   { store, ask, report }: Source,
   key: RunKey,
   feed: Feed,
-): { look(): void; stop(): void } {
+): { tick(): void; stop(): void } {
   let isBehind = false;
   let isReading = false;
   let isStopped = false;
@@ -67,18 +59,16 @@ function fillFromStore(
     if (isReading) return;
     isReading = true;
     try {
-      while (isBehind && !isStopped && !feed.ending) {
+      while (isBehind && !isStopped && !feed.end) {
         isBehind = false;
-        const page = await ask(() => store.read(key, feed.last, PAGE_SIZE));
-        for (const batch of page?.batches ?? []) feed.add(batch);
-        if (page?.batches.length === PAGE_SIZE) isBehind = true;
-        else if (page?.isOver) feed.end();
-        else if (!page?.isLive && !feed.ending)
+        const page = await ask(() => store.read(key, feed.log.length));
+        if (page) feed.add(page);
+        if (!page?.isLive && !feed.end)
           throw new StepstreamError('run_lost', 'The server that ran this reply has stopped');
       }
     } catch (error) {
       report(error);
-      feed.end(error);
+      feed.close(error);
     }
     isReading = false;
   };
@@ -89,7 +79,7 @@ function fillFromStore(
   void listening.then(catchUp);
 
   return {
-    look: () => void catchUp(),
+    tick: () => void catchUp(),
     stop() {
       isStopped = true;
       void listening.then((unsubscribe) => unsubscribe?.());
@@ -110,18 +100,18 @@ export class Feeds {
 
   /** The feed of a run of this process, which fills it and calls `tidy` after its end. */
   host(key: RunKey): Feed {
-    return this.#make(key, 0, true);
+    return this.#make(key, true);
   }
 
-  join(key: RunKey, after: number, reader: Reader): Feed {
+  join(key: RunKey, reader: FeedReader): Feed {
     const open = this.#open.get(key.chat + key.run);
-    const isShared = open && open.after <= after && !open.ending?.fault;
-    const feed = isShared ? open : this.#make(key, after, false);
+    const isShared = open && !open.end?.fault;
+    const feed = isShared ? open : this.#make(key, false);
     feed.readers.add(reader);
     return feed;
   }
 
-  leave(feed: Feed, reader: Reader): void {
+  leave(feed: Feed, reader: FeedReader): void {
     feed.readers.delete(reader);
     this.tidy(feed);
   }
@@ -130,17 +120,17 @@ export class Feeds {
     this.#tidiers.get(feed)?.();
   }
 
-  #make(key: RunKey, after: number, isHosted: boolean): Feed {
+  #make(key: RunKey, isHosted: boolean): Feed {
     const name = key.chat + key.run;
-    const feed = new Feed(after);
+    const feed = new Feed();
     const filler = isHosted ? undefined : fillFromStore(this.#source, key, feed);
     const timer = setInterval(() => {
-      for (const reader of feed.readers) reader.look();
-      filler?.look();
+      for (const reader of feed.readers) reader.tick();
+      filler?.tick();
     }, this.#source.tick);
     this.#open.set(name, feed);
     this.#tidiers.set(feed, () => {
-      if (feed.readers.size || (isHosted && !feed.ending)) return;
+      if (feed.readers.size || (isHosted && !feed.end)) return;
       clearInterval(timer);
       filler?.stop();
       this.#tidiers.delete(feed);

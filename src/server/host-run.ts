@@ -7,7 +7,7 @@ import type { Message, Usage } from '../protocol/model.js';
 import type { RunEnd, RunEvent } from '../protocol/run.js';
 import type { DefinedTool } from '../protocol/tool.js';
 import { addUsage, ZERO_USAGE } from '../protocol/usage.js';
-import { frameEncoder, reportError } from '../stream/wire/frames.js';
+import { encoderFor, openingFrames, reportError } from '../stream/wire/frames.js';
 import type { Encoder, Piece } from '../stream/wire/pieces.js';
 import type { PostedTool } from '../stream/wire/post.js';
 import { Publisher } from '../stream/wire/publisher.js';
@@ -32,7 +32,7 @@ function clientsTool(posted: PostedTool): DefinedTool {
 
 /** Runs the agent to its end, whoever listens. It stores the frames, and keeps the record up with the run. */
 export class HostedRun {
-  /** In a resumed run: how many frames only a replay needs, and those of them that open any stream. */
+  /** In a resumed run: the length of the frames that only a replay needs, and those of them that open any stream. */
   readonly recap: { length: number; opening: string } | undefined;
   /** It resolves once the chat is free and `onFinish` has settled. */
   readonly ended: Promise<void>;
@@ -61,13 +61,11 @@ export class HostedRun {
     this.#steps = new ReplySteps(turn);
     this.#publisher = new Publisher(settings);
     const frameOptions = { protocol: settings.protocol, ...post.ids, messageId: turn.replyId };
-    this.#encoder = frameEncoder(frameOptions, (frame) => log.write(frame));
+    this.#encoder = encoderFor(frameOptions, log.writer.send);
     if (resumes) {
-      let opening = '';
-      frameEncoder(frameOptions, (frame) => (opening += frame));
       for (const piece of visiblePieces(turn, settings.withhold)) this.#encoder.write(piece);
       this.#encoder.passPause();
-      this.recap = { length: log.length, opening };
+      this.recap = { length: log.position(), opening: openingFrames(frameOptions) };
     }
     this.ended = defer(() => this.#start())
       .forEach((event) => this.#note(event))

@@ -77,7 +77,7 @@ export class Lease {
   /** Frees the chat with no final batch. A store that cannot be told frees it when the lease lapses. */
   async release(fault: unknown = leaseLost()): Promise<void> {
     const { store, insist, limits, feeds } = this.#settings;
-    this.feed.end(fault);
+    this.feed.close(fault);
     feeds.tidy(this.feed);
     await Promise.allSettled([this.wrapUp(), insist(() => store.release(this.key, limits))]);
   }

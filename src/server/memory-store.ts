@@ -1,13 +1,6 @@
 import { checkCounts, checkKeys } from '../common/checks.js';
-import {
-  type Batch,
-  type ChatStore,
-  type Holder,
-  indexAfter,
-  type RunKey,
-  type Standing,
-  type StoredPause,
-} from './store.js';
+import { endsLog, FrameLog } from '../stream/wire/frame-log.js';
+import type { Batch, ChatStore, Holder, RunKey, Standing, StoredPause } from './store.js';
 
 export interface MemoryStoreOptions {
   /** Past this size, the least recently used chats that are not running are dropped. Default 256 MiB. */
@@ -21,7 +14,8 @@ interface Kept {
 }
 
 interface Log extends Kept {
-  batches: Batch[];
+  frames: FrameLog;
+  isOver?: boolean;
   listeners: Set<(batch: Batch) => void>;
 }
 
@@ -71,9 +65,9 @@ export function memoryStore(options: MemoryStoreOptions = {}): ChatStore {
     const chat = chats.get(name);
     return chat?.live?.run === run ? chat : undefined;
   };
-  const count = (kept: Kept, text: string): void => {
+  const count = (kept: Kept, text: string, overhead = TEXT_OVERHEAD): void => {
     // A string takes two bytes a character if any of them needs two.
-    const size = text.length * (/[\u0100-\uffff]/.test(text) ? 2 : 1) + TEXT_OVERHEAD;
+    const size = text.length * (/[\u0100-\uffff]/.test(text) ? 2 : 1) + overhead;
     const added = kept.bytes ? size : size + PART_OVERHEAD;
     kept.bytes += added;
     bytes += added;
@@ -102,7 +96,7 @@ export function memoryStore(options: MemoryStoreOptions = {}): ChatStore {
     const chat = use(key.chat);
     const log = chat.logs.get(key.run);
     chat.live = undefined;
-    if (log?.batches.length) expire(log, keepFrames, () => drop(key.chat, log));
+    if (log?.frames.length) expire(log, keepFrames, () => drop(key.chat, log));
     else drop(key.chat, log);
   };
 
@@ -112,20 +106,21 @@ export function memoryStore(options: MemoryStoreOptions = {}): ChatStore {
       const chat = use(name);
       if (!chat.live) {
         chat.live = { run, question, isCancelled: false, reads: 0, listeners: new Set() };
-        chat.logs.set(run, { bytes: 0, batches: [], listeners: new Set() });
+        chat.logs.set(run, { bytes: 0, frames: new FrameLog(), listeners: new Set() });
       }
       return { run: chat.live.run, question: chat.live.question };
     },
     async append(key, batch, { keepFrames, keepPause }, stored) {
       const log = chats.get(key.chat)?.logs.get(key.run);
-      const last = log?.batches.at(-1)?.last ?? 0;
-      if (batch.last <= last) return true;
+      if (!log) return false;
+      if (batch.at < log.frames.length) return true;
       const chat = chatHeldBy(key);
-      if (!chat || !log || batch.first !== last + 1) return false;
-      log.batches.push(batch);
-      count(log, batch.text);
+      if (!chat || batch.at > log.frames.length) return false;
+      log.frames.append(batch.text);
+      count(log, batch.text, 0);
       chat.unseen = key.run;
-      if (batch.isFinal) {
+      if (endsLog(batch.text)) {
+        log.isOver = true;
         drop(key.chat, chat.pause);
         if (stored && !chat.live!.isCancelled) {
           const pause = (chat.pause = { bytes: 0, stored });
@@ -151,14 +146,13 @@ export function memoryStore(options: MemoryStoreOptions = {}): ChatStore {
       const chat = chatHeldBy(key);
       if (chat) drop(key.chat, chat.pause, ...chat.logs.values());
     },
-    async read(key, after, most) {
-      const batches = chats.get(key.chat)?.logs.get(key.run)?.batches;
-      if (!batches) return undefined;
+    async read(key, from) {
+      const { frames, isOver = false } = chats.get(key.chat)?.logs.get(key.run) ?? {};
+      if (!frames) return undefined;
       const live = chatHeldBy(key)?.live;
       if (live) live.reads++;
-      const from = indexAfter(batches, after);
-      const { last = 0, isFinal = false } = batches.at(-1) ?? {};
-      return { batches: batches.slice(from, from + most), last, isLive: !!live, isOver: isFinal };
+      const at = Math.min(from, frames.length);
+      return { at, text: frames.slice(at), isLive: !!live, isOver };
     },
     async runs(name) {
       const { live, unseen, logs } = chats.get(name) ?? {};

@@ -1,80 +1,78 @@
-import { idLine } from './event-id.js';
+import { FrameWriter } from '../stream/wire/frame-writer.js';
 import { type Lease, leaseLost } from './lease.js';
 import type { Settings } from './options.js';
 import type { Batch, StoredPause } from './store.js';
 
-/** The writing end of a live run: it numbers the frames, stores them, and then gives them to this server's readers. */
+/**
+ * The writing end of a live run. This server's readers get its frames at once, and the store as fast as it takes them.
+ * A client that is ahead of the store can still go on at another server, which waits for the store to catch up.
+ */
 export class RunLog {
+  readonly writer = new FrameWriter(() => this.#flush());
   readonly #settings: Settings;
   readonly #lease: Lease;
-  #written = 0;
   #stored = 0;
-  #unstored = '';
-  #flushing: Promise<void> | undefined;
-  #isEnding = false;
+  #storing: Promise<void> | undefined;
 
   constructor(settings: Settings, lease: Lease) {
     this.#settings = settings;
     this.#lease = lease;
   }
 
-  /** The number of frames so far. */
-  get length(): number {
-    return this.#written;
-  }
-
-  write(frame: string): void {
-    if (this.#lease.fault) return;
-    this.#unstored += idLine(this.#lease.key.run, ++this.#written) + frame;
-    if (!this.#isEnding) this.#flushing ??= this.#flush();
+  /** The offset after all that has been sent to the writer. */
+  position(): number {
+    this.#flush();
+    return this.#lease.feed.log.length;
   }
 
   /** No client sees what `writeLast` writes before the chat is free and the pause stored. It never rejects. */
   async end(writeLast: () => void, pause: StoredPause | undefined): Promise<void> {
     const lease = this.#lease;
-    this.#isEnding = true;
     try {
+      const at = this.position();
       writeLast();
-      await this.#flushing;
+      this.writer.end();
+      const batch = { at, text: this.writer.take() };
+      await this.#storing;
       await lease.wrapUp();
-      const batch = this.#takeBatch(true);
-      if (!lease.fault) this.#share(batch, await this.#store(batch, pause));
+      if (lease.fault) return;
+      if (!(await this.#append(batch, pause))) throw leaseLost();
+      lease.feed.add(batch);
       this.#settings.feeds.tidy(lease.feed);
     } catch (error) {
       lease.lose(error);
     }
   }
 
-  /** Frames of one turn of the event loop go together, and so does all that comes while the store is busy. */
-  async #flush(): Promise<void> {
-    await Promise.resolve();
+  #flush(): void {
+    const { feed, fault } = this.#lease;
+    const text = this.writer.take();
+    if (fault || !text) return;
+    feed.append(text);
+    this.#storing ??= this.#store();
+  }
+
+  /** All that comes while the store is busy goes in the next batch. */
+  async #store(): Promise<void> {
+    const lease = this.#lease;
+    const { log } = lease.feed;
     try {
-      while (this.#unstored && !this.#isEnding && !this.#lease.fault) {
-        const batch = this.#takeBatch(false);
-        this.#share(batch, await this.#store(batch));
-      }
+      do {
+        const batch = { at: this.#stored, text: log.slice(this.#stored) };
+        this.#stored = log.length;
+        if (!(await this.#append(batch))) throw leaseLost();
+      } while (this.#stored < log.length && !lease.fault);
     } catch (error) {
-      this.#lease.lose(error);
+      lease.lose(error);
     }
-    this.#flushing = undefined;
+    this.#storing = undefined;
   }
 
-  #takeBatch(isFinal: boolean): Batch {
-    const batch = { first: this.#stored + 1, last: this.#written, text: this.#unstored, isFinal };
-    this.#stored = this.#written;
-    this.#unstored = '';
-    return batch;
-  }
-
-  #store(batch: Batch, pause?: StoredPause): Promise<boolean> {
+  #append(batch: Batch, pause?: StoredPause): Promise<boolean> {
     const { store, insist, limits } = this.#settings;
-    const append = (): Promise<boolean> => store.append(this.#lease.key, batch, limits, pause);
+    const { key } = this.#lease;
     // This is paid for each token, and memory is never slow to answer.
-    return store.isInProcess ? append() : insist(append);
-  }
-
-  #share(batch: Batch, isStored: boolean): void {
-    if (!isStored) throw leaseLost();
-    this.#lease.feed.add(batch);
+    if (store.isInProcess) return store.append(key, batch, limits, pause);
+    return insist(() => store.append(key, batch, limits, pause));
   }
 }

@@ -6,19 +6,14 @@ export interface RunKey {
   run: string;
 }
 
-/** Whole SSE frames, numbered from `first` to `last`. A run's frames count from 1. */
+/** Text of a run's `FrameLog`, and the offset at which it begins. */
 export interface Batch {
-  first: number;
-  last: number;
+  at: number;
   text: string;
-  isFinal: boolean;
 }
 
-/** Some of a run's batches, and how far the run has come. */
-export interface Page {
-  batches: Batch[];
-  /** The number of the run's latest frame. */
-  last: number;
+/** The end of a run's log, and how far the run has come. */
+export interface Page extends Batch {
   isLive: boolean;
   isOver: boolean;
 }
@@ -60,7 +55,7 @@ export interface ChatStore {
   readonly isInProcess?: true;
   /** Makes the run live if none is. Gives the one that is live then. */
   start(key: RunKey, question: string, lifetimes: Lifetimes): Promise<Holder>;
-  /** False if the run is not live, or has lost frames. The final batch ends it, and puts `pause` in place of the chat's. */
+  /** False if the run is not live, or has lost frames. The batch that ends the log ends the run, and puts `pause` in place of the chat's. */
   append(key: RunKey, batch: Batch, lifetimes: Lifetimes, pause?: StoredPause): Promise<boolean>;
   /** Undefined if the run is not live. */
   renew(key: RunKey, lifetimes: Lifetimes): Promise<Standing | undefined>;
@@ -68,8 +63,8 @@ export interface ChatStore {
   release(key: RunKey, lifetimes: Lifetimes): Promise<void>;
   /** Drops the chat's frames and its pause, if the run is live. */
   forget(key: RunKey): Promise<void>;
-  /** The first `most` batches that hold frames past `after`. Undefined if the store has no such run. */
-  read(key: RunKey, after: number, most: number): Promise<Page | undefined>;
+  /** The run's log from the offset on, or from before it. Undefined if the store has no such run. */
+  read(key: RunKey, from: number): Promise<Page | undefined>;
   /** The chat's live run, and its latest one if no reader has had the end of that. */
   runs(chat: string): Promise<{ live: string | undefined; unseen: string | undefined }>;
   markSeen(key: RunKey): Promise<void>;
@@ -84,16 +79,4 @@ export interface ChatStore {
   onCancel(key: RunKey, listener: () => void): Promise<Unsubscribe>;
   /** The store's own history, which keeps a chat for `keepChat` milliseconds after its latest entry. */
   history(keepChat: number): History;
-}
-
-/** Where the first batch with frames past `after` stands. */
-export function indexAfter(batches: Batch[], after: number): number {
-  let low = 0;
-  let high = batches.length;
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (batches[middle]!.last > after) high = middle;
-    else low = middle + 1;
-  }
-  return low;
 }

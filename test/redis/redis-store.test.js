@@ -121,7 +121,7 @@ test('readers on one server share one read of the frames', async () => {
   let characters = 0;
   const read = async (...values) => {
     const page = await stores[1].read(...values);
-    for (const { text } of page.batches) characters += text.length;
+    characters += page.text.length;
     return page;
   };
   const other = backend({ model, store: { ...stores[1], read } });

@@ -2,8 +2,38 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { defineTool } from 'stepstream';
 import { scriptedModel } from 'stepstream/testing';
 import { expect, test } from 'vitest';
-import { calling, settleDown } from './calls.js';
-import { answerIn, backend, blockFor, framesOf, handFedModel, readUntil, toldTo } from './chats.js';
+import { POSTS } from '../stored/payments.js';
+import { call, calling, settleDown } from './calls.js';
+import { answerIn, backend, blockFor, framesIn, framesOf, handFedModel, readUntil, toldTo } from './chats.js';
+import { randomPieces } from './events.js';
+
+const RECONNECTION_RUNS = Math.ceil(Number(process.env.PROPERTY_RUNS ?? 500) / 100);
+const WORDS = [' one', '"', '\\', '\n', '\t', '😀', '水', '\ud83e', '"}', '\n\ndata: '];
+
+/** Gives whole numbers below a limit. */
+function seededRandom(seed) {
+  let state = seed * 7919;
+  return (limit) => (state = (state * 48_271) % 2_147_483_647) % limit;
+}
+
+/** The frames that are whole in a response's first bytes. */
+async function readBytes({ body }, count) {
+  let bytes = Buffer.alloc(0);
+  for await (const piece of body) if ((bytes = Buffer.concat([bytes, piece])).length >= count) break;
+  return framesIn(bytes.subarray(0, count).toString());
+}
+
+/** Frames of any protocol, with a part's adjacent deltas joined as `text`. */
+export function withoutIds(frames) {
+  const joined = [];
+  for (const { eventId: _, delta, inputTextDelta, ...frame } of frames) {
+    const text = frame.type.endsWith('Delta') ? frame.text : (delta ?? inputTextDelta);
+    const part = text === undefined ? undefined : JSON.stringify({ ...frame, text: undefined });
+    if (part && joined.at(-1)?.part === part) joined.at(-1).text += text;
+    else joined.push(part ? { part, text } : frame);
+  }
+  return joined;
+}
 
 export function payingAgent(paid = []) {
   const execute = (input) => `paid ${paid.push(input)}`;
@@ -39,7 +69,7 @@ export function storeContract(connect) {
     const replay = framesOf(await other.get('c'));
     model.say(' three');
     model.end();
-    expect([...before, ...(await rest)]).toEqual(await replay);
+    expect(withoutIds([...before, ...(await rest)])).toEqual(withoutIds(await replay));
     expect(answerIn(await replay)).toBe('One two three');
     expect(one.finished).toMatchObject([{ outcome: 'answered', messages: [{ content: 'One two three' }] }]);
   });
@@ -49,9 +79,54 @@ export function storeContract(connect) {
     const frames = await framesOf(one.ask('c'));
     await expect.poll(async () => (await other.get('c')).status).toBe(204);
     for (const [index, { eventId }] of frames.entries()) {
-      expect(await framesOf(other.get('c', { 'last-event-id': eventId }))).toEqual(frames.slice(index + 1));
+      const rest = await framesOf(other.get('c', { 'last-event-id': eventId }));
+      expect(withoutIds(rest)).toEqual(withoutIds(frames.slice(index + 1)));
     }
   });
+
+  test.each(Object.keys(POSTS))(
+    'a client that hangs up at random bytes, and goes on at either server, loses and doubles nothing: %s',
+    async (protocol) => {
+      const stores = await connect();
+      for (let seed = 1; seed <= RECONNECTION_RUNS; seed++) {
+        const random = seededRandom(seed);
+        const model = handFedModel();
+        // The store is behind the run's own readers.
+        const append = (...values) => sleep(random(4)).then(() => stores[0].append(...values));
+        const pair = [{ ...stores[0], append }, stores[1]].map((store) =>
+          backend({ model, tools: { save: () => 'Saved' }, store, protocol, owner: () => `${seed}` }),
+        );
+        const words = Array.from({ length: 60 }, (_, index) => WORDS[random(WORDS.length)] + index);
+        const input = JSON.stringify({ a: words.join(''), b: 1 });
+        const write = async (chunks) => {
+          for (const chunk of chunks) {
+            model.say(chunk);
+            if (random(2)) await settleDown();
+          }
+          model.end();
+        };
+
+        let response = await pair[0].post(POSTS[protocol]('m', 'Go'));
+        const writing = write(randomPieces(input, seed).map((json) => call(0, 'save', json)))
+          .then(() => expect.poll(() => model.replies, { interval: 1 }).toHaveLength(2))
+          .then(() => write(['A', ...randomPieces(words.join(''), seed)]));
+        const frames = [];
+        while (response.status === 200) {
+          frames.push(...(await readBytes(response, frames.length ? 1 + random(600) ** 1.3 : 300)));
+          response = await pair[random(2)].get('chat', { 'last-event-id': frames.at(-1).eventId });
+          // This frame is no JSON.
+          if (frames.at(-1).type === 'finish') break;
+        }
+        await writing;
+
+        const whole = await framesOf(pair[1].get('chat', { 'last-event-id': frames[0].eventId }));
+        expect(withoutIds(frames.slice(1))).toEqual(withoutIds(whole));
+        expect(withoutIds(frames).flatMap(({ text }) => text ?? [])).toEqual(
+          expect.arrayContaining([input, `A${words.join('')}`]),
+        );
+      }
+    },
+  );
 
   test('a reader that stalls loses nothing of a long run', async () => {
     const model = handFedModel();

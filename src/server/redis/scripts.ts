@@ -1,10 +1,10 @@
 /*
  * A run's scripts get the first few of these keys, all of one chat and so of one shard:
- *   KEYS[1]  the live run: a hash of `run`, `question`, `last`, `reads` and `cancelled`, which expires with the lease
- *   KEYS[2]  the run's frames: a stream of batches, each under the number of its last frame
+ *   KEYS[1]  the live run: a hash of `run`, `question`, `reads` and `cancelled`, which expires with the lease
+ *   KEYS[2]  the run's frames: a string of 16 digits, which are its log's length in UTF-16 units, and then the log
  *   KEYS[3]  the pause: a hash of `run` and `json`
  *   KEYS[4]  the runs with frames: a hash of their ids, and of `unseen`
- * ARGV[1] is the run's id. A run's batches are also published under the name of its stream. A notice that the user
+ * ARGV[1] is the run's id. A run's batches are also published under the name of its frames' key. A notice that the user
  * has no right to publish is only a notice lost, hence `pcall`.
  */
 
@@ -18,27 +18,28 @@ const LIST_RUN = `
 redis.call('HSET', KEYS[4], ARGV[1], 1, 'unseen', ARGV[1])
 redis.call('PEXPIRE', KEYS[4], ARGV[6])`;
 
-/** ARGV: run, lease, the stream's lifetime, question. The blank entry makes a stream that can expire. */
+/** ARGV: run, lease, the frames' lifetime, question. */
 export const START = `
 if redis.call('EXISTS', KEYS[1]) == 0 then
-  redis.pcall('XADD', KEYS[2], '0-1', 'batch', '- 0 0\\n')
-  redis.call('HSET', KEYS[1], 'run', ARGV[1], 'question', ARGV[4], 'last', 0, 'reads', 0, 'cancelled', 0)
+  redis.call('SET', KEYS[2], string.rep('0', 16), 'NX')
+  redis.call('HSET', KEYS[1], 'run', ARGV[1], 'question', ARGV[4], 'reads', 0, 'cancelled', 0)
   ${HOLD}
 end
 return redis.call('HMGET', KEYS[1], 'run', 'question')`;
 
-/** ARGV: run, the number of the frame before the batch, that of its last, the batch, the command that publishes. */
+/** ARGV: run, the log's length before the batch and after it, the batch's text, the command that publishes. */
 const ADD_BATCH = `
-local live, id = redis.call('HMGET', KEYS[1], 'run', 'last'), ARGV[3] .. '-0'
-if live[1] ~= ARGV[1] or live[2] ~= ARGV[2] then return #redis.call('XRANGE', KEYS[2], id, id) end
-if not redis.call('XADD', KEYS[2], 'NOMKSTREAM', id, 'batch', ARGV[4]) then return 0 end
-redis.call('HSET', KEYS[1], 'last', ARGV[3])
-redis.pcall(ARGV[5], KEYS[2], ARGV[4])`;
+local length = tonumber(redis.call('GETRANGE', KEYS[2], 0, 15)) or -1
+if length >= tonumber(ARGV[3]) then return 1 end
+if length ~= tonumber(ARGV[2]) or not (${IS_LIVE}) then return 0 end
+redis.call('APPEND', KEYS[2], ARGV[4])
+redis.call('SETRANGE', KEYS[2], 16 - #ARGV[3], ARGV[3])
+redis.pcall(ARGV[5], KEYS[2], ARGV[2] .. ' ' .. ARGV[4])`;
 
 export const APPEND = `${ADD_BATCH}
 return 1`;
 
-/** ARGV: as for APPEND, then the stream's lifetime. */
+/** ARGV: as for APPEND, then the frames' lifetime. */
 export const APPEND_FIRST = `${ADD_BATCH}
 ${LIST_RUN}
 return 1`;
@@ -55,7 +56,7 @@ redis.call('PEXPIRE', KEYS[2], ARGV[6])
 redis.call('DEL', KEYS[1])
 return 1`;
 
-/** ARGV: run, lease, the stream's lifetime. */
+/** ARGV: run, lease, the frames' lifetime. */
 export const RENEW = `
 if not (${IS_LIVE}) then return {} end
 ${HOLD}
@@ -64,22 +65,38 @@ return redis.call('HMGET', KEYS[1], 'cancelled', 'reads')`;
 
 export const RELEASE = `if ${IS_LIVE} then redis.call('DEL', KEYS[1]) end`;
 
-/** The streams are not among the keys, but are of the same shard. KEYS[2] less the run's id is the start of their names. */
+/** Other runs' frames are not among the keys, but are of the same shard. KEYS[2] less the run's id is the start of their names. */
 export const FORGET = `
 if not (${IS_LIVE}) then return end
 local frames = string.sub(KEYS[2], 1, -#ARGV[1] - 1)
 for _, run in ipairs(redis.call('HKEYS', KEYS[4])) do redis.call('DEL', frames .. run) end
 redis.call('DEL', KEYS[2], KEYS[3], KEYS[4])`;
 
-/** ARGV: run, the first entry's id, the most entries. Gives whether the run is live, its latest batch's head, and the batches. */
+/** An earlier release kept the frames as SSE, in a Redis stream of batches whose last began with F. */
+const READ_STREAM = `
+local lines, isOver = {}, false
+for _, entry in ipairs(redis.call('XRANGE', KEYS[2], '-', '+')) do
+  for line in string.gmatch(entry[2][2], '\\ndata: ([^\\n]*)') do table.insert(lines, '\\n' .. line) end
+  isOver = string.sub(entry[2][2], 1, 1) == 'F'
+end
+return { isLive, isOver and 1 or 0, '', table.concat(lines) .. (isOver and '\\n' or '') }`;
+
+/**
+ * ARGV: run, an offset. Gives whether the run is live, whether it is over, the log's length and its last bytes. A
+ * UTF-16 unit takes at most three bytes, so these reach back to the offset or further.
+ */
 export const READ = `
-local latest = redis.call('XREVRANGE', KEYS[2], '+', '-', 'COUNT', 1)[1]
-if not latest then return {} end
-local reply = { '', string.match(latest[2][2], '^[^\\n]*') .. '\\n' }
-if ${IS_LIVE} then reply[1] = tostring(redis.call('HINCRBY', KEYS[1], 'reads', 1)) end
-if ARGV[3] == '0' then return reply end
-for i, entry in ipairs(redis.call('XRANGE', KEYS[2], ARGV[2], '+', 'COUNT', ARGV[3])) do reply[i + 2] = entry[2][2] end
-return reply`;
+local kind, isLive = redis.call('TYPE', KEYS[2]).ok, 0
+if kind == 'none' then return {} end
+if ${IS_LIVE} then
+  isLive = 1
+  redis.call('HINCRBY', KEYS[1], 'reads', 1)
+end
+if kind == 'stream' then ${READ_STREAM} end
+local length, size = redis.call('GETRANGE', KEYS[2], 0, 15), redis.call('STRLEN', KEYS[2])
+local from = math.max(16, size - 3 * math.max(0, length - ARGV[2]))
+local isOver = redis.call('GETRANGE', KEYS[2], -1, -1) == '\\n'
+return { isLive, isOver and 1 or 0, length, redis.call('GETRANGE', KEYS[2], from, -1) }`;
 
 export const RUNS = `return { redis.call('HGET', KEYS[1], 'run'), redis.call('HGET', KEYS[4], 'unseen') }`;
 

@@ -1,5 +1,6 @@
 import { checkKeys } from '../../common/checks.js';
 import { invalid } from '../../common/errors.js';
+import { endsLog } from '../../stream/wire/frame-log.js';
 import type { Batch, ChatStore, RunKey } from '../store.js';
 import { connectionTo, type RedisClient } from './connection.js';
 import * as scripts from './scripts.js';
@@ -11,21 +12,11 @@ export interface RedisStoreOptions {
 
 type Texts = (string | null)[];
 
-const FINAL = 'F';
-
-function encode({ first, last, text, isFinal }: Batch): string {
-  return `${isFinal ? FINAL : '-'} ${first} ${last}\n${text}`;
-}
-
-function decode(stored: string): Batch {
-  const headEnd = stored.indexOf('\n');
-  const [mark, first, last] = stored.slice(0, headEnd).split(' ');
-  return {
-    first: Number(first),
-    last: Number(last),
-    text: stored.slice(headEnd + 1),
-    isFinal: mark === FINAL,
-  };
+/** A notice is a batch's offset, a space and its text. Any other only says that there is more to read. */
+function batchIn(notice = ''): Batch | undefined {
+  const space = notice.indexOf(' ');
+  const at = Number(notice.slice(0, space));
+  return space > 0 && at >= 0 ? { at, text: notice.slice(space + 1) } : undefined;
 }
 
 /** A client can be set to give numbers as text. */
@@ -59,11 +50,11 @@ export function redisStore(client: RedisClient, options: RedisStoreOptions = {})
       const [run, asked] = await ofRun<Texts>(scripts.START, key, lease, lease + keepFrames, question);
       return { run: run!, question: asked ?? '' };
     },
-    async append(key, batch, { lease, keepFrames, keepPause }, { run, json } = { run: '', json: '' }) {
-      const add = async (script: string, ...more: (string | number)[]): Promise<boolean> =>
-        isYes(await ofRun(script, key, batch.first - 1, batch.last, encode(batch), publishCommand, ...more));
-      if (batch.isFinal) return add(scripts.FINISH, keepFrames, run, json, keepPause);
-      return batch.first === 1 ? add(scripts.APPEND_FIRST, lease + keepFrames) : add(scripts.APPEND);
+    async append(key, { at, text }, { lease, keepFrames, keepPause }, { run, json } = { run: '', json: '' }) {
+      const add = (script: string, ...more: (string | number)[]): Promise<unknown> =>
+        ofRun(script, key, at, at + text.length, text, publishCommand, ...more);
+      if (endsLog(text)) return isYes(await add(scripts.FINISH, keepFrames, run, json, keepPause));
+      return isYes(await (at === 0 ? add(scripts.APPEND_FIRST, lease + keepFrames) : add(scripts.APPEND)));
     },
     async renew(key, { lease, keepFrames }) {
       const [cancelled, reads] = await ofRun<Texts>(scripts.RENEW, key, lease, lease + keepFrames);
@@ -71,11 +62,15 @@ export function redisStore(client: RedisClient, options: RedisStoreOptions = {})
     },
     release: (key) => ofRun(scripts.RELEASE, key),
     forget: (key) => ofRun(scripts.FORGET, key),
-    async read(key, after, most) {
-      const [reads, latest, ...batches] = await ofRun<string[]>(scripts.READ, key, `${after + 1}-0`, most);
-      if (!latest) return undefined;
-      const { last, isFinal } = decode(latest);
-      return { batches: batches.map(decode), last, isLive: reads !== '', isOver: isFinal };
+    async read(key, from) {
+      const [isLive, isOver, length, text] = await ofRun<string[]>(scripts.READ, key, from);
+      if (text === undefined) return undefined;
+      return {
+        at: length ? Number(length) - text.length : 0,
+        text,
+        isLive: isYes(isLive),
+        isOver: isYes(isOver),
+      };
     },
     async runs(chat) {
       const [live, unseen] = await ofChat<Texts>(scripts.RUNS, chat);
@@ -91,7 +86,7 @@ export function redisStore(client: RedisClient, options: RedisStoreOptions = {})
       isYes(await ofKey(scripts.TAKE_SLOT, keyOf(owner, 'running'), chat, most, lease)),
     freeSlot: (owner, chat) => ofKey(scripts.FREE_SLOT, keyOf(owner, 'running'), chat),
     onBatch: ({ chat, run }, listener) =>
-      redis.listen(keyOf(chat, `frames:${run}`), (stored) => listener(stored ? decode(stored) : undefined)),
+      redis.listen(keyOf(chat, `frames:${run}`), (notice) => listener(batchIn(notice))),
     onCancel: (key, listener) =>
       redis.listen(keyOf(key.chat, 'live'), (run) => run === key.run && listener()),
     history: (keepChat) => ({

@@ -33,6 +33,80 @@ export function checkHeartbeat({ heartbeat = 1 }: EventStreamOptions): void {
   if (!(heartbeat > 0)) throw invalid('heartbeat must be a positive number of milliseconds');
 }
 
+/** Where a stream's text goes: a web stream, or a socket. */
+export interface Sink {
+  /** False if it can take no more until it calls `resume`. */
+  write(text: string): boolean;
+  end(): void;
+}
+
+/** Moves frames from a source to a sink as fast as that takes them, and fills silence with comments. */
+export class EventStream {
+  sink: Sink | undefined;
+  readonly #source: FrameSource;
+  readonly #heartbeat: number;
+  #opening: string;
+  #isWaiting = false;
+  #timer: ReturnType<typeof setInterval> | undefined;
+  #silentTicks = 0;
+
+  constructor(heartbeat: number, open: (wake: () => void) => FrameSource, firstFrames: string) {
+    this.#heartbeat = heartbeat;
+    // The comment makes a server send its headers at once.
+    this.#opening = `: open\n\n${firstFrames}`;
+    this.#source = open(() => this.#pump());
+  }
+
+  /** The sink can take more. */
+  resume(): void {
+    this.#isWaiting = true;
+    if (!this.#timer && fitsTimer(this.#heartbeat))
+      this.#timer = setInterval(() => this.#tick(), this.#heartbeat / TICKS);
+    const opening = this.#opening;
+    this.#opening = '';
+    if (opening) this.#write(opening);
+    this.#pump();
+  }
+
+  cancel(): void {
+    this.#stop();
+    this.#source.cancel();
+  }
+
+  #pump(): void {
+    while (this.#isWaiting) {
+      const frames = this.#source.take();
+      if (frames === '') return;
+      if (frames !== undefined) this.#write(frames);
+      else {
+        this.#stop();
+        this.sink!.end();
+      }
+    }
+  }
+
+  #write(text: string): void {
+    this.#silentTicks = 0;
+    // A web stream may ask for more before `write` has returned.
+    this.#isWaiting = false;
+    if (this.sink!.write(text)) this.#isWaiting = true;
+  }
+
+  #tick(): void {
+    if (!this.#isWaiting) this.#stop();
+    else if (++this.#silentTicks >= TICKS) this.#write(': heartbeat\n\n');
+  }
+
+  #stop(): void {
+    this.#isWaiting = false;
+    clearInterval(this.#timer);
+    this.#timer = undefined;
+  }
+}
+
+const UTF8 = new TextEncoder();
+const STREAMS = new WeakMap<ReadableStream, EventStream>();
+
 /** An SSE response. `open` is given a function to call whenever its source may have more to take. */
 export function eventStreamResponse(
   options: EventStreamOptions,
@@ -40,50 +114,26 @@ export function eventStreamResponse(
   firstFrames = '',
 ): Response {
   checkHeartbeat(options);
-  const { heartbeat = 15_000 } = options;
   const headers = headersFor(options);
-  const utf8 = new TextEncoder();
-  /** Set while the client waits for more. */
-  let waiting: ReadableStreamDefaultController<Uint8Array> | undefined;
-  let timer: ReturnType<typeof setInterval> | undefined;
-  let silentTicks = 0;
-  // The comment makes a server send its headers at once.
-  let opening = `: open\n\n${firstFrames}`;
+  const stream = new EventStream(options.heartbeat ?? 15_000, open, firstFrames);
+  const start = (controller: ReadableStreamDefaultController<Uint8Array>): void => {
+    const write = (text: string): boolean => {
+      controller.enqueue(UTF8.encode(text));
+      return false;
+    };
+    stream.sink = { write, end: () => controller.close() };
+  };
+  const body = new ReadableStream(
+    { start, pull: () => stream.resume(), cancel: () => stream.cancel() },
+    { highWaterMark: 0 },
+  );
+  STREAMS.set(body, stream);
+  return new Response(body, { headers });
+}
 
-  const stopTimer = (): void => {
-    clearInterval(timer);
-    timer = undefined;
-  };
-  const deliver = (text: string | undefined): void => {
-    const controller = waiting!;
-    waiting = undefined;
-    silentTicks = 0;
-    if (text !== undefined) return controller.enqueue(utf8.encode(text));
-    stopTimer();
-    controller.close();
-  };
-  const wake = (): void => {
-    const frames = waiting ? source.take() : '';
-    if (frames !== '') deliver(frames);
-  };
-  const tick = (): void => {
-    if (!waiting) stopTimer();
-    else if (++silentTicks >= TICKS) deliver(': heartbeat\n\n');
-  };
-
-  const source = open(wake);
-  const pull = (controller: ReadableStreamDefaultController<Uint8Array>): void => {
-    waiting = controller;
-    if (fitsTimer(heartbeat)) timer ??= setInterval(tick, heartbeat / TICKS);
-    if (!opening) return wake();
-    const first = opening;
-    opening = '';
-    deliver(first);
-  };
-  const cancel = (): void => {
-    waiting = undefined;
-    stopTimer();
-    source.cancel();
-  };
-  return new Response(new ReadableStream({ pull, cancel }, { highWaterMark: 0 }), { headers });
+/** If the response is one of these and is unread, takes its frames, so that they need not pass through its body. */
+export function takeEventStream({ body, bodyUsed }: Response): EventStream | undefined {
+  const stream = body && !body.locked && !bodyUsed ? STREAMS.get(body) : undefined;
+  if (stream) body!.getReader();
+  return stream;
 }

@@ -3,6 +3,7 @@ import { invalid, toError } from '../../common/errors.js';
 import { agUiEncoder } from './ag-ui/encoder.js';
 import { aiSdkEncoder } from './ai-sdk/encoder.js';
 import { checkWithhold } from './audience.js';
+import { dataOf } from './frame-writer.js';
 import type { Encoder, EncoderIds, Send, StreamIds } from './pieces.js';
 import { Publisher, type PublishOptions } from './publisher.js';
 import { stepstreamEncoder } from './stepstream/encoder.js';
@@ -39,20 +40,27 @@ export function reportError({ onError }: FrameOptions, error: unknown): void {
   );
 }
 
-/** `write` gets each whole frame, and at once those that open the stream. */
-export function frameEncoder(options: FrameOptions & EncoderIds, write: (frame: string) => void): Encoder {
-  // JSON escapes every line break, so no text can end a frame.
-  return ENCODERS[options.protocol ?? 'stepstream'](
-    (payload) => write(`data: ${typeof payload === 'string' ? payload : JSON.stringify(payload)}\n\n`),
-    options,
-  );
+/** It sends at once the frames that open the stream. */
+export function encoderFor(options: FrameOptions & EncoderIds, send: Send): Encoder {
+  return ENCODERS[options.protocol ?? 'stepstream'](send, options);
+}
+
+/** The frames that open a stream. */
+export function openingFrames(options: FrameOptions): string {
+  let frames = '';
+  encoderFor(options, (payload) => (frames += frameOf(payload)));
+  return frames;
 }
 
 /** The frames that end a stream with an error, and before them those that open it, unless it `hasBegun`. */
 export function errorFrames(options: FrameOptions, error: unknown, hasBegun: boolean): string {
   let frames = '';
-  const encoder = frameEncoder(options, (frame) => (frames += frame));
+  const encoder = encoderFor(options, (payload) => (frames += frameOf(payload)));
   if (hasBegun) frames = '';
   for (const piece of new Publisher(options).fail(error)) encoder.write(piece);
   return frames;
+}
+
+function frameOf(payload: object | string): string {
+  return `data: ${dataOf(payload)}\n\n`;
 }

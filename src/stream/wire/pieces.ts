@@ -44,8 +44,11 @@ export interface Encoder {
   end(): void;
 }
 
-/** Sends one SSE frame: an object as JSON, or a protocol's own end mark. */
-export type Send = (payload: object | '[DONE]') => void;
+/**
+ * Sends one SSE frame: an object as JSON, or a protocol's own end mark. A delta also gives the name of its `part`, by
+ * which it is joined to others, and its `text`, which must be the payload's last value.
+ */
+export type Send = (payload: object | '[DONE]', part?: string, text?: string) => void;
 
 /** What a protocol's frames must repeat. */
 export interface StreamIds {
@@ -71,4 +74,10 @@ export function payloadsOf<Payload>(
   for (const piece of pieces) encoder.write(piece);
   if (pieces.at(-1)?.type !== 'error') encoder.end();
   return payloads;
+}
+
+export type Delta = Extract<Piece, { type: `${string}Delta` }> & { id?: string };
+
+export function isDelta(piece: Piece): piece is Delta {
+  return piece.type.endsWith('Delta');
 }

@@ -1,13 +1,19 @@
-import { filter, map, Observable, tap } from 'rxjs';
+import { type Observable, Subscription } from 'rxjs';
 import { onAbort } from '../../common/callbacks.js';
 import { checkKeys } from '../../common/checks.js';
+import { invalid, StepstreamError } from '../../common/errors.js';
+import { subscribeWithin } from '../../operators/subscribe-within.js';
 import type { RunEvent } from '../../protocol/run.js';
-import { Backlog, type BacklogOptions } from '../../operators/backlog.js';
-import { type EventStreamOptions, eventStreamResponse } from './event-stream.js';
-import { checkFrameOptions, type FrameOptions, frameEncoder, reportError } from './frames.js';
+import { type EventStreamOptions, eventStreamResponse, type FrameSource } from './event-stream.js';
+import { FrameLog } from './frame-log.js';
+import { FrameReader } from './frame-reader.js';
+import { FrameWriter } from './frame-writer.js';
+import { checkFrameOptions, encoderFor, type FrameOptions, reportError } from './frames.js';
 import { Publisher } from './publisher.js';
 
-export interface SSEOptions extends FrameOptions, EventStreamOptions, BacklogOptions {
+export interface SSEOptions extends FrameOptions, EventStreamOptions {
+  /** The most characters of frames to keep for a client that has fallen behind. Default 8 Mi. */
+  maxBuffered?: number;
   /** The request's signal, for a server that does not cancel the body when its client leaves. */
   signal?: AbortSignal;
 }
@@ -18,52 +24,68 @@ const OPTIONS = [
   'messageId', 'threadId', 'runId',
 ] satisfies (keyof SSEOptions)[];
 
-/** Frames that wait are sent together, up to about this many characters. */
-const BATCH_LENGTH = 65_536;
+/** One large event says nothing of a client's speed, so it counts for at most this share of `maxBuffered`. */
+const LARGEST_SHARE = 1 / 8;
 
-function untilAborted<T>(source: Observable<T>, signal: AbortSignal | undefined): Observable<T> {
-  if (!signal) return source;
-  return new Observable((subscriber) => {
-    subscriber.add(onAbort(signal, () => subscriber.error(signal.reason)));
-    if (!subscriber.closed) source.subscribe(subscriber);
-  });
+function framesOf(events: Observable<RunEvent>, options: SSEOptions, wake: () => void): FrameSource {
+  const { maxBuffered = 2 ** 23, signal } = options;
+  if (!(maxBuffered > 0)) throw invalid('maxBuffered must be a positive number');
+  const log = new FrameLog();
+  const reader = new FrameReader(log);
+  const writer = new FrameWriter(wake);
+  const publisher = new Publisher(options);
+  const encoder = encoderFor(options, writer.send);
+  const subscription = new Subscription();
+  let buffered = 0;
+
+  const end = (failure?: { error: unknown }): void => {
+    if (subscription.closed) return;
+    subscription.unsubscribe();
+    if (!failure) encoder.end();
+    else for (const piece of publisher.fail(failure.error)) encoder.write(piece);
+    writer.end();
+  };
+  const fail = (error: unknown): void => {
+    reportError(options, error);
+    end({ error });
+  };
+  const write = (event: RunEvent): void => {
+    const piece = publisher.publish(event);
+    if (!piece) return;
+    if (buffered > maxBuffered) {
+      const message = `The reader fell more than maxBuffered (${maxBuffered} characters) behind`;
+      return end({ error: new StepstreamError('slow_consumer', message) });
+    }
+    const { size } = writer;
+    encoder.write(piece);
+    buffered += Math.min(writer.size - size, maxBuffered * LARGEST_SHARE);
+  };
+  const next = (event: RunEvent): void => {
+    try {
+      write(event);
+    } catch (error) {
+      fail(error);
+    }
+  };
+  if (signal) subscription.add(onAbort(signal, () => end({ error: signal.reason })));
+  if (!subscription.closed) subscribeWithin(subscription, events, { next, error: fail, complete: end });
+
+  const take = (): string | undefined => {
+    if (reader.isOver) return undefined;
+    if (reader.position === log.length) {
+      log.clear();
+      log.append(writer.take());
+      buffered = 0;
+    }
+    const frames = reader.take();
+    return frames || (reader.isOver ? undefined : '');
+  };
+  return { take, cancel: () => subscription.unsubscribe() };
 }
 
 /** Subscribes to a step's or a run's events and streams them as SSE. Cancelling the body unsubscribes. */
 export function toSSEResponse(events: Observable<RunEvent>, options: SSEOptions = {}): Response {
   checkKeys(options, OPTIONS, 'toSSEResponse');
   checkFrameOptions(options);
-  let frames = '';
-  let isOver = false;
-  const publisher = new Publisher(options);
-  const encoder = frameEncoder(options, (frame) => (frames += frame));
-  const visible = events.pipe(
-    tap({ error: (error: unknown) => reportError(options, error) }),
-    map((event) => publisher.publish(event)),
-    filter((event) => event !== undefined),
-  );
-
-  return eventStreamResponse(options, (wake) => {
-    const backlog = new Backlog(untilAborted(visible, options.signal), options, wake);
-    const encodeWaiting = (): void => {
-      for (let next; frames.length < BATCH_LENGTH && (next = backlog.take());) {
-        if ((isOver = next.done === true)) return encoder.end();
-        encoder.write(next.value!);
-      }
-    };
-    const take = (): string | undefined => {
-      if (isOver) return undefined;
-      try {
-        encodeWaiting();
-      } catch (error) {
-        isOver = true;
-        backlog.close();
-        for (const piece of publisher.fail(error)) encoder.write(piece);
-      }
-      const taken = frames;
-      frames = '';
-      return taken;
-    };
-    return { take, cancel: () => backlog.close() };
-  });
+  return eventStreamResponse(options, (wake) => framesOf(events, options, wake));
 }

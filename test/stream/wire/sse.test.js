@@ -28,7 +28,7 @@ describe.each(Object.entries(RUNS))('%s', (_name, run) => {
     expect(error).toBeUndefined();
     expect(typesOf(events)).toEqual(typesOf(expected));
     const isPassedOn = ({ type }) => type !== 'runEnd' && type !== 'recovery';
-    expect(expected.filter(isPassedOn)).toMatchObject(events.filter(isPassedOn));
+    expect(joinDeltas(expected).filter(isPassedOn)).toMatchObject(joinDeltas(events).filter(isPassedOn));
   });
 
   test.each(PROTOCOLS)('%s withholds what it is told to', async (protocol) => {

@@ -72,8 +72,8 @@ export function agUiEncoder(send: Send, ids: EncoderIds): Encoder {
       send({ type: 'REASONING_MESSAGE_START', messageId, role: 'reasoning' });
     },
     text({ id: messageId, kind }, delta) {
-      if (kind === 'text') send({ type: 'TEXT_MESSAGE_CONTENT', messageId: textId, delta });
-      else send({ type: 'REASONING_MESSAGE_CONTENT', messageId, delta });
+      if (kind === 'text') send({ type: 'TEXT_MESSAGE_CONTENT', messageId: textId, delta }, messageId, delta);
+      else send({ type: 'REASONING_MESSAGE_CONTENT', messageId, delta }, messageId, delta);
     },
     closeText({ id: messageId, kind }) {
       if (kind === 'text') return send({ type: 'TEXT_MESSAGE_END', messageId: textId });
@@ -85,7 +85,7 @@ export function agUiEncoder(send: Send, ids: EncoderIds): Encoder {
       if (!parentMessageId) openMessage(`${id}-message`);
       send({ type: 'TOOL_CALL_START', toolCallId: id, toolCallName: name, parentMessageId });
     },
-    callArguments: ({ id }, delta) => send({ type: 'TOOL_CALL_ARGS', toolCallId: id, delta }),
+    callArguments: ({ id }, delta) => send({ type: 'TOOL_CALL_ARGS', toolCallId: id, delta }, id, delta),
     callReady: endCall,
     callStarted() {},
     callProgress: ({ id }, data) => activity(`${id}-progress`, 'toolProgress', { toolCallId: id, data }),

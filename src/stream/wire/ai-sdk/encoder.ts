@@ -2,6 +2,7 @@ import { DepthLimit } from '../../../core/json/depth.js';
 import { isRecord, parseJson } from '../../../core/json/values.js';
 import { type CallPart, type Closing, PartEncoder, type PartWriter } from '../part-encoder.js';
 import { type Encoder, MAX_VALUE_DEPTH, type Send, type StreamIds } from '../pieces.js';
+import { InputDeltas } from './input-deltas.js';
 
 /** It is no output, as a page takes that to have the type of the tool's result. The resumed run replaces it. */
 const HELD = 'Not finished yet: it waits for a decision on another call.';
@@ -20,8 +21,8 @@ function inputOf({ name, repaired, input: { text } }: CallPart): object {
 
 /** The UI message stream of the Vercel AI SDK. */
 export function aiSdkEncoder(send: Send, { messageId }: StreamIds): Encoder {
-  /** Of each call that this stream has opened: how deep its input goes, and what its part shows. */
-  const shown = new WeakMap<CallPart, { depth: DepthLimit; as?: string }>();
+  /** Of each call that this stream has opened: its input's deltas, and what its part shows. */
+  const shown = new WeakMap<CallPart, { deltas: InputDeltas; as?: string }>();
   let hasText = false;
 
   /** Shows a call as ready, unless its part does so already, with this name and input. */
@@ -30,6 +31,7 @@ export function aiSdkEncoder(send: Send, { messageId }: StreamIds): Encoder {
     const as = `${call.name} ${call.repaired}`;
     if (!part || part.as === as) return;
     part.as = as;
+    part.deltas.flush();
     send({ type: 'tool-input-available', ...about(call), ...inputOf(call) });
   };
   const showOtherwise = (call: CallPart, chunk: object): void => {
@@ -60,23 +62,25 @@ export function aiSdkEncoder(send: Send, { messageId }: StreamIds): Encoder {
       send({ type: `${kind}-start`, id });
     },
     text: ({ id, kind }, delta) =>
-      send({ type: kind === 'text' ? 'text-delta' : 'reasoning-delta', id, delta }),
+      send({ type: kind === 'text' ? 'text-delta' : 'reasoning-delta', id, delta }, id, delta),
     closeText: ({ id, kind }) => send({ type: `${kind}-end`, id }),
     source: (sourceId, source) => send({ type: 'source-url', sourceId, ...source }),
     openCall(call) {
-      shown.set(call, { depth: new DepthLimit(MAX_VALUE_DEPTH) });
+      const { id } = call;
+      const deltas = new InputDeltas((json) =>
+        send({ type: 'tool-input-delta', toolCallId: id, inputTextDelta: json }, id, json),
+      );
+      shown.set(call, { deltas });
       send({ type: 'tool-input-start', ...about(call), toolName: call.name });
     },
-    callArguments(call, json) {
-      if (shown.get(call)?.depth.admits(json))
-        send({ type: 'tool-input-delta', toolCallId: call.id, inputTextDelta: json });
-    },
+    callArguments: (call, json) => shown.get(call)?.deltas.add(json),
     callReady: showReady,
     callStarted: showReady,
     callProgress: (call, output = null) =>
       showOtherwise(call, { type: 'tool-output-available', ...about(call), output, preliminary: true }),
     callResult: (call, output = null) => send({ type: 'tool-output-available', ...about(call), output }),
     callFailed(call, errorText) {
+      shown.get(call)?.deltas.flush();
       if (call.isDenied) send({ type: 'tool-output-denied', toolCallId: call.id });
       else if (call.isReady) send({ type: 'tool-output-error', ...about(call), errorText });
       else send({ type: 'tool-input-error', ...about(call), ...inputOf(call), errorText });
