@@ -21,6 +21,7 @@ const SECTIONS = [
   'growth',
   'load',
   'handler',
+  'use-chat',
   'servers',
   'size',
   'head-start',

@@ -10,20 +10,27 @@ export function quantile(values, share) {
   return sorted[Math.min(sorted.length - 1, Math.floor(share * sorted.length))];
 }
 
-async function time(run, repeats) {
-  const start = performance.now();
+/** Milliseconds of CPU that this process has used, on all its threads. */
+export function cpuTime() {
+  const { user, system } = process.cpuUsage();
+  return (user + system) / 1000;
+}
+
+async function timeWith(now, run, repeats) {
+  const start = now();
   for (let i = 0; i < repeats; i++) {
     const result = run();
     if (result instanceof Promise) await result;
   }
-  return (performance.now() - start) / repeats;
+  return (now() - start) / repeats;
 }
 
 /**
  * Times the contenders in turn, round after round, once `check` has accepted each one's result.
  * Gives each one's median in nanoseconds for one of `units`, and half the interquartile range as a share of it.
  */
-export async function compare(contenders, check, units = 1) {
+export async function compare(contenders, check, units = 1, now = () => performance.now()) {
+  const time = (run, repeats) => timeWith(now, run, repeats);
   const entries = [];
   for (const [name, run] of Object.entries(contenders)) {
     check(await run(), name);

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { Observable, of } from 'rxjs';
 import { createAgent } from 'stepstream/agents';
 import { chatHandler } from 'stepstream/server';
-import { compare } from '../lib/measure.js';
+import { compare, cpuTime } from '../lib/measure.js';
 import { figure, ratio, table, timing } from '../lib/report.js';
 import { prose, tokensOf } from '../lib/steps.js';
 
@@ -75,9 +75,28 @@ async function timeTokens() {
     contenders,
     (pieces) => assert.equal(answerIn(pieces), ANSWER),
     tokens.length,
+    cpuTime,
   );
-  table("Nanoseconds a token, from the model to a response's reader", [
+  table("Nanoseconds of CPU a token, from the model to a response's reader", [
     { 'Bare stream': timing(bare), chatHandler: timing(ours), 'Ours ÷ bare': ratio(ours, bare) },
+  ]);
+}
+
+async function timeTurns() {
+  const agent = createAgent({ model: () => of(prose(400)) });
+  const chatOf = (turns) => async () => {
+    const handle = chatHandler({ agent, owner, limits: { keepFrames: 1, keepChat: 1000 } });
+    for (let turn = 1; turn <= turns; turn++) await say(handle, 'c', `m${turn}`);
+    return (await (await handle(new Request(`${API}/c/messages`))).json()).length;
+  };
+  const check = (length, turns) => assert.equal(length, turns * 2);
+  const times = await compare({ 50: chatOf(50), 250: chatOf(250) }, check, 1e6, cpuTime);
+  table('Milliseconds of CPU for a whole chat', [
+    {
+      '50 turns': timing(times[50]),
+      '250 turns': timing(times[250]),
+      '250 ÷ 50': ratio(times[250], times[50]),
+    },
   ]);
 }
 
@@ -117,4 +136,5 @@ async function timeLongChats() {
 }
 
 await timeTokens();
+await timeTurns();
 await timeLongChats();
