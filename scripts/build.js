@@ -4,6 +4,7 @@ import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 
 const BUNDLED = 'dist/bundled';
+const REGEXPP = '@eslint-community/regexpp';
 
 /** The index of RxJS loads over 200 files. Its exports map also offers each alone, as the same module. */
 function writeUsedRxjs(chunks) {
@@ -19,6 +20,18 @@ function writeUsedRxjs(chunks) {
   writeFileSync(`${BUNDLED}/rxjs.cjs`, lines.join(''));
 }
 
+/** Only a program that redacts needs the parser of regular expressions, so it is loaded at its first use. */
+function writeLazyRegexpp() {
+  const code = `exports.parseRegExpLiteral = (source) => require('${REGEXPP}').parseRegExpLiteral(source);\n`;
+  writeFileSync(`${BUNDLED}/regexpp.cjs`, code);
+}
+
+const redirect = (name, path) => ({
+  name,
+  setup: (bundler) =>
+    bundler.onResolve({ filter: new RegExp(`^${name}$`) }, () => ({ path, external: true })),
+});
+
 rmSync('dist', { recursive: true, force: true });
 execSync('tsc -p tsconfig.build.json', { stdio: 'inherit' });
 const { metafile } = await build({
@@ -27,13 +40,7 @@ const { metafile } = await build({
   bundle: true,
   splitting: true,
   packages: 'external',
-  plugins: [
-    {
-      name: 'used-rxjs',
-      setup: (bundler) =>
-        bundler.onResolve({ filter: /^rxjs$/ }, () => ({ path: './rxjs.cjs', external: true })),
-    },
-  ],
+  plugins: [redirect('rxjs', './rxjs.cjs'), redirect(REGEXPP, './regexpp.cjs')],
   format: 'esm',
   platform: 'neutral',
   target: 'es2023',
@@ -43,3 +50,4 @@ const { metafile } = await build({
   metafile: true,
 });
 writeUsedRxjs(Object.keys(metafile.outputs).filter((path) => path.endsWith('.js')));
+writeLazyRegexpp();
