@@ -1,4 +1,6 @@
 import { readFileSync } from 'node:fs';
+import { from, lastValueFrom, toArray } from 'rxjs';
+import { createReplacer } from 'stepstream';
 import { scriptedModel } from 'stepstream/testing';
 import { describe, expect, test } from 'vitest';
 import { calling } from './support/calls.js';
@@ -54,6 +56,33 @@ describe('the example of', () => {
     const model = scriptedModel([calling(['researcher', '{"input": "Why?"}']), 'Because', 'Done']);
     expect(await runExample('long-runs', 'agentTool', { model }, "lead.ask('Go')")).toBe('Done');
     expect(model.requests[2].messages.at(-1).content).toBe('Because');
+  });
+
+  test('a replacer', async () => {
+    const sent = await runExample('redaction', 'Plain words', {}, 'sent');
+    expect(sent).toEqual(['Plain words, a', 'sk for ', '[key].', '']);
+  });
+
+  test('keys and addresses', async () => {
+    const replacer = createReplacer(await runExample('redaction', 'AKIA', {}, 'rules'));
+    const text = `Ask ann.lee@example.com for sk-${'x'.repeat(24)}, or use -----BEGIN RSA PRIVATE KEY-----\nMIIE`;
+    expect(text.replace(/[^]/g, (character) => replacer.push(character)) + replacer.end()).toBe(
+      'Ask …@example.com for [key], or use [private key]',
+    );
+  });
+
+  test('citation markers', async () => {
+    const texts = ['A[doc:fa', 'res] B[', 'doc:none][doc:map][doc:fares', ']'];
+    const events = from(texts.map((text) => ({ type: 'answerDelta', text })));
+    const sources = new Map(Object.entries({ map: 'Map', fares: 'Fares' }));
+    const { answer, cited } = await runExample(
+      'redaction',
+      'cited',
+      { events, sources },
+      '{ answer, cited }',
+    );
+    expect((await lastValueFrom(answer.pipe(toArray()))).join('')).toBe('A[1] B[2][1]');
+    expect(cited).toEqual(['Fares', 'Map']);
   });
 
   test('a hook', async () => {

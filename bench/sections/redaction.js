@@ -34,7 +34,11 @@ for (const [name, patterns] of Object.entries({
     (output) => assert.ok(output !== text && output === text.replace(native, '#')),
     tokens.length,
   );
-  rows.push({ Rules: name, '`createReplacer`': timing(streamed), '`replace` on the whole text': timing(whole) });
+  rows.push({
+    Rules: name,
+    '`createReplacer`': timing(streamed),
+    '`replace` on the whole text': timing(whole),
+  });
 }
 table('Nanoseconds a token to redact a 4 kB answer', rows);
 

@@ -40,7 +40,7 @@ test('strings are taken as they are, and a replacement is not searched again', (
 
 test('a function is called once for each match, with its text', () => {
   const count = vi.fn((text) => `${text.length}`);
-  expect(outputs([{ match: /a+/g, with: count }], ...'aaa-aa').join('')).toBe('3-2');
+  expect(outputs([{ match: /a+/g, with: count }], 'a', 'aa-a', 'a').join('')).toBe('3-2');
   expect(count.mock.calls).toEqual([['aaa'], ['aa']]);
 });
 
