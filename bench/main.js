@@ -15,6 +15,7 @@ const SECTIONS = [
   'tokens',
   'whole',
   'dialects',
+  'redaction',
   'code',
   'sse',
   'budget',

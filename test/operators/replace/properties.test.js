@@ -38,7 +38,10 @@ function sources(depth) {
 /** One atom is certain, so that none can match the empty string. Any longer, and the native engine explodes. */
 const patterns = fc
   .tuple(sources(1), fc.constantFrom(...ATOMS), sources(2), fc.subarray(['i', 'm', 's', 'u']))
-  .map(([before, atom, after, flags]) => new RegExp(['(', before, ')', atom, '(?:', after, ')'].join(''), flags.join('')));
+  .map(
+    ([before, atom, after, flags]) =>
+      new RegExp(['(', before, ')', atom, '(?:', after, ')'].join(''), flags.join('')),
+  );
 const textsOf = (minLength, maxLength) =>
   joined(fc.constantFrom(...CHARACTERS), '', { minLength, maxLength, size: 'max' });
 const sizes = fc.array(fc.integer({ min: 1, max: 6 }), { minLength: 1 });
