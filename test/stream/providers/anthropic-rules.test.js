@@ -139,6 +139,14 @@ describe('a forced choice of tool', () => {
     );
   };
 
+  test.each(['claude-haiku-5-5', 'claude-opus-5'])('is sent to %s', async (name) => {
+    const { model, bodies } = await standIn('anthropic', () => {}, { model: name });
+    await createAgent({ model, tools: [tool('go')], beforeStep: () => ({ toolChoice: 'required' }) }).ask(
+      'Hi',
+    );
+    expect(bodies[0].tool_choice).toEqual({ type: 'any' });
+  });
+
   test.each([
     [{ model: 'claude-sonnet-5-5' }, { name: 'go' }, 0],
     [
@@ -243,4 +251,24 @@ test.each([
   for (const warnings of [1, 0])
     expect(await answerOf(createAgent({ model }).run('Hi'))).toEqual(['Done', warnings]);
   expect(bodies.map(({ max_tokens }) => max_tokens)).toEqual([32_000, limit, limit]);
+});
+
+test("one long prompt does not lower every conversation's max_tokens", async () => {
+  const message =
+    '`inputs` tokens + `max_new_tokens` must be <= 40000. Given: 30000 `inputs` tokens and 32000 `max_new_tokens`';
+  const { model, bodies } = await standIn(
+    'anthropic',
+    (body) => holds(body, 'Long') && body.max_tokens > 10_000 && refusal(message, 422),
+  );
+  for (const task of ['Long', 'Short']) await createAgent({ model }).ask(task);
+  expect(bodies.map(({ max_tokens }) => max_tokens)).toEqual([32_000, 4096, 32_000]);
+});
+
+test('a proxy that does not say which field it refuses gets none of the optional ones', async () => {
+  const { model } = await standIn(
+    'anthropic',
+    ({ thinking }) => thinking && refusal('Invalid request parameters'),
+    { model: 'claude-opus-5-5' },
+  );
+  expect(await answerOf(createAgent({ model, tools: [tool('go')] }).run('Hi'))).toEqual(['Done', 1]);
 });

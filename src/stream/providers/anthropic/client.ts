@@ -31,7 +31,7 @@ function maxTokens({ model, extra, capabilities }: Target): number {
   return Math.min(model.includes('claude-3-5') ? 8192 : ANSWER_TOKENS + budget, capabilities.maxTokens);
 }
 
-/** From 5.1 on, a model binds its thinking to all that came before it, and cannot be forced to call a tool. */
+/** From 5.1 on, a model thinks by default, and binds its thinking to all that came before. Only Haiku can be forced to call a tool. */
 function isFromClaude51(model: string): boolean {
   const [, major = 0, minor = 0] = /claude-[a-z]+-(\d{1,2})(?:[-.](\d{1,2}))?(?!\d)/.exec(model) ?? [];
   return Number(major) > 5 || (Number(major) === 5 && Number(minor) >= 1);
@@ -48,7 +48,7 @@ function knownCapabilities({ url, model, extra }: Omit<Target, 'capabilities'>):
     outputSchema: !NO_SCHEMA_MODE.test(model),
     // Servers of open models speak this API too.
     outputSchemaWithTools: url.hostname === 'api.anthropic.com' || model.includes('claude'),
-    forcedToolChoice: thinking !== 'enabled' && !isFromClaude51(model),
+    forcedToolChoice: thinking !== 'enabled' && (!isFromClaude51(model) || model.includes('haiku')),
     blockBinding: isFromClaude51(model) && (thinking === 'adaptive' || thinking === 'enabled'),
   };
 }

@@ -17,6 +17,12 @@ const SCHEMA =
   /response_format|json.schema|json mode|text\.format|output_config|response_?(json_?)?schema|structured output/i;
 const CACHE = /cache_control|prompt_cache_key|prompt caching/i;
 
+const WITHOUT_CACHE = { description: 'without prompt caching', capabilities: { cache: false } };
+const WITHOUT_STREAMED_ARGUMENTS = {
+  description: 'without streamed arguments',
+  capabilities: { streamArguments: false },
+};
+
 /** How servers word each refusal, and what to try after it, likeliest first. Every pattern of a row must match. */
 const BY_WORDING: (Workaround & { wording: RegExp[] })[] = [
   {
@@ -46,11 +52,10 @@ const BY_WORDING: (Workaround & { wording: RegExp[] })[] = [
     description: 'with cache marks on blocks only',
     capabilities: { topLevelCacheMark: false },
   },
-  { wording: [CACHE], description: 'without prompt caching', capabilities: { cache: false } },
+  { wording: [CACHE], ...WITHOUT_CACHE },
   {
     wording: [/eager_input_streaming|stream_?function_?call_?arguments/i],
-    description: 'without streamed arguments',
-    capabilities: { streamArguments: false },
+    ...WITHOUT_STREAMED_ARGUMENTS,
   },
   {
     wording: [/with a length of 9|length 9|role 'user' after role 'tool'/],
@@ -79,7 +84,7 @@ const BY_WORDING: (Workaround & { wording: RegExp[] })[] = [
     isForOneRequest: true,
   },
   {
-    wording: [/block_binding|thinking-binding-controls|invalid beta flag/i],
+    wording: [/block_binding|adaptive|binding-controls|anthropic-beta|beta flag/i],
     description: 'without thinking.block_binding',
     capabilities: { blockBinding: false },
   },
@@ -116,23 +121,24 @@ const BY_WORDING: (Workaround & { wording: RegExp[] })[] = [
 const UNNAMED_FIELD =
   /(unknown|unrecogni[sz]ed|unexpected|unsupported|invalid|extra|additional) (request )?(field|input|propert|param|argument|key)/i;
 const WITHOUT_OPTIONAL_FIELDS: Workaround[] = [
-  { description: 'without streamed arguments', capabilities: { streamArguments: false } },
-  { description: 'without prompt caching', capabilities: { cache: false } },
+  WITHOUT_STREAMED_ARGUMENTS,
+  WITHOUT_CACHE,
   {
-    description: 'without prompt caching and streamed arguments',
-    capabilities: { cache: false, streamArguments: false },
+    description: 'without any optional field',
+    capabilities: { cache: false, streamArguments: false, blockBinding: false },
   },
 ];
 
 const NAMES_TOKEN_LIMIT = /max_(\w+_)?tokens|(completion|output) tokens|in the (completion|output)/i;
+const NAMES_PROMPT_SIZE = /(inputs?|prompt)\W+(tokens|length)|in the messages|context (length|limit|size)/i;
 /** A number of four digits or more that is no part of a name, a date or an id. */
 const LARGE_NUMBER = /(?<![\w.-])(\d{1,3},\d{3}|\d{4,})(?![\w-])/g;
 
 function smallerTokenLimits({ message, code }: HttpError): Workaround[] {
   if (!NAMES_TOKEN_LIMIT.test(message)) return [];
   const description = 'with a smaller max_tokens';
-  // The number in a complaint about the context is no limit on the output.
-  if (code === 'context_full')
+  // Then the room that is left depends on this request, and no number in the message is a limit on the output.
+  if (code === 'context_full' || NAMES_PROMPT_SIZE.test(message))
     return [{ description, capabilities: { maxTokens: 0 }, isForOneRequest: true }];
   // One that is no less than what was asked for changes nothing, and so is passed over.
   const stated = [...message.matchAll(LARGE_NUMBER)].map(([digits]) => Number(digits.replace(',', '')));
