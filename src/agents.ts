@@ -1,4 +1,5 @@
 export type {
+  Checkpoint,
   Decisions,
   Outcome,
   PendingAction,
@@ -16,7 +17,7 @@ export { fallbackModel } from './agents/fallback-model.js';
 export { compact, type CompactOptions } from './agents/compact.js';
 export { createAgent, createReActAgent } from './agents/create-agent.js';
 export { type LogRecord, logRun } from './agents/log-run.js';
-export type { AgentOptions, Checkpoint, RunOptions } from './agents/options.js';
+export type { AgentOptions, RunOptions } from './agents/options.js';
 export { createPlanExecuteAgent, type PlanExecuteOptions } from './agents/plan/plan-execute-agent.js';
 export type { Guess, Guesser } from './agents/prefetch/forecast.js';
 export { habits, type Habits } from './agents/prefetch/habits.js';

@@ -10,7 +10,6 @@ import type { Decisions, Outcome, RunEnd, RunEvent, RunStart, Snapshot } from '.
 import { checkGuards } from '../tools/guards.js';
 import { decide } from './decide.js';
 import { abandonRound } from './loop/round.js';
-import { holdEarlier } from './loop/tally.js';
 import { type AgentOptions, RESUME_OPTIONS, type RunOptions } from './options.js';
 import { OutputReader } from './output.js';
 import { append, newRecord, pendingOf, type RunRecord } from './record.js';
@@ -65,7 +64,11 @@ function conclude(run: Run, { reply, ...ending }: Ending): void {
   if (run.signal.aborted) return;
   if (ending.answer !== null) append(record, [reply ?? { role: 'assistant', content: ending.answer }]);
   if (ending.outcome !== 'paused') return run.end(ending);
-  const pause = { pending: pendingOf(record), snapshot: writeSnapshot(record) };
+  const pause = {
+    pending: pendingOf(record),
+    snapshot: writeSnapshot(record),
+    checkpoint: run.checkpointOfPause(),
+  };
   record.loop.open = undefined;
   run.end({ ...ending, ...pause });
 }
@@ -120,9 +123,7 @@ export function agentOf<Context, Output>(
     observe(given, () => {
       checkKeys(given, [...RESUME_OPTIONS, 'history'], 'run');
       const { traceId = randomHex(16), scope, history } = given;
-      const record = newRecord({ agent, traceId, scope, input: conversationOf(input, history) });
-      holdEarlier(record);
-      return record;
+      return newRecord({ agent, traceId, scope, input: conversationOf(input, history) });
     });
 
   const resume = (

@@ -5,7 +5,7 @@ import { invalid } from '../common/errors.js';
 import { PARSE_OPTIONS, readsLabels } from '../core/options.js';
 import { Parser } from '../core/parser.js';
 import type { Message, Model } from '../protocol/model.js';
-import type { RunEvent, RunState } from '../protocol/run.js';
+import type { Checkpoint, RunEvent, RunState } from '../protocol/run.js';
 import type { ParseOptions } from '../protocol/step.js';
 import type { ActionRequest, Guard, ToolCallWith, Tools } from '../protocol/tool.js';
 import { checkGuards, GUARDS, type Guards } from '../tools/guards.js';
@@ -13,6 +13,10 @@ import { toolTable } from '../tools/tool-table.js';
 import type { BeforeStep } from './before-step.js';
 import type { Guesser } from './prefetch/forecast.js';
 import type { Habits } from './prefetch/habits.js';
+
+export type { Checkpoint };
+
+export const DEFAULT_MAX_REPEATS = 3;
 
 export type Language = 'en' | 'zh';
 
@@ -52,7 +56,7 @@ export interface AgentOptions<Context = unknown, Output = unknown> extends Parse
   prefetch?: Habits | Guesser<Context>;
   /** The most tools to run at once. Default 8. */
   concurrency?: number;
-  /** Steps in one ReAct loop. Default 8. */
+  /** Steps in one ReAct loop. Default 20. */
   maxSteps?: number;
   /** Retries for each kind of mistake. Default 3. */
   maxRecoveries?: number;
@@ -70,13 +74,6 @@ export interface AgentOptions<Context = unknown, Output = unknown> extends Parse
   stopWhen?: (state: RunState) => boolean | Promise<boolean>;
   /** Operators applied to every run, such as `logRun` and `traceRun`. */
   observers?: readonly MonoTypeOperatorFunction<RunEvent<NoInfer<Output>>>[];
-}
-
-/** What a run has added to the conversation so far. */
-export interface Checkpoint {
-  messages: readonly Message[];
-  /** The round in progress, as it would stand if the run ended now. */
-  open: readonly Message[];
 }
 
 export interface RunOptions<Context = unknown> {
@@ -100,6 +97,8 @@ export interface RunOptions<Context = unknown> {
   traceId?: string;
   /** Names the conversation in `runStart` and in spans. A chat handler gives the chat's id. */
   conversationId?: string;
+  /** Given by `agentTool`, so that a sub-agent and its parent keep one log of side effects. */
+  sideEffectLog?: object;
 }
 
 // prettier-ignore
@@ -111,7 +110,7 @@ const AGENT_OPTIONS = [
 
 // prettier-ignore
 export const RESUME_OPTIONS = [
-  'signal', 'context', 'allow', 'tools', 'confirm', 'scope', 'checkpoint', 'traceId', 'conversationId',
+  'signal', 'context', 'allow', 'tools', 'confirm', 'scope', 'checkpoint', 'traceId', 'conversationId', 'sideEffectLog',
 ] satisfies (keyof RunOptions)[];
 
 /** `more` are the options that this kind of agent adds. */

@@ -1,7 +1,9 @@
-import { isRecord } from '../core/json/values.js';
+import { withLazy } from '../common/lazy.js';
+import { copyOf, isRecord } from '../core/json/values.js';
 import type { Message } from '../protocol/model.js';
 import type { ErrorKind, PendingAction, RunStart, RunState } from '../protocol/run.js';
 import type { Call } from '../tools/call.js';
+import { emptyLog, type StoredLog } from './side-effects/stored-log.js';
 
 /** One reply that was no answer, and what the model is told in return. */
 export interface Round {
@@ -29,16 +31,6 @@ export interface LoopState {
   open?: Round;
 }
 
-/** A side effect that has happened, or may have. */
-export interface Deed {
-  action: string;
-  input: string | null;
-  told: string;
-  isUnknown: boolean;
-  /** The next identical call does not run. */
-  mustHold: boolean;
-}
-
 /** All that a run knows, as plain JSON. It is what a snapshot stores. */
 export interface RunRecord {
   agent: RunStart['agent'];
@@ -52,11 +44,10 @@ export interface RunRecord {
   input: Message[];
   /** What it has added. Messages are only ever appended. */
   messages: Message[];
-  /** By a call's key: those that have succeeded, and the side effects. */
+  /** The keys of the calls that have succeeded. */
   succeeded: Record<string, true>;
-  deeds: Record<string, Deed>;
-  /** How often each side effect has run since the run last did something new. */
-  repeats: Record<string, number>;
+  /** A sub-agent writes to its parent's, and leaves its own empty. */
+  sideEffects: StoredLog;
   /** What hooks have stored since the last reply. The next one takes it. */
   newMemo?: Record<string, unknown>;
   /** The latest loop. */
@@ -78,10 +69,15 @@ export function newRecord(given: Pick<RunRecord, 'agent' | 'traceId' | 'scope' |
     state: { iteration: 0, step: null, toolHistory: [], errors: {}, usage, usageByModel: {} },
     messages: [],
     succeeded: {},
-    deeds: {},
-    repeats: {},
+    sideEffects: emptyLog(),
     loop: newLoop(0),
   };
+}
+
+/** A copy for a user's function. The history, which only grows, is copied when it is read. */
+export function copyOfState({ toolHistory, ...state }: RunState): RunState {
+  const { length } = toolHistory;
+  return withLazy(copyOf(state), 'toolHistory', () => copyOf(toolHistory.slice(0, length)));
 }
 
 export function memoOf({ newMemo, input, messages }: RunRecord): Record<string, unknown> {

@@ -5,17 +5,20 @@ import { annotate, StepstreamError, toError } from '../common/errors.js';
 import { copyOf } from '../core/json/values.js';
 import { subscribeWithin } from '../operators/subscribe-within.js';
 import { innermost } from '../protocol/calls.js';
-import type { Message, Model, ModelChunk, ModelRequest, WarningChunk } from '../protocol/model.js';
-import type { ErrorKind, RunEnd, RunEvent, RunState } from '../protocol/run.js';
+import type { Model, ModelChunk, ModelRequest, WarningChunk } from '../protocol/model.js';
+import type { Checkpoint, ErrorKind, RunEnd, RunEvent, RunState } from '../protocol/run.js';
 import type { Guard } from '../protocol/tool.js';
+import { type Call, mayHaveActed } from '../tools/call.js';
 import type { Guards } from '../tools/guards.js';
 import { LostTime } from '../tools/lost-time.js';
 import { type ToolTable, toolTable } from '../tools/tool-table.js';
+import { Checkpoints } from './checkpoints.js';
 import { addModelUsage, Meter } from './meter.js';
 import type { AgentOptions, RunOptions } from './options.js';
 import { memoOf, type RunRecord } from './record.js';
+import { SideEffectLog } from './side-effects/side-effect-log.js';
 
-const DEFAULT_MAX_INPUT_LENGTH = 100_000;
+const DEFAULT_MAX_INPUT_LENGTH = 2 ** 20;
 
 /** Only the names that all the lists allow. No list allows all. */
 export function narrow(...lists: (readonly string[] | null | undefined)[]): readonly string[] | undefined {
@@ -23,11 +26,12 @@ export function narrow(...lists: (readonly string[] | null | undefined)[]): read
   return first?.filter((name) => others.every((other) => other.includes(name)));
 }
 
-/** Subscribes until the source completes, or the signal is aborted, which rejects. */
+/** Subscribes until the source completes or `isDone` says so after a value. It rejects if the signal is aborted. */
 export async function follow<T>(
   source: Observable<T>,
   signal: AbortSignal,
   next: (value: T) => void,
+  isDone?: () => boolean,
 ): Promise<void> {
   const scope = new Subscription();
   try {
@@ -39,6 +43,9 @@ export async function follow<T>(
       const pass = (value: T): void => {
         try {
           next(value);
+          if (!isDone?.()) return;
+          scope.unsubscribe();
+          complete();
         } catch (thrown) {
           stop(thrown);
         }
@@ -59,6 +66,8 @@ export class Run {
   readonly context: unknown;
   readonly guards: Guards;
   readonly signal: AbortSignal;
+  readonly sideEffects: SideEffectLog;
+  readonly checkpoints: Checkpoints;
   readonly lostTime = new LostTime();
   readonly #given: RunOptions;
   readonly #subscriber: Subscriber<RunEvent>;
@@ -67,7 +76,7 @@ export class Run {
   readonly #reported: number;
   readonly #meters = new Set<Meter>();
   #requests = 0;
-  #checkpoints: Promise<void> = Promise.resolve();
+  #saving: Promise<void> = Promise.resolve();
 
   constructor(record: RunRecord, options: AgentOptions, given: RunOptions, subscriber: Subscriber<RunEvent>) {
     const {
@@ -94,6 +103,11 @@ export class Run {
     this.#given = given;
     this.#subscriber = subscriber;
     this.#reported = record.messages.length;
+    this.sideEffects =
+      given.sideEffectLog instanceof SideEffectLog
+        ? given.sideEffectLog
+        : SideEffectLog.open(record.sideEffects, record.input);
+    this.checkpoints = new Checkpoints(record, options, this.#reported);
     subscriber.add(() => this.#stop());
   }
 
@@ -157,14 +171,21 @@ export class Run {
   }
 
   /** Undefined if nobody keeps checkpoints. They are made one at a time, and a failure ends the run. */
-  checkpoint(open: () => Message[] = () => []): Promise<void> | undefined {
+  checkpoint(starting?: Call): Promise<void> | undefined {
     const { checkpoint } = this.#given;
     if (!checkpoint) return undefined;
-    const now = { messages: this.record.messages.slice(this.#reported), open: open() };
+    const now = this.checkpoints.next(this.sideEffects.hasActed, starting);
     const make = async (): Promise<void> => {
       if (!this.signal.aborted) await checkpoint(now);
     };
-    return (this.#checkpoints = this.#checkpoints.then(make).catch((error: unknown) => this.fail(error)));
+    return (this.#saving = this.#saving.then(make).catch((error: unknown) => this.fail(error)));
+  }
+
+  /** It has the paused round as that will stand if nobody resumes it. */
+  checkpointOfPause(): Checkpoint {
+    const { calls } = this.record.loop.open!;
+    for (const call of calls) this.checkpoints.noteChange(call);
+    return this.checkpoints.next(this.sideEffects.hasActed || calls.some(mayHaveActed));
   }
 
   fail(error: unknown): void {
@@ -176,7 +197,7 @@ export class Run {
     this.#subscriber.error(error);
   }
 
-  end(ending: Pick<RunEnd, 'outcome' | 'answer' | 'output' | 'pending' | 'snapshot'>): void {
+  end(ending: Pick<RunEnd, 'outcome' | 'answer' | 'output' | 'pending' | 'snapshot' | 'checkpoint'>): void {
     if (!this.#stop()) return;
     const { usageIncomplete } = this.state;
     this.emit({ type: 'runEnd', ...ending, ...this.#report(), ...(usageIncomplete && { usageIncomplete }) });

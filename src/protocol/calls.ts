@@ -25,6 +25,14 @@ function endsCall(event: CallEvent): event is CallEnd {
   return event.type === 'toolResult' || event.type === 'toolError' || event.type === 'actionCancelled';
 }
 
+/**
+ * The one rule, on a server and in a browser: a side effect that started and has not succeeded may
+ * have run. How it failed says nothing, since an error can come after the effect.
+ */
+export function mayHaveRun(status: string, hasSideEffects: boolean, hasStarted: boolean): boolean {
+  return hasSideEffects && hasStarted && status !== 'done';
+}
+
 /** The event itself, or what a sub-agent at any depth emitted. */
 export function innermost(event: RunEvent): RunEvent {
   return event.type === 'childEvent' ? innermost(event.event) : event;

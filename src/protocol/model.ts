@@ -124,6 +124,17 @@ export interface FilePart {
 export type MessagePart =
   { type: 'text'; text: string } | { type: 'call'; id: string } | ImagePart | FilePart | OpaquePart;
 
+/** A side effect that has run, or may have. */
+export interface SideEffect {
+  /** The same for the same call. Older releases stored none. */
+  key?: string;
+  action: string;
+  input: string | null;
+  /** What the model was told. */
+  result: string;
+  isUnknown: boolean;
+}
+
 export interface Message {
   /** `system`, `user`, `assistant` or `tool`. */
   role: string;
@@ -138,6 +149,12 @@ export interface Message {
   isError?: boolean;
   /** The call that a `tool` message answers is a side effect that may have happened. */
   resultUnknown?: true;
+  /** The key of that call, if it is a side effect that started or was held. */
+  callKey?: string;
+  /** That call did not run, and the model was told of an earlier one like it. */
+  wasHeld?: true;
+  /** The side effects of the sub-agent that the call ran, with long inputs and results cut. */
+  childEffects?: SideEffect[];
   /** Its `toolCalls` were written in labels, and are shown to the model in labels again. */
   inLabels?: true;
   /** A fingerprint of the prompt and tools under which its signed pieces were made. */

@@ -89,6 +89,17 @@ export interface Snapshot {
   version: number;
 }
 
+/** What a run has added to the conversation so far. */
+export interface Checkpoint {
+  readonly messages: readonly Message[];
+  /** The round in progress, as it would stand if the run ended now. */
+  readonly open: readonly Message[];
+  /** The messages of `[...messages, ...open]` that are new or differ since the run's previous checkpoint. */
+  changes: { index: number; message: Message }[];
+  /** A side effect of this run or a sub-agent has started, is about to, or has been handed to the client. */
+  hasActed: boolean;
+}
+
 export interface RunStart {
   type: 'runStart';
   agent: 'agent' | 'react' | 'plan' | 'reflexion';
@@ -113,6 +124,8 @@ export interface RunEnd<Output = unknown> {
   /** When paused: the calls that await a decision, and what `resume` needs. */
   pending?: PendingAction[];
   snapshot?: Snapshot;
+  /** When paused: what stands if the run is never resumed. */
+  checkpoint?: Checkpoint;
 }
 
 /** A request has ended, or is no longer read. */

@@ -49,6 +49,8 @@ export interface ParentRun {
   /** Decides on sensitive calls, where the parent would not pause for them. */
   confirm: Guard | undefined;
   scope: string | undefined;
+  /** For the sub-agent's run, so that the two keep one log. */
+  sideEffectLog: object | undefined;
   /** The pause to go on from. */
   resumed: { snapshot: Snapshot; decisions: Decisions } | undefined;
 }

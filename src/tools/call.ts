@@ -1,4 +1,5 @@
-import type { FilePart, ImagePart } from '../protocol/model.js';
+import { mayHaveRun } from '../protocol/calls.js';
+import type { FilePart, ImagePart, SideEffect } from '../protocol/model.js';
 import type { Decisions, ErrorKind, PendingAction, Snapshot } from '../protocol/run.js';
 import type { Action } from '../protocol/step.js';
 
@@ -20,6 +21,8 @@ export interface Call extends Action {
   /** The input stood in parentheses, where `a=1` is a keyword argument. */
   isCall?: true;
   repaired?: string;
+  /** In an agent, once its arguments have been read: see `callKey`. */
+  key?: string;
   /** Milliseconds since the epoch. `startedAt` is there only if the tool began. */
   startedAt?: number;
   endedAt?: number;
@@ -28,17 +31,37 @@ export interface Call extends Action {
   saved?: Snapshot;
   decisions?: Decisions;
   told?: Told;
-  resultUnknown?: true;
+  /** The tool ended with an error of its own, and not by a time-out or a stop. */
+  threw?: true;
   /** It failed, or follows a call that could not be read, so its reply's side effects from here on are skipped. */
   isLost?: true;
-  /** The side effects of its sub-agent, by their ids. */
-  childDeeds?: Record<string, Omit<Action, 'id'> & { told: string }>;
+  /** The side effects of its sub-agent, at any depth, by their keys. */
+  childEffects?: Record<string, SideEffect>;
   /** The whole result of a tool that `isAnswer`. */
   answer?: string;
 }
 
 export function hasEnded({ status }: Call): boolean {
   return status === 'done' || status === 'failed' || status === 'cancelled';
+}
+
+export function isDoneByClient({ id, decisions }: Call): boolean {
+  return typeof decisions?.[id] === 'object';
+}
+
+/** The tool has begun, or the call has been handed to the client, which runs it at once. */
+export function hasStarted({ startedAt, pending }: Call): boolean {
+  return startedAt !== undefined || pending?.some(({ runsOnClient }) => runsOnClient) === true;
+}
+
+/** Whether the call may have had an effect that no result confirms. The same call is then held once. */
+export function mayHaveActed(call: Call): boolean {
+  return mayHaveRun(call.status, call.sideEffects || call.childEffects !== undefined, hasStarted(call));
+}
+
+/** It may have run, and there is not even an error of the tool's own to show for it. */
+export function isResultUnknown(call: Call): boolean {
+  return mayHaveActed(call) && !call.threw;
 }
 
 /** What the tool of a sub-agent returns when that agent has paused. */

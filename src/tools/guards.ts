@@ -1,5 +1,5 @@
 import { checkCounts } from '../common/checks.js';
-import { invalid, rejection } from '../common/errors.js';
+import { invalid, rejection, type StepstreamError } from '../common/errors.js';
 import type { ActionRequest, Guard } from '../protocol/tool.js';
 
 /** Checks that all pass, in this order, before a tool starts. */
@@ -26,14 +26,16 @@ export function checkGuards({ allow = [], maxInputLength, filter, validate, conf
     if (guard !== undefined && typeof guard !== 'function') throw invalid(`${name} must be a function`);
 }
 
+export function inputTooLong(limit: number): StepstreamError {
+  return rejection(`The input has too many characters, and the limit is ${limit}`);
+}
+
 export function checkLimits(
   { action, input }: Pick<ActionRequest, 'action' | 'input'>,
   { allow, maxInputLength = Infinity }: Guards,
 ): void {
   if (allow && !allow.includes(action)) throw rejection(`Tool '${action}' is not allowed in this run`);
-  if (input && input.length > maxInputLength) {
-    throw rejection(`The input has ${input.length} characters, and the limit is ${maxInputLength}`);
-  }
+  if (input && input.length > maxInputLength) throw inputTooLong(maxInputLength);
 }
 
 export async function ask(guard: Guard, request: ActionRequest, defaultReason: string): Promise<void> {

@@ -4,7 +4,7 @@ import { delay } from '../common/timers.js';
 import type { PendingAction, Snapshot, ToolEvent } from '../protocol/run.js';
 import type { ActionRequest, Guard, ParentRun, ToolCall } from '../protocol/tool.js';
 import { type Arguments, unclosedInput } from './arguments/arguments.js';
-import { type Call, SubagentPause } from './call.js';
+import { type Call, isDoneByClient, SubagentPause } from './call.js';
 import { ask, checkLimits, type Guards } from './guards.js';
 import type { Preparation } from './preparation.js';
 import { Progress, resultOf } from './progress.js';
@@ -23,12 +23,20 @@ export interface CallHost extends Guards {
   canPause?: boolean;
   /** The tool's `prepare`, if it began while the call was written. */
   preparation?: Preparation;
-  /** Gives the ending of a side effect that is not to be repeated now. */
-  hold?: (call: Call) => Failed | undefined;
-  /** Puts on record that a side effect is about to start. If it rejects, the side effect does not. */
-  beforeEffect?: (call: Call) => Promise<void> | undefined;
+  /** In an agent: what keeps a side effect from being repeated. */
+  history?: CallHistory;
   /** Gives a run of this very call that began on a guess. */
   headStart?: (call: Call, tool: ReadyTool, args: unknown) => HeadStart | undefined;
+}
+
+export interface CallHistory {
+  keyOf(call: Call, tool: ReadyTool, args: unknown): string;
+  /** Gives the ending of a side effect that is not to be repeated now. */
+  check(call: Call, tool: ReadyTool): Promise<Failed | undefined>;
+  /** Checks again, and records that the side effect is about to start. If it rejects, the side effect does not. */
+  begin(call: Call): Promise<Failed | undefined>;
+  /** The log for the sub-agent that the call runs. */
+  logFor(call: Call): object;
 }
 
 export interface HeadStart {
@@ -40,7 +48,6 @@ export interface HeadStart {
 export interface Failed {
   status: 'failed';
   error: Error;
-  resultUnknown?: true;
   /** What the call asks for has been done before, so later side effects can build on it. */
   wasDone?: true;
 }
@@ -67,13 +74,14 @@ export function skippedAfterLoss(): StepstreamError {
  * within the `push` that completed its input.
  */
 export async function runCall(call: Call, tool: ReadyTool | undefined, host: CallHost): Promise<CallEnding> {
+  if (isDoneByClient(call)) call.startedAt ??= Date.now();
   try {
     if (!tool) throw new StepstreamError('tool_not_found', `Tool '${call.action}' not found`);
     const admission = admit(call, tool, host);
     const admitted = admission instanceof Promise ? await admission : admission;
     return admitted.status === 'admitted' ? await execute(call, tool, admitted.args, host) : admitted;
   } catch (error) {
-    return { status: 'failed', error: toError(error), ...(call.saved && { resultUnknown: true }) };
+    return { status: 'failed', error: toError(error) };
   }
 }
 
@@ -91,13 +99,24 @@ export function admit(
     );
   }
   const isPlain = tool.isFunction && !tool.sensitive && !host.filter && !host.validate;
-  if (isPlain) return holdOf(call, host) ?? { status: 'admitted', args: call.input };
-  return screen(call, tool, host).then(({ value }) => holdOf(call, host) ?? approve(call, tool, value, host));
+  if (!isPlain) return screen(call, tool, host).then(({ value }) => clear(call, tool, value, host));
+  if (call.sideEffects && host.history) return clear(call, tool, call.input, host);
+  call.key = host.history?.keyOf(call, tool, call.input);
+  return { status: 'admitted', args: call.input };
 }
 
-function holdOf(call: Call, { hold }: CallHost): Failed | undefined {
-  const hasBegun = call.saved !== undefined || typeof call.decisions?.[call.id] === 'object';
-  return call.sideEffects && !hasBegun ? hold?.(call) : undefined;
+/** The checks that need the arguments: whether the call is a repeat, and whether it is approved. */
+async function clear(
+  call: Call,
+  tool: ReadyTool,
+  args: unknown,
+  host: CallHost,
+): Promise<Admitted | CallEnding> {
+  const { history } = host;
+  call.key ??= history?.keyOf(call, tool, args);
+  const isNewEffect = call.sideEffects && !call.saved && !isDoneByClient(call);
+  const held = isNewEffect && history && (await history.check(call, tool));
+  return held || approve(call, tool, args, host);
 }
 
 function requestOf({ id, action, input }: Call, { signal, context }: CallHost): ActionRequest {
@@ -162,12 +181,14 @@ function toolCallOf({ id }: Call, { runId, signal, context }: CallHost): ToolCal
   return { id, runId, signal, context, progress() {} };
 }
 
-function parentOf({ id, saved, decisions = {} }: Call, host: CallHost): ParentRun {
+function parentOf(call: Call, host: CallHost): ParentRun {
+  const { id, saved, decisions = {} } = call;
   const own = Object.entries(decisions).filter(([key]) => key.startsWith(`${id}/`));
   return {
     relay: (event) => host.emit({ type: 'childEvent', id, event }),
     confirm: host.confirm ?? (host.canPause ? undefined : unconfirmed),
     scope: host.scope,
+    sideEffectLog: host.history?.logFor(call),
     resumed: saved && {
       snapshot: saved,
       decisions: Object.fromEntries(own.map(([key, decision]) => [key.slice(id.length + 1), decision])),
@@ -185,7 +206,7 @@ function preparedFor({ id }: Call, tool: ReadyTool, args: unknown, host: CallHos
   return withinTime({ ms: tool.timeout, subject: '', signal }, prepare).catch(() => preparation?.abort());
 }
 
-/** Runs a tool on arguments that have been admitted. */
+/** Runs a tool on arguments that have been admitted. It rejects if the tool fails. */
 export async function execute(
   call: Call,
   tool: ReadyTool,
@@ -198,35 +219,27 @@ export async function execute(
   if (tool.prepare && !headStart) toolCall.prepared = await preparedFor(call, tool, args, host);
   if (tool.isAgent) toolCall.parent = parentOf(call, host);
   host.signal.throwIfAborted();
-  const recorded = sideEffects && host.beforeEffect?.(call);
-  if (recorded) await recorded;
+  const held = sideEffects && host.history && (await host.history.begin(call));
+  if (held) return held;
   host.signal.throwIfAborted();
 
   const marks = headStart
     ? { prefetched: true as const, leadMs: headStart.leadMs }
     : sideEffects && { sideEffects };
-  let hasReturned = false;
-  try {
-    const result = await announce(
-      () => host.emit({ type: 'toolStart', id, action, input, ...marks }),
-      () => {
-        host.signal.throwIfAborted();
-        call.startedAt ??= Date.now();
-        return headStart
-          ? takeOver(headStart, call, tool, args, host)
-          : attempts(call, tool, args, toolCall, host);
-      },
-    );
-    hasReturned = true;
-    if (!(result instanceof SubagentPause)) return await done(call, tool, args, result);
-    if (!host.canPause) throw rejection(`Tool '${action}' waits for a client, and there is none`);
-    const pending = result.pending.map((inner) => ({ ...inner, id: `${id}/${inner.id}` }));
-    return { status: 'paused', pending, saved: result.snapshot };
-  } catch (thrown) {
-    const error = toError(thrown);
-    const mayHaveHappened = sideEffects && (hasReturned || isTimeout(error) || tool.isAgent);
-    return { status: 'failed', error, ...(mayHaveHappened && { resultUnknown: true }) };
-  }
+  const result = await announce(
+    () => host.emit({ type: 'toolStart', id, action, input, ...marks }),
+    () => {
+      host.signal.throwIfAborted();
+      call.startedAt ??= Date.now();
+      return headStart
+        ? takeOver(headStart, call, tool, args, host)
+        : attempts(call, tool, args, toolCall, host);
+    },
+  );
+  if (!(result instanceof SubagentPause)) return done(call, tool, args, result);
+  if (!host.canPause) throw rejection(`Tool '${action}' waits for a client, and there is none`);
+  const pending = result.pending.map((inner) => ({ ...inner, id: `${id}/${inner.id}` }));
+  return { status: 'paused', pending, saved: result.snapshot };
 }
 
 /** The result of a guess, or if that fails, of the call itself. */
@@ -280,7 +293,11 @@ async function attempts(
     } catch (error) {
       const wouldRepeat = hasCode(error, 'invalid_input') || hasCode(error, 'action_rejected');
       const mayStillRun = call.sideEffects && isTimeout(error);
-      if (attempt >= tool.retries || wouldRepeat || mayStillRun || host.signal.aborted) throw error;
+      if (host.signal.aborted || mayStillRun) throw error;
+      if (attempt >= tool.retries || wouldRepeat) {
+        if (!tool.isAgent) call.threw = true;
+        throw error;
+      }
     } finally {
       progress?.close();
     }

@@ -1,8 +1,10 @@
+import { isHighSurrogate } from '../common/chars.js';
 import { rejection } from '../common/errors.js';
 import { innermost } from '../protocol/calls.js';
 import type { ToolEvent } from '../protocol/run.js';
 import type { Settled, StepEvent } from '../protocol/step.js';
-import type { Call } from './call.js';
+import { type Call, isDoneByClient, isResultUnknown } from './call.js';
+import { inputTooLong } from './guards.js';
 import type { LostTime } from './lost-time.js';
 import { Preparation } from './preparation.js';
 import { admit, type CallEnding, type CallHost, runCall, skippedAfterLoss } from './run-call.js';
@@ -18,6 +20,8 @@ export interface ScheduleOptions extends Omit<CallHost, 'signal' | 'preparation'
   permit?: Promise<void>;
   /** Given each call as the model begins it. */
   onCall?: (call: Call) => void;
+  /** Told that a call has been refused for its length while it was being written. */
+  onTooLong?: () => void;
   /** Told of a call's ending just before its event goes out. */
   onEnd?: (
     call: Call,
@@ -45,6 +49,8 @@ interface Job {
   tool: ReadyTool | undefined;
   preparation?: Preparation;
   readyAt: number;
+  /** The characters of input so far. */
+  length: number;
   /** It was checked ahead of its turn, and had nothing to ask, or would not pass. */
   lookedAhead?: 'passed' | 'failed';
 }
@@ -61,6 +67,7 @@ export class Scheduler {
   readonly #options: ScheduleOptions;
   /** Those that have not ended, in written order. */
   readonly #open = new Set<Job>();
+  readonly #maxInputLength: number;
   #reply = newReply();
   #written = 0;
   #running = 0;
@@ -70,6 +77,7 @@ export class Scheduler {
 
   constructor(options: ScheduleOptions) {
     this.#options = options;
+    this.#maxInputLength = options.maxInputLength ?? Infinity;
     this.#awaitsPermit = options.permit !== undefined;
     void options.permit?.then(() => {
       this.#awaitsPermit = false;
@@ -84,12 +92,13 @@ export class Scheduler {
       next(job.tool?.dynamic ? { ...event, dynamic: true } : event);
       return this.#prepare(job);
     }
+    const job = 'id' in event ? this.#reply.jobs.get(event.id) : undefined;
+    if (job && job.length > this.#maxInputLength) return;
+    if (job && event.type === 'actionInputDelta') return this.#write(job, event, next);
     next(event);
     if (this.#isAborted) return;
-    if (event.type === 'actionInputDelta')
-      return this.#reply.jobs.get(event.id)?.preparation?.write(event.text);
     if (event.type === 'actionReady') this.#ready(event);
-    else if (event.type === 'actionCancelled') this.#cancel(this.#reply.jobs.get(event.id));
+    else if (event.type === 'actionCancelled') this.#cancel(job);
     else if (event.type === 'settled') this.#settle(event);
     else return;
     this.#advance();
@@ -140,6 +149,7 @@ export class Scheduler {
       controller: new AbortController(),
       tool,
       readyAt: Date.now(),
+      length: 0,
     };
     reply.jobs.set(call.id, job);
     if (!this.#isAborted) this.#open.add(job);
@@ -159,6 +169,27 @@ export class Scheduler {
     const { tool, call } = job;
     if (tool?.prepare && this.#open.has(job) && (allow?.includes(call.action) ?? true))
       job.preparation = new Preparation(tool, { id: call.id, context }, maxInputLength);
+  }
+
+  /** A call whose input passes the limit ends there, with no input, and the parser's later events of it are dropped. */
+  #write(
+    job: Job,
+    delta: Extract<StepEvent, { type: 'actionInputDelta' }>,
+    next: (event: StepEvent) => void,
+  ): void {
+    const { id, text } = delta;
+    const room = this.#maxInputLength - job.length;
+    job.length += text.length;
+    if (text.length <= room) {
+      next(delta);
+      return job.preparation?.write(text);
+    }
+    const fitting = text.slice(0, isHighSurrogate(text.charCodeAt(room - 1)) ? room - 1 : room);
+    if (fitting) next({ ...delta, text: fitting });
+    next({ type: 'actionReady', id, action: job.call.written, input: null, unclosed: true });
+    if (!this.#open.has(job)) return;
+    this.#end(job, { status: 'failed', error: inputTooLong(this.#maxInputLength) });
+    this.#options.onTooLong?.();
   }
 
   #ready(event: Extract<StepEvent, { type: 'actionReady' }>): void {
@@ -212,7 +243,11 @@ export class Scheduler {
         this.#start(job);
       }
       isFirst = false;
-      if (!call.sideEffects) continue;
+      if (!call.sideEffects) {
+        // The read runs after the pause, and must not see the effect of a later call.
+        pausing &&= 'approval';
+        continue;
+      }
       const isPaused = call.status === 'paused';
       if (!isPaused && (!pausing || call.status === 'running' || job.lookedAhead === 'failed')) break;
       pausing = isPaused && tool?.runsOnClient && pausing !== 'approval' ? 'client' : 'approval';
@@ -230,7 +265,7 @@ export class Scheduler {
   /** Ends a side effect that must not run. What a client has done already stands. */
   #skips(job: Job): boolean {
     const { call, reply, order } = job;
-    const isSkipped = (reply.isCut || reply.lostAt <= order) && typeof call.decisions?.[call.id] !== 'object';
+    const isSkipped = (reply.isCut || reply.lostAt <= order) && !isDoneByClient(call);
     if (!isSkipped) return false;
     const error = reply.isCut ? rejection('Skipped, because the reply was cut short') : skippedAfterLoss();
     this.#end(job, { status: 'failed', error });
@@ -293,10 +328,10 @@ export class Scheduler {
     if (ending.status === 'done') {
       return emit({ type: 'toolResult', id, action, observation: ending.observation, result: ending.result });
     }
-    const { error, resultUnknown, wasDone } = ending;
+    const { error, wasDone } = ending;
     if (!wasDone) this.#lose(job);
     job.preparation?.abort();
-    emit({ type: 'toolError', id, action, error, ...(resultUnknown && { resultUnknown }) });
+    emit({ type: 'toolError', id, action, error, ...(isResultUnknown(call) && { resultUnknown: true }) });
   }
 
   #lose({ call, reply, order }: Job): void {

@@ -1,8 +1,9 @@
-import { concat, scan } from 'rxjs';
+import { concat, lastValueFrom, scan } from 'rxjs';
 import { defineTool, reduceConversation } from 'stepstream';
 import { createAgent } from 'stepstream/agents';
 import { scriptedModel } from 'stepstream/testing';
 import { describe, expect, test } from 'vitest';
+import { scriptedAgent } from '../support/agents.js';
 import { calling } from '../support/calls.js';
 import { collect } from '../support/replies.js';
 import { ofType, ran } from '../support/steps.js';
@@ -130,7 +131,7 @@ describe('nothing runs on', () => {
   test.each([
     ['no snapshot', () => ({ version: 1 }), BOTH, 'not a snapshot'],
     ['JSON text', JSON.stringify, BOTH, 'not a snapshot'],
-    ['a newer one', (snapshot) => ({ ...snapshot, version: 3 }), BOTH, 'version 3'],
+    ['a newer one', (snapshot) => ({ ...snapshot, version: 99 }), BOTH, 'version 99'],
     ['one with no task', (snapshot) => ({ ...snapshot, task: 7 }), BOTH, 'damaged'],
     ['a damaged one', (snapshot) => ({ ...snapshot, loop: null }), BOTH, 'damaged'],
     [
@@ -155,4 +156,17 @@ describe('nothing runs on', () => {
       [],
     ]);
   });
+});
+
+test('a read between two calls to the client runs before the second is handed over', async () => {
+  const tools = { client: { runsOnClient: true }, read: { sideEffects: false } };
+  const script = [
+    calling(['client', '{"n":1}'], 'read', ['client', '{"n":2}'], ['client', '{"n":3}']),
+    'Done',
+  ];
+  const { agent, executed } = scriptedAgent(script, { tools });
+  const first = (await ran(agent)).end;
+  expect([first.pending.map(({ id }) => id), executed]).toEqual([['call_1_1'], []]);
+  const second = await lastValueFrom(agent.resume(first.snapshot, { call_1_1: { result: 'ok' } }));
+  expect([second.pending.map(({ id }) => id), executed]).toEqual([['call_1_3', 'call_1_4'], ['read']]);
 });

@@ -171,8 +171,33 @@ test.each([
 test('eight run at once, and a real call does not wait for them', async () => {
   const guesses = Array.from({ length: 20 }, (_, i) => guess(`g${i}`));
   const execute = ({ id }) => (id === 'a' ? 'real' : never());
-  const end = await setUp({ guesses, tool: { execute }, concurrency: 1 }).play();
+  const prefetch = () => guesses.splice(0);
+  const end = await setUp({ prefetch, tool: { execute }, concurrency: 1 }).play();
   expect([resultsOf(end), end.state.prefetch]).toEqual([['real'], { started: 8, used: 0 }]);
+});
+
+test.each([
+  ['before a result that the model has seen', [guess('status')], ['finished', 'finished'], 0],
+  ['before a guess whose result it has seen', [guess('wait'), guess('status')], ['finished', 'finished'], 1],
+])('a guess that began %s serves no later call', async (_name, guesses, results, used) => {
+  let job = 'running';
+  const execute = ({ id }) => (id === 'status' ? job : pause(2).then(() => (job = 'finished')));
+  const end = await setUp({ guesses, tool: { execute }, replies: [read('wait'), read('status')] }).play();
+  expect([resultsOf(end), end.state.prefetch.used]).toEqual([results, used]);
+});
+
+test('a guess that began after the only result so far serves the next reply', async () => {
+  const forecasts = [{ atStart: () => [guess('a')], afterResult: () => [guess('b')] }];
+  const prefetch = { forecaster: () => ({ forecast: () => forecasts.pop() }) };
+  const end = await setUp({ prefetch, replies: [read('a'), read('b')] }).play();
+  expect(end.state.prefetch).toEqual({ started: 2, used: 2 });
+});
+
+test('a plain function gets only a guess with the very same text', async () => {
+  const echo = Object.assign((input) => input, { sideEffects: false });
+  const guesses = [{ action: 'echo', input: '{"a":1}' }];
+  const end = await setUp({ tools: { echo }, guesses, replies: [call(0, 'echo', '{"a": 1.0}')] }).play();
+  expect(resultsOf(end)).toEqual(['{"a": 1.0}']);
 });
 
 test('a guess is not given to another tool of the same name', async () => {

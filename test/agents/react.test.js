@@ -129,7 +129,7 @@ describe('recovery', () => {
 
 describe('stopping', () => {
   test.each([
-    ['maxSteps', (_request, index) => act('echo', index), {}, 8],
+    ['maxSteps', (_request, index) => act('echo', index), {}, 20],
     ['repeating', () => act('echo', 'x'), {}, 3],
     ['toolFailed', (_request, index) => act('fail', index), {}, 3],
     ['maxRecoveries', () => 'Just prose', {}, 4],

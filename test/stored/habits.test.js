@@ -9,6 +9,7 @@ const saved = JSON.parse(text);
 
 test.each([
   ['as text', text],
+  ['as 6317b0a saved them', readFileSync(new URL('6317b0a/habits.json', import.meta.url), 'utf8')],
   [
     'with its keys in another order',
     { ...saved, learned: Object.fromEntries(Object.entries(saved.learned).toReversed()) },

@@ -3,7 +3,8 @@ import { lastValueFrom } from 'rxjs';
 import { describe, expect, test } from 'vitest';
 import { agentFor, SCENARIOS } from './scenarios.js';
 
-const stored = (name) => JSON.parse(readFileSync(new URL(`e1ac507/${name}.json`, import.meta.url), 'utf8'));
+const stored = (name, release = 'e1ac507') =>
+  JSON.parse(readFileSync(new URL(`${release}/${name}.json`, import.meta.url), 'utf8'));
 const SIGNATURE = /\w+-signature|redacted-bytes/g;
 
 /** What a request says, whichever way its calls are spelt. A provider's own body is kept whole, less its cache marks. */
@@ -23,31 +24,33 @@ function gistOf(messages) {
     }));
 }
 
-describe.each(Object.entries(SCENARIOS).filter(([, { options }]) => !options?.maxRounds))(
-  '%s',
-  (name, scenario) => {
-    const { pause, saved } = stored(name);
-    const { answer = 'Bought' } = scenario;
+const RECORDINGS = Object.entries(SCENARIOS).flatMap(([name, scenario]) => [
+  ...(scenario.options?.maxRounds ? [] : [[name, 'e1ac507', scenario]]),
+  [name, '6317b0a', scenario],
+]);
 
-    test('a snapshot of version 1 resumes to the request that its release made', async () => {
-      const { agent, ran, asked } = agentFor(scenario, [answer]);
-      const end = await lastValueFrom(agent.resume(pause.snapshot, pause.decisions));
-      expect(ran).toEqual(pause.ran);
-      expect(gistOf(asked[0])).toEqual(gistOf(pause.asked));
-      expect(end.answer).toBe('Bought');
-      expect(end.state.iteration).toBe(pause.snapshot.state.iteration + 1);
-      expect(end.state.toolHistory.slice(0, pause.snapshot.state.toolHistory.length)).toEqual(
-        pause.snapshot.state.toolHistory,
-      );
-    });
+describe.each(RECORDINGS)('%s of %s', (name, release, scenario) => {
+  const { pause, saved } = stored(name, release);
+  const { answer = 'Bought' } = scenario;
 
-    test('saved messages go to the model as their release sent them', async () => {
-      const { agent, asked } = agentFor(scenario, [answer]);
-      await agent.ask(saved.messages);
-      expect(gistOf(asked[0])).toEqual(gistOf(saved.asked));
-    });
-  },
-);
+  test('a snapshot resumes to the request that its release made', async () => {
+    const { agent, ran, asked } = agentFor(scenario, [answer]);
+    const end = await lastValueFrom(agent.resume(pause.snapshot, pause.decisions));
+    expect(ran).toEqual(pause.ran);
+    expect(gistOf(asked[0])).toEqual(gistOf(pause.asked));
+    expect(end.answer).toBe('Bought');
+    expect(end.state.iteration).toBe(pause.snapshot.state.iteration + 1);
+    expect(end.state.toolHistory.slice(0, pause.snapshot.state.toolHistory.length)).toEqual(
+      pause.snapshot.state.toolHistory,
+    );
+  });
+
+  test('saved messages go to the model as their release sent them', async () => {
+    const { agent, asked } = agentFor(scenario, [answer]);
+    await agent.ask(saved.messages);
+    expect(gistOf(asked[0])).toEqual(gistOf(saved.asked));
+  });
+});
 
 test.each(['anthropic', 'gemini'])('the stored requests to %s hold signed reasoning', (name) => {
   expect(JSON.stringify(stored(name).pause.asked).match(SIGNATURE)).toContain('second-signature');

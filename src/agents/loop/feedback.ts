@@ -3,9 +3,8 @@ import { StepstreamError } from '../../common/errors.js';
 import { redactKeys } from '../../common/redact.js';
 import { readsLabels } from '../../core/options.js';
 import { type Problem, type ProblemCode, UNREAD_CALL } from '../../protocol/step.js';
-import type { Call, Told } from '../../tools/call.js';
+import { type Call, isResultUnknown, type Told } from '../../tools/call.js';
 import { describeParts, partsOfResult } from '../../tools/results.js';
-import type { Failed } from '../../tools/run-call.js';
 import type { ToolTable } from '../../tools/tool-table.js';
 import type { AgentOptions } from '../options.js';
 import type { Round } from '../record.js';
@@ -14,11 +13,8 @@ import { labelNames, wordingOf } from './prompts.js';
 /** Of the problems, those whose messages name no label. */
 const WITHOUT_LABELS: ProblemCode[] = [...UNREAD_CALL, 'unclosed_reasoning'];
 
-export function clip(
-  text: string,
-  options: AgentOptions,
-  limit = options.maxObservationLength ?? 16_000,
-): string {
+function clip(text: string, options: AgentOptions): string {
+  const limit = options.maxObservationLength ?? 16_000;
   if (text.length <= limit) return text;
   const end = isHighSurrogate(text.charCodeAt(limit - 1)) ? limit - 1 : limit;
   return `${text.slice(0, end)}\n${wordingOf(options).cut(text.length - end)}`;
@@ -30,15 +26,16 @@ export function describeResult(forModel: unknown, observation: string, options: 
   return parts ? { text, attachments: parts.filter((part) => part.type !== 'text') } : { text };
 }
 
-export function describeFailure(
-  { error, resultUnknown }: Failed,
-  offered: ToolTable,
-  options: AgentOptions,
-): Told {
+export function describeFailure(call: Call, error: Error, offered: ToolTable, options: AgentOptions): Told {
+  const told = describeError(error, offered, options);
+  return isResultUnknown(call)
+    ? { ...told, text: `${told.text}\n${wordingOf(options).mayHaveHappened}` }
+    : told;
+}
+
+function describeError(error: Error, offered: ToolTable, options: AgentOptions): Told {
   const wording = wordingOf(options);
   const reason = clip(redactKeys(error.message), options);
-  if (resultUnknown)
-    return { error: 'toolFailed', text: `${wording.failed(reason)}\n${wording.mayHaveHappened}` };
   switch (error instanceof StepstreamError && error.code) {
     case 'tool_not_found':
       return {
@@ -57,7 +54,8 @@ export function describeFailure(
 }
 
 function messagesOf(problems: Problem[], codes?: ProblemCode[]): string[] {
-  return problems.filter(({ code }) => codes?.includes(code) ?? true).map(({ message }) => message);
+  const chosen = problems.filter(({ code }) => codes?.includes(code) ?? true);
+  return [...new Set(chosen.map(({ message }) => message))];
 }
 
 /** What to say to a reply with no action and no answer. */

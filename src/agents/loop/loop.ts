@@ -3,23 +3,23 @@ import { copyOf } from '../../core/json/values.js';
 import type { Model, ToolChoice } from '../../protocol/model.js';
 import type { RunEvent } from '../../protocol/run.js';
 import type { StepEvent } from '../../protocol/step.js';
-import { type Call, hasEnded } from '../../tools/call.js';
+import { hasEnded } from '../../tools/call.js';
 import { toObservation } from '../../tools/results.js';
-import { Scheduler } from '../../tools/scheduler.js';
+import { type ScheduleOptions, Scheduler } from '../../tools/scheduler.js';
 import type { Ending } from '../agent.js';
 import { choose, type Choices, sendChosen } from '../before-step.js';
 import { paragraphs } from '../options.js';
 import type { OutputReader } from '../output.js';
 import { Prefetcher } from '../prefetch/prefetcher.js';
-import { append, type Round } from '../record.js';
+import { append, copyOfState, type Round } from '../record.js';
 import { follow, narrow, type Run } from '../run.js';
-import { noteChildDeed } from './deeds.js';
+import { RunHistory } from '../side-effects/run-history.js';
 import { describeFailure, describeResult } from './feedback.js';
 import { wordingOf } from './prompts.js';
 import { draftOf } from './request.js';
-import { abandonRound, closeRound, logCalls, roundMessages } from './round.js';
+import { abandonRound, closeRound, logCalls } from './round.js';
 import { ModelStep } from './step.js';
-import { countRound, holdOf, mistakesOf } from './tally.js';
+import { countRound, mistakesOf } from './tally.js';
 
 /** What a strategy adds to the loop. */
 export interface LoopSettings {
@@ -114,7 +114,7 @@ export class Loop {
     for (const [kind, message] of mistakesOf(round)) run.countError(kind, message);
     await run.checkpoint();
     signal.throwIfAborted();
-    const outcome = (await run.options.stopWhen?.(copyOf(run.state))) ? 'stopWhen' : reason;
+    const outcome = (await run.options.stopWhen?.(copyOfState(run.state))) ? 'stopWhen' : reason;
     return outcome && { outcome, answer: null };
   }
 
@@ -133,11 +133,15 @@ export class Loop {
     signal.throwIfAborted();
     this.#relay({ type: 'stepStart', iteration: ++run.state.iteration });
     const draft = draftOf(run, this.#settings.model);
-    const send = (chosen: Choices): Promise<void> => {
+    const send = async (chosen: Choices): Promise<void> => {
       signal.throwIfAborted();
       const choices = { ...chosen, model: this.#settings.model ?? chosen.model };
       const step = (this.#step = new ModelStep(run, choices, this.#settings.output?.schema));
-      const scheduler = this.#schedule(choices, (call) => step.calls.push(call));
+      let isTooLong = false;
+      const scheduler = this.#schedule(choices, {
+        onCall: (call) => step.calls.push(call),
+        onTooLong: () => (isTooLong = true),
+      });
       const next = (event: StepEvent): void => {
         step.note(event);
         if (event.type === 'settled') {
@@ -154,7 +158,13 @@ export class Loop {
       this.#prefetcher?.begin(choices, step.calls);
       // Nothing says that a tool which the provider runs only reads.
       const events = step.events(() => this.#prefetcher?.dropAll());
-      return follow(events, signal, (event) => scheduler.pass(event, next));
+      await follow(
+        events,
+        signal,
+        (event) => scheduler.pass(event, next),
+        () => isTooLong,
+      );
+      if (isTooLong) scheduler.pass(step.cutShort(), next);
     };
     await sendChosen(run, draft, send, () => this.#step!.hasOutput);
     await this.#finishCalls(this.#step!.choices);
@@ -175,19 +185,16 @@ export class Loop {
     if (model.keepWarm) toolsAtWork.abort();
   }
 
-  #schedule({ tools, toolChoice }: Choices, onCall?: (call: Call) => void): Scheduler {
+  #schedule(
+    { tools, toolChoice }: Choices,
+    listeners?: Pick<ScheduleOptions, 'onCall' | 'onTooLong'>,
+  ): Scheduler {
     const run = this.#run;
     const { options, record } = run;
-    const checkpoint = (starting?: Call): Promise<void> | undefined =>
-      record.loop.open && run.checkpoint(() => roundMessages(record.loop.open!, options, starting));
+    const history = new RunHistory(run, tools);
     const emit = (event: RunEvent): void => {
-      const call =
-        event.type === 'childEvent' &&
-        (this.#step ?? record.loop.open)?.calls.find(({ id }) => id === event.id);
-      const isDeed = call && noteChildDeed(call, event.event, options);
       this.#prefetcher?.note(event);
       run.emit(event);
-      if (isDeed) void checkpoint();
     };
     return (this.#scheduler = new Scheduler({
       ...run.guards,
@@ -202,18 +209,14 @@ export class Loop {
       canPause: true,
       emit,
       headStart: (call, tool, args) => this.#prefetcher?.find(call, tool, args),
-      hold: (call) => holdOf(run, call),
-      beforeEffect: checkpoint,
-      onCall,
+      history,
+      ...listeners,
       onEnd(call, ending, tool) {
         if (ending.status === 'done') {
           call.told = describeResult(ending.forModel, ending.observation, options);
           if (tool!.isAnswer) call.answer = toObservation(ending.result);
-        } else {
-          call.told = describeFailure(ending, run.offered(tools), options);
-          call.resultUnknown = ending.resultUnknown;
-        }
-        if (call.sideEffects && call.startedAt !== undefined) void checkpoint();
+        } else call.told = describeFailure(call, ending.error, run.offered(tools), options);
+        history.end(call, tool);
       },
     }));
   }

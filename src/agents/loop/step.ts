@@ -85,6 +85,26 @@ export class ModelStep {
     else if (event.type === 'settled') this.#settled = event;
   }
 
+  /** The end of a reply that is read no further, because an input has passed the limit. */
+  cutShort(): Settled {
+    const actions = this.#standing().calls.map(({ id, written, input }) => ({ id, action: written, input }));
+    const { action, input } = actions[0]!;
+    const step = {
+      thought: this.#parser!.step.thought,
+      action,
+      action_input: input,
+      final_answer: null,
+      is_final: false,
+    };
+    const message = wordingOf(this.#run.options).stoppedAtLimit;
+    return {
+      type: 'settled',
+      step,
+      actions,
+      problems: [{ code: 'cut_short', offset: this.written.length, message }],
+    };
+  }
+
   /** The step as far as it got. */
   round(): Round {
     const { options } = this.#run;
@@ -120,12 +140,13 @@ export class ModelStep {
     const calls = this.calls.filter(({ status }) => status !== 'writing' && status !== 'cancelled');
     const answersSurplus = calls.length > 0 && options.maxActions !== 1;
     const sent = new Map<RecordedCall, NativeCall>();
+    const byId = new Map(calls.map((call) => [call.id, call]));
     const byCall = new Map<Call, NativeCall>();
 
     for (const recorded of this.#record.calls.values()) {
       const { index, name, signature } = recorded;
       const action = this.#parser?.actionOf(index);
-      let call = action && calls.find(({ id }) => id === action.id);
+      let call = action && byId.get(action.id);
       // A provider wants every call of its reply answered, those past the limit too.
       if (!action && name && answersSurplus) {
         const told = { text: wordingOf(options).surplus, error: 'rejected' } as const;

@@ -1,10 +1,10 @@
 import type { Outcome, RunEvent } from '../../protocol/run.js';
 import type { Ending } from '../agent.js';
 import { Loop } from '../loop/loop.js';
-import { describeDeeds } from '../loop/deeds.js';
 import { paragraphs } from '../options.js';
 import { newLoop } from '../record.js';
 import type { Run } from '../run.js';
+import { describeEffects } from '../side-effects/describe.js';
 import type { PlanExecuteOptions } from './plan-execute-agent.js';
 import { describeProgress, type DoneStep } from './progress.js';
 import { PLAN_WORDING } from './prompts.js';
@@ -57,7 +57,7 @@ export class Execution {
     const lastTold = this.#run.record.messages.at(-1)?.content;
     const result =
       answer ??
-      paragraphs(`${outcome}. ${lastTold}`, describeDeeds(this.#run.record.deeds, this.#run.options));
+      paragraphs(`${outcome}. ${lastTold}`, describeEffects(this.#run.sideEffects.list(), this.#run.options));
     return { text: this.text, result, failed: answer === null };
   }
 

@@ -1,6 +1,6 @@
 import { onAbort } from '../../common/callbacks.js';
-import { canonicalInput } from '../../core/json/canonical.js';
 import type { GuessEnd, ToolEvent } from '../../protocol/run.js';
+import { callKey } from '../../tools/call-key.js';
 import type { Call } from '../../tools/call.js';
 import { admit, type CallEnding, type CallHost, execute, type HeadStart } from '../../tools/run-call.js';
 import type { ReadyTool } from '../../tools/tool-table.js';
@@ -9,10 +9,15 @@ import type { WrittenCall } from './forecast.js';
 
 const LIFETIME_MS = 30_000;
 
-/** The same for two admitted calls that give their tool the same. An object goes by its JSON: a schema may hide its fields. */
-export function keyOf({ action, input, repaired = input ?? '' }: Call, args: unknown): string {
-  if (typeof args === 'string') return JSON.stringify([action, 'text', args]);
-  return JSON.stringify([action, 'json', canonicalInput(repaired || '{}')]);
+let lastTick = 0;
+
+/** A time that puts any two moments of this process in order, as milliseconds cannot. */
+export function tick(): number {
+  return ++lastTick;
+}
+
+export function asWritten({ action, input }: WrittenCall): string {
+  return `${action} ${input}`;
 }
 
 /** A call that nobody has asked for yet, from its checks until it is used or dropped. */
@@ -20,12 +25,17 @@ export class GuessedCall implements HeadStart {
   readonly tool: ReadyTool;
   /** Set once it has passed its checks. */
   key: string | undefined;
+  /** The ticks at which its tool began and gave its result. */
+  startTick = Infinity;
+  endTick = Infinity;
   isBusy = true;
+  isUsed = false;
   readonly #call: Call;
   readonly #run: Run;
   readonly #onClose: (wasWasted: boolean) => void;
   readonly #controller = new AbortController();
   readonly #timer = setTimeout(() => this.drop(), LIFETIME_MS);
+  #args: unknown;
   #ending: Promise<CallEnding> | undefined;
   #startedAt: number | undefined;
   #endedAt: number | undefined;
@@ -49,9 +59,17 @@ export class GuessedCall implements HeadStart {
     return Date.now() - this.#startedAt!;
   }
 
-  /** A real call may take it. */
-  get isOffered(): boolean {
-    return this.#startedAt !== undefined && !this.#report;
+  get asWritten(): string {
+    return asWritten(this.#call);
+  }
+
+  /** Whether it may stand in for a real call that has passed its own checks. */
+  serves({ key }: Call, tool: ReadyTool, args: unknown): boolean {
+    // `beforeStep` may have put another tool under the name.
+    const isSameTool = tool.execute === this.tool.execute && tool.schema === this.tool.schema;
+    // A tool that takes text can tell two spellings of the same JSON apart.
+    const isSameInput = key === this.key && (typeof args !== 'string' || args === this.#args);
+    return isSameTool && isSameInput && this.#startedAt !== undefined && !this.#report;
   }
 
   /** Checks it, and runs it if its key `isNew`. Gives the result as text, if there is one, and never rejects. */
@@ -63,13 +81,16 @@ export class GuessedCall implements HeadStart {
     try {
       const admitted = await admit(this.#call, tool, host);
       if (admitted.status === 'admitted' && !this.#isClosed) {
-        this.key = keyOf(this.#call, admitted.args);
+        const { action, input, repaired = input } = this.#call;
+        this.#args = admitted.args;
+        this.key = callKey(action, admitted.args, repaired);
         if (isNew(this.key)) ending = await (this.#ending = execute(this.#call, tool, admitted.args, host));
       }
     } catch {
-      // A refusal is nobody's mistake, since nobody asked.
+      // A refusal or a failure is nobody's mistake, since nobody asked.
     }
     this.isBusy = false;
+    this.endTick = tick();
     this.#endedAt = Date.now();
     if (ending?.status !== 'done') this.drop('failed');
     return ending?.status === 'done' && !this.#isClosed ? ending.observation : undefined;
@@ -83,6 +104,7 @@ export class GuessedCall implements HeadStart {
     const ending = await this.#ending!.finally(release);
     if (ending.status !== 'done' || this.#isClosed) throw new Error('The guess has no result');
     this.#run.state.prefetch!.used++;
+    this.isUsed = true;
     this.#close('used');
     return ending.result;
   }
@@ -115,6 +137,7 @@ export class GuessedCall implements HeadStart {
   #note(event: ToolEvent): void {
     if (this.#isClosed) return;
     if (event.type === 'toolStart') {
+      this.startTick = tick();
       this.#startedAt = Date.now();
       this.#run.state.prefetch!.started++;
       this.#run.emit({ type: 'guessStart', id: event.id, action: event.action, input: event.input });

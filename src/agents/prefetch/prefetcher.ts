@@ -8,7 +8,7 @@ import type { ReadyTool, ToolTable } from '../../tools/tool-table.js';
 import type { Choices } from '../before-step.js';
 import type { Run } from '../run.js';
 import { type Forecast, type Forecaster, type Guess, type Guesser, isGuessable } from './forecast.js';
-import { GuessedCall, keyOf } from './guessed-call.js';
+import { asWritten, GuessedCall, tick } from './guessed-call.js';
 
 const MAX_AT_ONCE = 8;
 const NEWS = new Set<RunEvent['type']>([
@@ -41,6 +41,10 @@ export class Prefetcher {
   readonly #guesses = new Set<GuessedCall>();
   /** The calls that were made or guessed since the last side effect: as they were written, and by key. */
   readonly #tried = new Set<string>();
+  /** By a real call's id: the guess that it has joined. */
+  readonly #joined = new Map<string, GuessedCall>();
+  /** The tick at which the newest result so far was produced. */
+  #newestResult = 0;
   #request: Request | undefined;
   #count = 0;
   #hasWarned = false;
@@ -60,8 +64,9 @@ export class Prefetcher {
 
   /** A request is about to go out. `calls` is where its reply's calls will be. */
   begin({ messages, tools: all, toolChoice }: Choices, calls: readonly Call[]): void {
-    // A side effect that timed out may still be at work.
-    if (toolChoice === 'none' || this.#run.state.toolHistory.some((call) => call.resultUnknown)) return;
+    if (this.#run.sideEffects.hasUnknown) return this.dropAll();
+    this.#dropStale();
+    if (toolChoice === 'none') return;
     const tools = this.#run.offered(all);
     const request: Request = (this.#request = {
       tools,
@@ -79,7 +84,12 @@ export class Prefetcher {
     const request = this.#request;
     const inner = innermost(event);
     if (inner.type === 'toolStart' && inner.sideEffects) this.dropAll();
-    else if (request && event.type === 'settled') {
+    else if (event.type === 'toolResult' || event.type === 'toolError') {
+      const guess = this.#joined.get(event.id);
+      const producedAt = event.type === 'toolResult' && guess?.isUsed ? guess.endTick : tick();
+      this.#newestResult = Math.max(this.#newestResult, producedAt);
+      this.#joined.delete(event.id);
+    } else if (request && event.type === 'settled') {
       this.#request = undefined;
       this.#safely(() => request.forecast?.learn?.(wholeCalls(request)));
     } else if (request && NEWS.has(event.type)) {
@@ -93,12 +103,10 @@ export class Prefetcher {
   /** The guess at exactly this call, which has passed its own checks. */
   find(call: Call, tool: ReadyTool, args: unknown): GuessedCall | undefined {
     if (!isGuessable(tool)) return undefined;
-    const key = keyOf(call, args);
-    this.#tried.add(key).add(`${call.action} ${call.input}`);
-    // `beforeStep` may have put another tool under the name.
-    const isSame = (other: ReadyTool): boolean =>
-      other.execute === tool.execute && other.schema === tool.schema;
-    return [...this.#guesses].find((guess) => guess.key === key && guess.isOffered && isSame(guess.tool));
+    this.#tried.add(call.key!).add(asWritten(call));
+    const found = [...this.#guesses].find((guess) => guess.serves(call, tool, args));
+    if (found) this.#joined.set(call.id, found);
+    return found;
   }
 
   /** Nothing more is guessed until the next request. */
@@ -106,6 +114,17 @@ export class Prefetcher {
     this.#request = undefined;
     this.#tried.clear();
     for (const guess of this.#guesses) guess.drop();
+  }
+
+  /** The model is about to see every result so far. A guess that began before one of them may show an older world. */
+  #dropStale(): void {
+    for (const guess of this.#guesses) {
+      if (guess.startTick > this.#newestResult) continue;
+      guess.drop();
+      // Only a forecaster that keeps count of its waste may guess the same call again.
+      if (this.#forecaster.noteWaste)
+        for (const name of [guess.key!, guess.asWritten]) this.#tried.delete(name);
+    }
   }
 
   #catchUp(request: Request): void {
@@ -138,6 +157,8 @@ export class Prefetcher {
     const hasRoom = (): boolean => [...this.#guesses].filter(({ isBusy }) => isBusy).length < MAX_AT_ONCE;
     // Whatever starts now would be dropped before it could be used.
     if (this.#request?.calls.some(({ sideEffects }) => sideEffects)) return;
+    // A side effect with no result may still be at work.
+    if (this.#run.sideEffects.hasUnknown) return;
     while (this.#request?.queue.length && hasRoom()) this.#start(this.#request.queue.shift()!, this.#request);
   }
 
@@ -146,7 +167,7 @@ export class Prefetcher {
     const input = given === null || typeof given === 'string' ? given : toJson(given)!;
     const tool = request.tools.get(action);
     const isNew = (key: string): boolean => this.#tried.size < this.#tried.add(key).size;
-    if (!tool || !isGuessable(tool) || !isNew(`${action} ${input}`)) return;
+    if (!tool || !isGuessable(tool) || !isNew(asWritten({ action, input }))) return;
 
     const id = `guess_${this.#run.state.iteration}_${++this.#count}`;
     const call = new GuessedCall({ id, action, input }, tool, this.#run, (wasWasted) => {

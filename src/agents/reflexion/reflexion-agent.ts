@@ -2,11 +2,11 @@ import { checkCounts } from '../../common/checks.js';
 import { toError } from '../../common/errors.js';
 import { type Agent, agentOf, type Ending } from '../agent.js';
 import { Loop } from '../loop/loop.js';
-import { describeDeeds } from '../loop/deeds.js';
 import { type AgentOptions, checkAgentOptions, checkRoles, paragraphs, type Role } from '../options.js';
 import type { OutputReader } from '../output.js';
 import { newLoop } from '../record.js';
 import type { Run } from '../run.js';
+import { describeEffects } from '../side-effects/describe.js';
 import { chooseLessons, type Memory, type Reflection } from './memory.js';
 import { REFLEXION_WORDING } from './prompts.js';
 import { findFault, reflect, type Verify } from './review.js';
@@ -51,9 +51,9 @@ function beginTrial(run: Run, trial: number, records: Reflection[], maxLessons: 
   const list = lessons.map(({ reflection }) => `\n- ${reflection}`).join('');
   const advice = paragraphs(
     list && `${REFLEXION_WORDING[options.language ?? 'en'].lessons}:${list}`,
-    describeDeeds(record.deeds, options),
+    describeEffects(run.sideEffects.list(), options),
   );
-  for (const deed of Object.values(record.deeds)) deed.mustHold = true;
+  run.sideEffects.holdAll();
   record.strategy = { trial, lessons } satisfies Trials;
   record.loop = newLoop(record.messages.length, advice ? paragraphs(record.task, advice) : undefined);
   run.emit({ type: 'trialStart', trial });

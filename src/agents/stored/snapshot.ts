@@ -5,11 +5,12 @@ import { isRecord, toJson } from '../../core/json/values.js';
 import type { Snapshot } from '../../protocol/run.js';
 import { pendingOf, type RunRecord } from '../record.js';
 import { fromVersion1 } from './version-1.js';
+import { fromVersion2 } from './version-2.js';
 
 const FORMAT = 'stepstream-snapshot';
-const VERSION = 2;
+const VERSION = 3;
 
-/** It is stored data, whose format is in docs/agents.md. Change it only with a new version and a migration. */
+/** It is stored data, whose format is in docs/stored-data.md. Change it only with a new version and a migration. */
 export function writeSnapshot(record: RunRecord): Snapshot {
   const run = JSON.parse(toJson({ ...record, pending: pendingOf(record) })!) as object;
   const snapshot = { format: FORMAT, version: VERSION, checksum: checksumOf(run), ...run };
@@ -30,11 +31,12 @@ export function readSnapshot(snapshot: unknown): RunRecord {
   }
   const { format: _format, version, checksum, ...run } = snapshot;
   if (version === 1) return fromVersion1(structuredClone(snapshot));
-  if (version !== VERSION) {
+  if (version !== 2 && version !== VERSION) {
     throw invalid(
       `The snapshot has version ${String(version)}, and this release reads up to ${VERSION}. A newer one needs a newer stepstream.`,
     );
   }
   if (checksum !== checksumOf(run)) throw invalid('The snapshot is damaged: it does not match its checksum');
-  return structuredClone(run) as unknown as RunRecord;
+  const copy = structuredClone(run);
+  return version === 2 ? fromVersion2(copy) : (copy as unknown as RunRecord);
 }

@@ -5,6 +5,7 @@ import type { ImagePart, Message, NativeCall } from '../../protocol/model.js';
 import type { ErrorKind, PendingAction, RunState } from '../../protocol/run.js';
 import type { Call } from '../../tools/call.js';
 import type { Round, RunRecord } from '../record.js';
+import { emptyLog } from '../side-effects/stored-log.js';
 
 interface OldCall extends Pick<Call, 'action' | 'input' | 'unclosed' | 'isCall'> {
   id?: string;
@@ -164,8 +165,7 @@ export function fromVersion1(snapshot: Record<string, unknown>): RunRecord {
     input: loop.input.map(upgradeMessage),
     messages: loop.messages.map(upgradeMessage),
     succeeded: {},
-    deeds: {},
-    repeats: {},
+    sideEffects: emptyLog(),
     loop: { from: 0, rounds: loop.rounds, mistakes, streaks, open: upgradeRound(old) },
   };
 }

@@ -1,8 +1,5 @@
-import { roundMessages } from '../../agents/loop/round.js';
-import type { AgentOptions, Checkpoint } from '../../agents/options.js';
-import { readSnapshot } from '../../agents/stored/snapshot.js';
 import type { Message } from '../../protocol/model.js';
-import type { RunEnd } from '../../protocol/run.js';
+import type { Checkpoint, RunEnd } from '../../protocol/run.js';
 import type { Piece } from '../../stream/wire/pieces.js';
 import type { Ending, StepEntry } from './entries.js';
 import type { Turn } from './turns.js';
@@ -32,9 +29,9 @@ export class ReplySteps {
   }
 
   /** The step that waits is recorded as it will stand if the pause is dropped. */
-  pause({ messages, snapshot, pending }: RunEnd, pieces: Piece[]): StepEntry {
-    this.#hasActed ||= pending!.some(({ runsOnClient }) => runsOnClient);
-    const open = roundMessages(readSnapshot(snapshot).loop.open!, {} as AgentOptions);
+  pause({ checkpoint }: RunEnd, pieces: Piece[]): StepEntry {
+    const { messages, open, hasActed } = checkpoint!;
+    this.#hasActed ||= hasActed;
     return { ...this.#entry(messages, open, pieces), end: { pausedAfter: this.#before + messages.length } };
   }
 

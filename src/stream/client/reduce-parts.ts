@@ -1,3 +1,4 @@
+import { mayHaveRun } from '../../protocol/calls.js';
 import type { RunEvent } from '../../protocol/run.js';
 import { MAY_HAVE_RUN, type Part, type ProsePart, type ToolPart } from './conversation.js';
 import { reducePlan } from './reduce-plan.js';
@@ -38,6 +39,11 @@ function isOver({ status }: { status: string }): boolean {
   return status === 'done' || status === 'failed' || status === 'cancelled';
 }
 
+/** Its own, or those that its sub-agent has begun. */
+function hasSideEffects(part: Part): boolean {
+  return part.type === 'tool' && (part.sideEffects ?? part.child?.parts.some(hasSideEffects) ?? false);
+}
+
 /** Leaves nothing that looks as if it were still going on. A side effect that began is never shown as cancelled. */
 export function finishParts(parts: Part[], mayHaveBegun: (tool: ToolPart) => boolean): Part[] {
   return closeProse(parts).map((part): Part => {
@@ -48,7 +54,9 @@ export function finishParts(parts: Part[], mayHaveBegun: (tool: ToolPart) => boo
       };
     if (part.type !== 'tool' || isOver(part)) return part;
     if (part.isDenied) return { ...part, status: 'failed' };
-    return part.sideEffects || mayHaveBegun(part)
+    // Only `toolStart` says what kind a tool is, so one that may have started unseen counts as a side effect.
+    const isUnseen = mayHaveBegun(part);
+    return mayHaveRun(part.status, isUnseen || hasSideEffects(part), isUnseen || part.status === 'running')
       ? { ...part, status: 'failed', output: MAY_HAVE_RUN, resultUnknown: true }
       : { ...part, status: 'cancelled' };
   });

@@ -1,0 +1,77 @@
+import { rejection, StepstreamError } from '../../common/errors.js';
+import type { SideEffect } from '../../protocol/model.js';
+import { callKey } from '../../tools/call-key.js';
+import { type Call, mayHaveActed } from '../../tools/call.js';
+import type { CallHistory, Failed } from '../../tools/run-call.js';
+import type { ReadyTool, ToolTable } from '../../tools/tool-table.js';
+import { wordingOf } from '../loop/prompts.js';
+import { DEFAULT_MAX_REPEATS } from '../options.js';
+import type { Run } from '../run.js';
+import { briefEffect } from './describe.js';
+import type { SideEffectLog } from './side-effect-log.js';
+
+/** Checks the calls of one reply against the run's log, and enters them in it and in the checkpoints. */
+export class RunHistory implements CallHistory {
+  readonly #run: Run;
+  readonly #log: SideEffectLog;
+  readonly #tools: ToolTable;
+
+  constructor(run: Run, tools: ToolTable) {
+    this.#run = run;
+    this.#log = run.sideEffects;
+    this.#tools = tools;
+  }
+
+  /** A task that is handed down from agent to agent is no repeat, so each agent has keys of its own for its sub-agents. */
+  keyOf({ action, input, repaired }: Call, { isAgent }: ReadyTool, args: unknown): string {
+    return callKey(isAgent ? this.#log.agent + action : action, args, repaired ?? input);
+  }
+
+  async check(call: Call, tool: ReadyTool): Promise<Failed | undefined> {
+    await this.#log.recall(call, tool, this.#tools);
+    return this.#refusal(call);
+  }
+
+  async begin(call: Call): Promise<Failed | undefined> {
+    // A sub-agent that runs beside this one may have begun the same since the check.
+    const refusal = call.saved ? undefined : this.#refusal(call);
+    if (refusal) return refusal;
+    const entry = this.#log.begin(call, wordingOf(this.#run.options).mayHaveHappened);
+    await this.#save(entry, call);
+    return undefined;
+  }
+
+  /** Any call of the reply has ended, and has been given what the model is told. */
+  end(call: Call, tool: ReadyTool | undefined): void {
+    this.#run.checkpoints.noteChange(call);
+    if (mayHaveActed(call)) this.#log.noteUnknown();
+    if (!call.sideEffects || !call.key) return;
+    if (call.startedAt !== undefined) void this.#save(this.#log.end(call, tool?.isAgent === true));
+    else if (call.told!.error === 'held') this.#log.noteHeld(call, this.#run.state.iteration);
+  }
+
+  logFor(call: Call): SideEffectLog {
+    return this.#log.forSubagent(call.id, (effect) => {
+      (call.childEffects ??= {})[effect.key!] = briefEffect(effect);
+      this.#run.checkpoints.noteChange(call);
+      return this.#save(effect);
+    });
+  }
+
+  async #save(effect: SideEffect, starting?: Call): Promise<void> {
+    await Promise.all([this.#run.checkpoint(starting), this.#log.report(effect)]);
+  }
+
+  #refusal(call: Call): Failed | undefined {
+    const { options, state } = this.#run;
+    const wording = wordingOf(options);
+    const earlier = this.#log.findUnseen(call, state.iteration);
+    if (earlier) {
+      const error = new StepstreamError('action_held', wording.held(earlier.result, earlier.isUnknown));
+      return { status: 'failed', error, ...(!earlier.isUnknown && { wasDone: true }) };
+    }
+    const repeats = this.#log.repeatsOf(call);
+    if (repeats < (options.maxRepeats ?? DEFAULT_MAX_REPEATS)) return undefined;
+    return { status: 'failed', error: rejection(wording.repeated(repeats)) };
+  }
+}

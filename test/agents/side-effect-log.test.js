@@ -1,0 +1,225 @@
+import { lastValueFrom, NEVER } from 'rxjs';
+import { defineTool, reduceConversation } from 'stepstream';
+import { agentTool, createAgent, createReflexionAgent } from 'stepstream/agents';
+import { scriptedModel } from 'stepstream/testing';
+import { describe, expect, test, vi } from 'vitest';
+import { resultsIn, scriptedAgent, stored } from '../support/agents.js';
+import { calling } from '../support/calls.js';
+import { backend, framesOf } from '../support/chats.js';
+import { pause, thinking, watched } from '../support/shop.js';
+import { lastMessage, ofType, ran } from '../support/steps.js';
+
+const never = () => new Promise(() => {});
+const fail = () => Promise.reject(new Error('fetch failed'));
+const user = (content) => ({ role: 'user', content });
+const tool = (name, fields) => defineTool({ name, description: '', execute: () => 'Done', ...fields });
+const PAY = calling(['pay', '{"input":"5"}']);
+const delegate = (words) => calling(['clerk', JSON.stringify({ input: words })]);
+
+/** An agent and its sub-agent `clerk`, which both have `pay`. Unless told otherwise, a clerk pays once and answers. */
+function office(script, { execute = () => 'Paid', create = createAgent, clerk = {}, ...options } = {}) {
+  const {
+    replies = ({ messages }) => (messages.at(-1).role === 'user' ? PAY : 'Over'),
+    hangsAt,
+    ...settings
+  } = clerk;
+  const paid = vi.fn(execute);
+  const tools = [tool('pay', { execute: paid }), tool('ask', { sensitive: true })];
+  const clerkModel = scriptedModel(replies);
+  let asked = 0;
+  const hanging = (request) => (++asked === hangsAt ? NEVER : clerkModel(request));
+  const child = agentTool(createAgent({ model: hanging, tools }), {
+    name: 'clerk',
+    description: '',
+    ...settings,
+  });
+  const model = scriptedModel(script);
+  return { agent: create({ model, tools: [...tools, child], ...options }), paid, model, clerkModel };
+}
+
+describe('a run and its sub-agents have one log', () => {
+  test.each([
+    ['delegating again in the same words', [delegate('Pay'), delegate('Pay')]],
+    ['delegating again in other words', [delegate('Pay'), delegate('Settle it'), delegate('Once more')]],
+    ['paying after the sub-agent', [delegate('Pay'), PAY]],
+    ['delegating after paying', [PAY, delegate('Pay')]],
+  ])('%s pays once', async (_name, script) => {
+    for (const execute of [() => 'Paid', fail]) {
+      const { agent, paid } = office([...script, 'Done'], { execute });
+      await agent.ask('Pay');
+      expect(paid).toHaveBeenCalledOnce();
+    }
+  });
+
+  test('a sub-agent gets the earlier result, and may write the call once more', async () => {
+    const replies = [PAY, 'Over', PAY, PAY, 'Over'];
+    const { agent, paid, clerkModel } = office([delegate('a'), delegate('b'), 'Done'], {
+      clerk: { replies },
+    });
+    await agent.ask('Pay twice');
+    expect(lastMessage(clerkModel.requests[3])).toMatch(/Not run again[^]*Paid/);
+    expect(paid).toHaveBeenCalledTimes(2);
+  });
+
+  test('new words for a sub-agent that insists do not lift the limit on repeats', async () => {
+    const replies = ({ messages }) => (messages.length < 6 ? PAY : 'Over');
+    const { agent, paid } = office(['a', 'b', 'c', 'd', 'e'].map(delegate).concat('Done'), {
+      clerk: { replies },
+    });
+    await agent.ask('Pay');
+    expect(paid).toHaveBeenCalledTimes(3);
+  });
+
+  test('sub-agents that run at once pay once', async () => {
+    const both = calling(['clerk', '{"input":"a"}'], ['clerk', '{"input":"b"}']);
+    const { agent, paid } = office([both, 'Done'], { clerk: { sideEffects: false }, execute: () => pause() });
+    await agent.ask('Pay');
+    expect(paid).toHaveBeenCalledOnce();
+  });
+
+  test('the next trial is told what a sub-agent did, and does not do it again', async () => {
+    const { agent, paid, model } = office([delegate('Pay'), 'wrong', delegate('Settle it'), 'right'], {
+      create: createReflexionAgent,
+      nativeTools: true,
+      labels: false,
+      verify: (text) => text === 'right',
+      reflector: { model: () => ['Be right'] },
+    });
+    await agent.ask('Pay');
+    expect(lastMessage(model.requests[2])).toContain('- pay {"input":"5"}: Paid');
+    expect(paid).toHaveBeenCalledOnce();
+  });
+
+  test('it outlasts a pause', async () => {
+    const { snapshot } = (await ran(office([delegate('Pay'), calling('ask')]).agent)).end;
+    const { agent, paid } = office([delegate('Settle it'), 'Done']);
+    await lastValueFrom(agent.resume(stored(snapshot), { call_2_1: true }));
+    expect(paid).not.toHaveBeenCalled();
+  });
+
+  test.each([
+    ['is held if its result is unknown', fail, 1],
+    ['runs again if it succeeded', () => 'Paid', 2],
+  ])("in the next turn, a sub-agent's payment %s", async (_name, execute, count) => {
+    const { agent, paid } = office([delegate('Pay'), 'Done', delegate('Settle it'), 'Done'], { execute });
+    await agent.ask([user('Pay'), ...stored((await ran(agent)).end.messages), user('Again')]);
+    expect(paid).toHaveBeenCalledTimes(count);
+  });
+
+  test("a sub-agent's side effect waits for the checkpoint", async () => {
+    const seen = [];
+    const { agent, paid } = office([delegate('Pay'), 'Done']);
+    const checkpoint = ({ open }) =>
+      pause().then(() => seen.push([open[1]?.childEffects, paid.mock.calls.length]));
+    await agent.ask('Pay', { checkpoint });
+    expect(seen[1]).toMatchObject([[{ action: 'pay', isUnknown: true }], 0]);
+  });
+});
+
+describe('Stop and Regenerate', () => {
+  const stopped = async (script, options, isUnderWay) => {
+    const setUp = office([...script, 'Done'], options);
+    const chat = backend({ agent: setUp.agent });
+    const first = framesOf(chat.say('m1'));
+    await vi.waitFor(() => expect(isUnderWay(setUp)).toBe(true), { interval: 2, timeout: 10_000 });
+    await chat.cancel('c');
+    await first;
+    await framesOf(chat.post({ chatId: 'c', regenerate: true, messages: [{ id: 'm1', ...user('m1') }] }));
+    expect(setUp.model.requests).toHaveLength(3);
+    return setUp.paid;
+  };
+  const isPaying = ({ paid }) => paid.mock.calls.length > 0;
+
+  test.each([
+    ['in another spelling', [calling(['functions.pay', "{'input':'5',}"]), PAY]],
+    ['by a sub-agent', [delegate('Pay'), delegate('Settle it')]],
+  ])('holds a payment that was under way %s', async (_name, script) => {
+    expect(await stopped(script, { execute: never }, isPaying)).toHaveBeenCalledOnce();
+  });
+
+  test('holds what a stopped sub-agent had finished', async () => {
+    const script = [delegate('Pay'), delegate('Settle it')];
+    expect(await stopped(script, { clerk: { hangsAt: 2 } }, isPaying)).toHaveBeenCalledOnce();
+  });
+});
+
+describe('a side effect with no result', () => {
+  const broken = () => JSON.parse('{');
+  test.each([
+    ['it succeeded', {}, false],
+    ['it threw', { execute: fail }, false],
+    ['it timed out', { execute: never, timeout: 1 }, true],
+    ['it was stopped', { execute: never }, true],
+    ['its toModel threw', { toModel: broken }, true],
+    ['it was refused', { sensitive: true }, false],
+    ['a read threw', { execute: fail, sideEffects: false, retries: 0 }, false],
+  ])(
+    'when %s, the messages, the history and the page agree on whether its result is unknown',
+    async (name, fields, isUnknown) => {
+      const controller = new AbortController();
+      const { agent } = scriptedAgent([PAY, 'Done'], { tools: { pay: fields } });
+      if (name === 'it was stopped') void pause().then(() => controller.abort());
+      const { events, end } = await ran(agent, 'Pay', { signal: controller.signal, confirm: () => false });
+      const [{ parts }] = events.reduce(reduceConversation, []);
+      const answers = [end.messages[1], end.state.toolHistory[0], parts[0]].map(
+        (each) => 'resultUnknown' in each,
+      );
+      expect([...answers, end.messages[1].content.includes('may have happened')]).toEqual(
+        Array(4).fill(isUnknown),
+      );
+    },
+  );
+
+  test('a failed side effect is held once, and then runs', async () => {
+    const { agent, executed } = scriptedAgent([PAY, PAY, PAY, 'Done'], { tools: { pay: { execute: fail } } });
+    expect(resultsIn((await ran(agent)).end)[1]).toMatch(/^Not run again[^]*fetch failed/);
+    expect(executed).toHaveLength(2);
+  });
+
+  test('a hold that the model never heard of still stands', async () => {
+    const options = { tools: { pay: { execute: fail, sensitive: () => false }, ask: { sensitive: true } } };
+    const script = [PAY, calling('ask', ['pay', '{"input":"5"}']), PAY, 'Done'];
+    const { agent, executed } = scriptedAgent(script, options);
+    await lastValueFrom(agent.resume((await ran(agent)).end.snapshot, { call_2_1: false }));
+    expect(executed).toEqual(['pay']);
+  });
+});
+
+test.each([
+  ['read does not reset', false, 3],
+  ['side effect resets', true, 6],
+])('a new %s the limit on the same payment', async (_name, sideEffects, count) => {
+  const script = (_request, n) => (n < 6 ? calling(['other', `{"n":${n}}`], 'pay') : 'Done');
+  const { agent, executed } = scriptedAgent(script, { tools: { pay: {}, other: { sideEffects } } });
+  await agent.ask('Pay');
+  expect(executed.filter((name) => name === 'pay')).toHaveLength(count);
+});
+
+describe('no guess starts after an unknown result', () => {
+  const look = tool('look', { sideEffects: false });
+  const prefetch = () => [{ action: 'look', input: crypto.randomUUID() }];
+  const guessesIn = ({ events }) => ofType(events, 'guessStart').length;
+
+  test.each([
+    [fail, 0],
+    [() => 'Paid', 1],
+  ])('in the turn before, a sub-agent or a parent (%#)', async (execute, more) => {
+    const tools = [look, tool('pay', { execute })];
+    const agentOf = (script, ...others) =>
+      createAgent({
+        model: thinking(() => script.shift() ?? 'Done'),
+        tools: [...tools, ...others],
+        prefetch,
+      });
+    const clerk = (script) => agentTool(agentOf(script), { name: 'clerk', description: '' });
+    const native = ({ toolCalls: [call] }) => ({ type: 'toolCall', index: 0, ...call });
+
+    const { messages } = await watched(agentOf([native(PAY)]).run('Pay'));
+    expect(guessesIn(await watched(agentOf([]).run([user('Pay'), ...messages, user('And?')])))).toBe(more);
+    expect(
+      guessesIn(await watched(agentOf([native(delegate('Pay'))], clerk([native(PAY)])).run('Pay'))),
+    ).toBe(1 + more);
+    const { events } = await watched(agentOf([PAY, delegate('Look')].map(native), clerk([])).run('Pay'));
+    expect(guessesIn({ events: ofType(events, 'childEvent').map(({ event }) => event) })).toBe(more);
+  });
+});
