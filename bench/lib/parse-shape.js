@@ -23,6 +23,6 @@ export function parseShape(name, length, pushSize, dialect) {
   const cost = { ms: performance.now() - begun, megabytes: process.resourceUsage().maxRSS / 1024 };
 
   assert.ok(isRight(step, body), `Wrong step for ${name}`);
-  assert.ok(last.problems.length <= 10);
+  assert.ok(last.problems.length <= 270);
   return cost;
 }

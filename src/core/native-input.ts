@@ -1,11 +1,9 @@
 import { Char } from '../common/chars.js';
 import { parseJson } from './json/values.js';
 import type { OpenAction } from './sink.js';
+import { holdsText } from './text/early-close.js';
 import type { Field } from './text/field.js';
 import { Nesting } from './json/nesting.js';
-
-/** After a call's arguments have closed, only these can follow without casting doubt on them. */
-const SURPLUS = /^[\s}\]]*$/;
 
 /** A provider's tool call, whose argument fragments become an action's input. */
 export class NativeInput {
@@ -47,7 +45,8 @@ export class NativeInput {
     this.#action.ready();
   }
 
+  /** A native call has no room for prose, so any text after it is more of the call. */
   #readSurplus(text: string): void {
-    if (!SURPLUS.test(text)) this.#action.withdraw('ambiguous_input');
+    if (holdsText(text)) this.#action.withdraw('ambiguous_input');
   }
 }

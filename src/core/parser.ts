@@ -3,6 +3,7 @@ import type { Listener, Step, StepParser } from '../protocol/step.js';
 import { LabelGrammar } from './labels/grammar.js';
 import { vocabularyFor } from './labels/vocabulary.js';
 import { checkOptions, type StepOptions } from './options.js';
+import type { ProblemList } from './problems.js';
 import type { DialectGrammar, Grammar } from './sink.js';
 import { StepBuilder } from './step-builder.js';
 
@@ -16,10 +17,11 @@ export class Parser implements StepParser {
   #room: number;
   #isEnded = false;
 
-  constructor(listener: Listener | undefined, options: StepOptions = {}) {
+  /** Only events tell of `problems`, so one who has no listener need not bundle their messages. */
+  constructor(listener: Listener | undefined, options: StepOptions = {}, problems?: ProblemList) {
     this.#room = this.#maxLength = checkOptions(options);
     const vocabulary = vocabularyFor(options.labels, options.reasoningTags);
-    this.builder = new StepBuilder(listener, options, vocabulary.names);
+    this.builder = new StepBuilder(listener, options, vocabulary.names, problems);
     this.grammar =
       (options.dialect as DialectGrammar | undefined)?.open(this.builder, options) ??
       new LabelGrammar(this.builder, vocabulary, options);

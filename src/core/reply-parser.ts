@@ -6,6 +6,7 @@ import type { Listener, Step } from '../protocol/step.js';
 import { NativeInput } from './native-input.js';
 import { readsLabels, type StepOptions } from './options.js';
 import { Parser } from './parser.js';
+import { ProblemList } from './problems.js';
 
 function cutShort({ reason, refusal, providerReason }: FinishChunk): StepstreamError {
   if (reason === 'length') {
@@ -31,7 +32,7 @@ export class ReplyParser extends Parser {
   #reasoningSurrogate = '';
 
   constructor(listener: Listener, options: StepOptions = {}) {
-    super(listener, options);
+    super(listener, options, new ProblemList());
     this.#holdsText = readsLabels(options);
     this.#setsCommentaryApart = !this.#holdsText || options.prefersNative === true;
   }

@@ -1,7 +1,7 @@
-import type { Listener, Problem, Settled, Step } from '../protocol/step.js';
+import type { Listener, Settled, Step } from '../protocol/step.js';
 import type { LabelNames } from './labels/vocabulary.js';
 import { maxActionsOf, readsLabels, SEVERAL_ACTIONS, type StepOptions } from './options.js';
-import { describeProblem, type Fault } from './problems.js';
+import type { Fault, ProblemList } from './problems.js';
 import type { Sink } from './sink.js';
 import { type ActionOwner, StepAction } from './step-action.js';
 import { Field } from './text/field.js';
@@ -18,9 +18,8 @@ export class StepBuilder implements Sink, ActionOwner {
   listener: Listener | undefined;
   readonly #options: StepOptions;
   readonly #names: LabelNames;
-  readonly #problems: Problem[] = [];
+  readonly #problems: ProblemList | undefined;
   #maxActions: number;
-  #reported: Set<Fault> | undefined;
   #actions: StepAction[] = [];
   /** How many more actions may start. */
   #room: number;
@@ -37,10 +36,16 @@ export class StepBuilder implements Sink, ActionOwner {
   /** How much of the prose has been taken back. */
   #retracted = 0;
 
-  constructor(listener: Listener | undefined, options: StepOptions, names: LabelNames) {
+  constructor(
+    listener: Listener | undefined,
+    options: StepOptions,
+    names: LabelNames,
+    problems?: ProblemList,
+  ) {
     this.listener = listener;
     this.#options = options;
     this.#names = names;
+    this.#problems = problems;
     this.#room = this.#maxActions = maxActionsOf(options);
   }
 
@@ -64,14 +69,10 @@ export class StepBuilder implements Sink, ActionOwner {
     };
   }
 
-  /** Keeps the first problem of each code, which bounds the list. */
   report(fault: Fault): void {
     this.#hasCalled ||= UNREAD.includes(fault);
     if (LOSSES.includes(fault)) this.#lostAt = Math.min(this.#lostAt, this.#started);
-    if (!this.listener || this.#reported?.has(fault)) return;
-    (this.#reported ??= new Set()).add(fault);
-    const problem = describeProblem(fault, this.offset, this.#names);
-    if (!this.#problems.some(({ code }) => code === problem.code)) this.#problems.push(problem);
+    if (this.listener) this.#problems?.add(fault, this.offset, this.#names);
   }
 
   openReasoning(): Field {
@@ -231,7 +232,7 @@ export class StepBuilder implements Sink, ActionOwner {
     const step = (this.settled = this.step);
     if (!listener) return step;
     const actions = this.#actions.map(({ settled }) => settled);
-    const event: Settled = { type: 'settled', step, problems: this.#problems, actions };
+    const event: Settled = { type: 'settled', step, problems: this.#problems?.items ?? [], actions };
     const afterLoss = this.#actions.find(({ order }) => order >= this.#lostAt);
     if (afterLoss) event.lostBefore = afterLoss.id;
     listener(event);

@@ -18,8 +18,7 @@ function* readCall(calls: Calls): Reading {
 export const DEEPSEEK: Family = {
   name: 'deepseek',
   openers: [{ marker: /(?:<[｜|]tool▁calls▁begin[｜|]>\s*)?<[｜|]tool▁call▁begin[｜|]>/, read: readCall }],
-  markers: /<[｜|]tool▁calls?▁begin[｜|]>/,
-  parts: /<[｜|]tool▁sep[｜|]>/,
+  markers: /<[｜|]tool▁(?:calls?▁begin|sep)[｜|]>/,
   closers: /<[｜|]tool▁calls?▁end[｜|]>/,
   noise: /<[｜|]tool▁calls▁end[｜|]>/,
   writeCalls: (calls) =>

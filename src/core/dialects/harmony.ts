@@ -41,7 +41,7 @@ export const HARMONY: Family = {
     { marker: /(?=to=(?:functions\.|[\w.-]+\s*<\|))/, atStartOnly: true, read: readMessage },
   ],
   closers: MESSAGE_END,
-  parts: /<\|(?:message|constrain|channel)\|>/,
+  markers: /<\|(?:message|constrain|channel)\|>/,
   noise: /<\|(?:end|eom)\|>(?=\s*<\|(?:start|channel)\|>)/,
   writeCalls: (calls) =>
     calls

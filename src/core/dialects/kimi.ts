@@ -22,9 +22,8 @@ function writeCall({ name, json }: PastCall, index: number): string {
 export const KIMI: Family = {
   name: 'kimi',
   openers: [{ marker: /(?:<\|tool_calls_section_begin\|>\s*)?<\|tool_call_begin\|>/, read: readCall }],
-  parts: /<\|tool_call_argument_begin\|>/,
   closers: /<\|tool_call_end\|>/,
-  markers: /<\|tool_calls_section_begin\|>/,
+  markers: /<\|tool_(?:calls_section|call_argument)_begin\|>/,
   noise: /<\|tool_calls_section_end\|>|<\|tool_calls_section_begin\|>(?=\s*<\|tool_calls_section_end)/,
   writeCalls: (calls) =>
     `<|tool_calls_section_begin|>${calls.map(writeCall).join('')}<|tool_calls_section_end|>`,

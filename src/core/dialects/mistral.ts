@@ -1,8 +1,9 @@
 import type { Dialect } from '../../protocol/step.js';
 import { dialectOf, type DialectOptions } from './engine/define.js';
 import { type Family, NAME } from './engine/family.js';
-import { readCallObjects, readNamedCall } from './engine/json-calls.js';
+import { BEFORE_NAMED_OBJECT, readCallObjects, readNamedCall } from './engine/json-calls.js';
 import { regex } from './engine/pattern.js';
+import { directly } from './engine/wants.js';
 import { PLAIN_JSON } from './json.js';
 
 // [TOOL_CALLS]f[ARGS]{"a": "x"}, or in older models [TOOL_CALLS][{"name": "f", "arguments": {"a": "x"}}]
@@ -13,11 +14,14 @@ export const MISTRAL: Family = {
     { marker: /\[TOOL_CALLS\]\s*(?=\[?\s*\{)/, read: (calls) => readCallObjects(calls) },
     {
       marker: regex`\[TOOL_CALLS\]\s*(${NAME})(?:\[CALL_ID\][\w-]*)?(?:\[ARGS\]|\s*(?=\{))`,
-      read: (calls, [, name]) => readNamedCall(calls, name!),
+      *read(calls, [, name]) {
+        yield* readNamedCall(calls, name!);
+        // No closer ends the call, so one in the older form can follow it directly.
+        if (yield* directly(BEFORE_NAMED_OBJECT)) yield* readCallObjects(calls);
+      },
     },
   ],
-  markers: /\[TOOL_CALLS\]/,
-  parts: /\[(?:ARGS|CALL_ID)\]/,
+  markers: /\[(?:TOOL_CALLS|ARGS|CALL_ID)\]/,
   closers: /\[\/TOOL_CALLS\]/,
   reasoning: [/\[THINK\]/, /\[\/THINK\]/],
   hasPlainReasoningTags: true,

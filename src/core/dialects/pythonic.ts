@@ -1,28 +1,62 @@
 import { stringifyExact, WrittenNumber } from '../json/exact.js';
 import { isRecord } from '../json/values.js';
+import { MORE_ARGUMENTS } from '../text/early-close.js';
 import type { Dialect } from '../../protocol/step.js';
 import type { Calls } from './engine/calls.js';
 import { dialectOf, type DialectOptions } from './engine/define.js';
 import type { Family, PastCall } from './engine/family.js';
 import { regex } from './engine/pattern.js';
-import { optional, type Reading, required, value } from './engine/wants.js';
+import {
+  attempt,
+  directly,
+  MALFORMED,
+  optional,
+  type Reading,
+  required,
+  skipBrackets,
+  value,
+} from './engine/wants.js';
 
 // [f(a="x"), g(n=1)], bare or in a wrapper
 
 const CALL = /([\w.\u0080-\uffff-]+)\(/;
 const NEXT_CALL = regex`,?\s*${CALL}`;
+/** A whole item with no parenthesis. Unless it is a tool's name, it shows that a bare list is only code. */
+const PLAIN_ITEM = /(?=,\s*([^,[\]()]*)[,[\]])/;
 
-/** In a wrapper, each call is complete at its parenthesis. A bare list is known for one only at its bracket. */
-function* readList(calls: Calls, isWrapped: boolean): Reading {
-  const hasBracket = yield* optional(/\[/);
+/** Whether what is left of the list begins with a call that breaks before its arguments. */
+function* findBrokenCall(calls: Calls): Reading<boolean> {
+  if (yield* directly(MORE_ARGUMENTS)) return false;
+  const item = calls.setting.isUnmarked ? (yield* optional(PLAIN_ITEM))?.[1] : undefined;
+  if (item !== undefined && !calls.tools.some((tool) => item.startsWith(tool.function.name))) return false;
+  return Boolean(yield* optional(/,\s*(?=[^\s\]<])/));
+}
+
+function* readCalls(calls: Calls): Reading {
   for (let name = (yield* required(CALL))[1]; name; name = (yield* optional(NEXT_CALL))?.[1]) {
+    calls.ready();
     calls.begin(name.length + 1);
     calls.open(name);
     yield* value(calls, { isCall: true });
-    if (isWrapped) calls.ready();
+    if (!calls.setting.isUnmarked) calls.ready();
   }
-  if (hasBracket) yield* (isWrapped ? optional : required)(/,?\s*\]/);
+  if (!(yield* findBrokenCall(calls))) return;
   calls.ready();
+  calls.begin();
+  throw MALFORMED;
+}
+
+/** In a wrapper, each call is complete at its parenthesis. A bare one could be code until the next call or the list's end. */
+function* readList(calls: Calls): Reading {
+  const { isUnmarked } = calls.setting;
+  const hasBracket = yield* optional(/\[/);
+  if (yield* attempt(readCalls(calls))) {
+    if (hasBracket) yield* (isUnmarked ? required : optional)(/,?\s*\]/);
+    return calls.ready();
+  }
+  calls.giveUp();
+  // Prose after a bare list must still be read, since it makes the earlier calls doubtful.
+  if (!isUnmarked || !(yield* skipBrackets('[]', 1))) throw MALFORMED;
 }
 
 function toPython(field: unknown): string {
@@ -45,15 +79,15 @@ export const PYTHONIC: Family = {
   openers: [
     {
       marker: /(?:<\|(?:python|tool_call)_start\|>){1,2}\s*(?=[^\s<])/,
-      read: (calls) => readList(calls, true),
+      read: readList,
     },
-    { marker: regex`<function_calls>\s*(?=\[?${CALL})`, read: (calls) => readList(calls, true) },
+    { marker: regex`<function_calls>\s*(?=\[?${CALL})`, read: readList },
   ],
   unmarked: (name) => [
     {
       marker: regex`(?=\[\s*${name}\(\s*(?:\)\s*[,\]]|[\w\u0080-\uffff]+\s*=[^=]))`,
       isUnmarked: true,
-      read: (calls) => readList(calls, false),
+      read: readList,
     },
   ],
   markers: /<\|(?:python|tool_call)_start\|>|<function_calls>/,

@@ -5,8 +5,17 @@ const BEFORE_VALUE = '{[(,:=';
 /** Within a string, a quote that was not escaped opens a quotation after these. */
 export const BEFORE_QUOTATION = /[\s([{:=]/;
 
+export function isCurlyQuote(code: number): boolean {
+  return code >= 0x2018 && code <= 0x201f;
+}
+
 export function closerOf(bracket: number): number {
   return bracket === Char.OpenParen ? Char.CloseParen : bracket + 2;
+}
+
+/** Models mix the curly quotes of one kind with each other, and with the straight one. */
+function closingQuotes(quote: number): string {
+  return isQuote(quote) ? String.fromCharCode(quote) : quote < 0x201c ? "‘’'" : '“”"';
 }
 
 /** Finds the partner of a bracket that has just been opened. */
@@ -19,8 +28,11 @@ export class Nesting {
   #depth = 1;
   /** The open braces and square brackets, a bit for each below a leading 1. It is 0 once they are too deep to check. */
   #kinds: number;
-  /** The quote that opened the current string, if any. */
+  /** The quotes that can close the current string, if there is one. */
   #quote = '';
+  /** In a curly string: the character before a quote that may close it, and whether a quotation is open within it. */
+  #beforeQuote = '';
+  #isInQuotation = false;
   #isEscaped = false;
   #previous: number;
 
@@ -45,13 +57,16 @@ export class Nesting {
   find(text: string, from: number, to: number): number {
     for (let i = from; i < to; i++) {
       const code = text.charCodeAt(i);
-      if (this.#quote) {
+      if (this.#quote.length > 1 && this.#staysInCurlyString(text[i]!)) {
+        this.#previous = code;
+      } else if (this.#quote) {
         i = this.#skipString(text, i, to);
       } else if (code > Char.Space) {
         if (this.#kinds) this.#pair(code);
         if (code === this.#open) this.#depth++;
         else if (code === this.#close && --this.#depth === 0) return i;
-        else if (isQuote(code) && this.#beginsString(code)) this.#quote = text[i]!;
+        else if ((isQuote(code) || isCurlyQuote(code)) && this.#beginsString(code))
+          this.#quote = closingQuotes(code);
         this.#previous = code;
       }
     }
@@ -78,6 +93,20 @@ export class Nesting {
     this.#isEscaped = found < 0 && isEscaped;
     if (found >= 0 && !isEscaped) this.#quote = '';
     return end;
+  }
+
+  /** Only the character after a quote tells a closing one from an apostrophe, or from the start of a quotation. */
+  #staysInCurlyString(character: string): boolean {
+    const before = this.#beforeQuote;
+    if (before && !(this.#quote.includes("'") && /^\w\w/.test(before + character))) {
+      const opensQuotation = BEFORE_QUOTATION.test(before) && /[^\s,:)\]}]/.test(character);
+      if (this.#isInQuotation || opensQuotation) this.#isInQuotation = !this.#isInQuotation;
+      else this.#quote = '';
+    }
+    const mayClose = this.#quote.includes(character) && !this.#isEscaped;
+    this.#beforeQuote = mayClose ? String.fromCharCode(this.#previous) : '';
+    this.#isEscaped = character === '\\' && !this.#isEscaped;
+    return this.#quote !== '';
   }
 
   #beginsString(quote: number): boolean {

@@ -1,82 +1,73 @@
-import { Char, isSpace } from '../../common/chars.js';
+import { roleOf } from '../json/call-keys.js';
 import type { OpenAction } from '../sink.js';
+import { MORE_ARGUMENTS, StrayBracketFinder } from '../text/early-close.js';
 import type { Field } from '../text/field.js';
-import { closerOf } from '../json/nesting.js';
 import type { Intent } from './intent.js';
 import type { Closure, Reader } from './reader.js';
 import { Zone } from './zones.js';
 
-/** What may follow a value directly without being more of it: surplus brackets, and the end of its bold or code. */
-const SURPLUS = ')]}`*';
+/** How much of the text is looked at for more arguments. */
+const START_LENGTH = 128;
+const FIRST_KEY = /^[\s,;}]*\{\W*(\w+)/;
 
-/**
- * Reads the prose after an action that was ready at its closing bracket, for signs that it was not.
- *
- *     Action: note(Steps: 1) mix 2) bake)
- *                           ^
- */
+/** Reads the text after an action that was ready at its closing bracket, for signs that it closed too early. */
 export class Aftermath implements Reader {
   zone = Zone.AfterValue;
   field: Field;
   readonly isClosed = false;
   readonly isUnclosed = false;
   readonly #intent: Intent;
-  readonly #action: OpenAction | undefined;
+  readonly #action: OpenAction;
   readonly #closure: Closure;
-  #depth: number;
-  #gap = '';
-  #isOnFirstLine = true;
-  /** On a later line, a bracket with no partner counts only if nothing follows it there. */
-  #endsInStrayBracket = false;
+  readonly #stray: StrayBracketFinder;
+  #start = '';
 
-  constructor(intent: Intent, action: OpenAction | undefined, closure: Closure, discard: Field) {
+  constructor(intent: Intent, action: OpenAction, closure: Closure, discard: Field) {
     this.#intent = intent;
     this.#action = action;
     this.#closure = closure;
-    this.#depth = closure.depth;
+    this.#stray = new StrayBracketFinder(closure.bracket, closure.depth);
     this.field = discard;
   }
 
   read(text: string, from: number, to: number): number {
-    for (let i = from; i < to && this.zone !== Zone.Prose; i++) {
-      const code = text.charCodeAt(i);
-      if (code === Char.LineFeed) this.#endLine();
-      else if (!isSpace(code)) this.#readVisible(text[i]!);
-      else if (this.#gap.length < 16 && this.zone === Zone.AfterValue) this.#gap += text[i]!;
-    }
+    for (let i = from; i < to && !this.#isDecided; i++) this.#readCharacter(text[i]!);
     return to;
   }
 
   finish(): boolean {
-    this.#endLine();
+    this.read('\n', 0, 1);
     return false;
   }
 
-  #readVisible(character: string): void {
-    const { bracket, mayGoOn } = this.#closure;
-    const code = character.charCodeAt(0);
-    const closes = code === closerOf(bracket);
-    if (this.zone === Zone.AfterValue) {
-      if (closes && this.#depth) this.#depth--;
-      if (SURPLUS.includes(character)) return;
-      if (mayGoOn && this.#action) return this.#reopen(this.#action, character);
-      this.zone = Zone.Aftermath;
-    }
-    this.#endsInStrayBracket = closes && this.#depth === 0;
-    if (!this.#endsInStrayBracket) this.#depth += closes ? -1 : Number(code === bracket);
-    else if (this.#isOnFirstLine) this.#endLine();
+  get #isDecided(): boolean {
+    return this.zone === Zone.PlainInput || (this.zone === Zone.Prose && this.#start.length === START_LENGTH);
   }
 
-  #endLine(): void {
-    if (this.#endsInStrayBracket) this.#action?.withdraw('ambiguous_input');
-    if (this.#endsInStrayBracket || this.zone === Zone.AfterValue) this.zone = Zone.Prose;
-    this.#isOnFirstLine = this.#endsInStrayBracket = false;
+  #readCharacter(character: string): void {
+    const stray = this.#stray;
+    const endsLine = character === '\n';
+    const isInStart = this.#start.length < START_LENGTH;
+    if (isInStart) this.#start += character;
+    stray.read(character);
+    if (stray.hasText && this.#closure.mayGoOn) return this.#reopen(character);
+    if (stray.hasText) this.zone = Zone.Aftermath;
+    else if (endsLine) this.zone = Zone.Prose;
+    if (isInStart && (endsLine || this.#start.length === START_LENGTH)) this.#checkStart();
+    if (stray.isFound) this.#action.withdraw('ambiguous_input');
   }
 
-  #reopen(action: OpenAction, character: string): void {
-    const start = action.input;
-    this.field = this.#intent.reopen(action);
-    this.field.write(`${start}${this.#gap}${character}`);
+  #checkStart(): void {
+    const isNextCall = this.#closure.isJsonAction && roleOf(FIRST_KEY.exec(this.#start)?.[1]);
+    if (isNextCall) this.#intent.markExtraAction();
+    else if (MORE_ARGUMENTS.test(this.#start)) this.#action.withdraw('ambiguous_input');
+  }
+
+  /** The value was only the start of a plain text. */
+  #reopen(character: string): void {
+    const { input } = this.#action;
+    this.field = this.#intent.reopen(this.#action);
+    this.field.write(input + this.#start.slice(0, -1) + character);
     this.zone = Zone.PlainInput;
   }
 }

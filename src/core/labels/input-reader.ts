@@ -1,6 +1,6 @@
 import { Char, isQuote, isSpace } from '../../common/chars.js';
 import type { Field } from '../text/field.js';
-import { Nesting } from '../json/nesting.js';
+import { isCurlyQuote, Nesting } from '../json/nesting.js';
 import type { Closure, Reader } from './reader.js';
 import { Zone } from './zones.js';
 
@@ -11,7 +11,7 @@ const BARE_ARRAY = /^\[[-+\d\s.,e[\]]*($|["'{]|true|false|null)/i;
 
 /** Whether `{` followed by this visible character is an object. */
 export function opensObject(code: number): boolean {
-  return isQuote(code) || code === Char.CloseBrace || code === 0x201c;
+  return isQuote(code) || code === Char.CloseBrace || isCurlyQuote(code);
 }
 
 const enum Shape {
@@ -73,7 +73,7 @@ export class InputReader implements Reader {
     if (this.zone === Zone.AfterArray) return undefined;
     const bracket =
       this.#shape === Shape.Object || this.#shape === Shape.Likely ? this.#bracket : this.#call!;
-    return { bracket, depth: 0, mayGoOn: this.#shape === Shape.Likely };
+    return { bracket, mayGoOn: this.#shape === Shape.Likely };
   }
 
   read(text: string, from: number, to: number): number {
@@ -103,7 +103,7 @@ export class InputReader implements Reader {
       this.#bracket = code;
       if (code === Char.OpenBrace || (code === Char.OpenBracket && isLabelled)) shape = Shape.Opening;
     } else if (this.#bracket === Char.OpenBracket) {
-      if (isQuote(code) || code === Char.OpenBrace) shape = Shape.Likely;
+      if (isQuote(code) || isCurlyQuote(code) || code === Char.OpenBrace) shape = Shape.Likely;
       else if (/[-\d[\]]/.test(String.fromCharCode(code))) shape = Shape.Doubtful;
     } else if (this.#keyLength === 0 && opensObject(code)) {
       shape = Shape.Object;
@@ -146,7 +146,7 @@ export class InputReader implements Reader {
     const { text } = this.field;
     return (
       text.startsWith('{') ||
-      /^\[\s*["'{]/.test(text) ||
+      /^\[\s*["'{‘-‟]/.test(text) ||
       (BARE_ARRAY.test(text) && !/\d-|\b0\d/.test(text.slice(0, MAX_KEY_LENGTH)))
     );
   }

@@ -65,6 +65,10 @@ export class Intent {
     this.#action?.withdraw('ambiguous_input');
   }
 
+  markExtraAction(): void {
+    this.#sink.report('extra_action');
+  }
+
   /** Takes up an action again whose input has turned out to go on. */
   reopen(action: OpenAction): Field {
     this.#action = action.restart();

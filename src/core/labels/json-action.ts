@@ -1,6 +1,6 @@
 import { decodeString } from '../json/backslashes.js';
-import { ARGUMENT_KEYS, NAME_KEYS } from '../json/call-keys.js';
-import { Char, isQuote } from '../../common/chars.js';
+import { canName, roleOf } from '../json/call-keys.js';
+import { Char, isQuote, isSpace } from '../../common/chars.js';
 import { Field } from '../text/field.js';
 import { JsonString } from '../text/json-string.js';
 import { Nesting } from '../json/nesting.js';
@@ -22,8 +22,8 @@ function stringIn(source: string): string | undefined {
 }
 
 /**
- * Reads an object that may be an action, with its keys in any order. An input that follows the name streams, and ends
- * the action. Anything else is kept as written until the closing brace.
+ * Reads an object that may be an action, with its keys in any order. An input that follows the name streams.
+ * Anything else is kept as written until the closing brace.
  *
  *     {"action": "search", "action_input": {"q": "otters"}}
  *      ^
@@ -43,6 +43,10 @@ export class JsonAction implements Reader {
   #key: string | undefined;
   #string: JsonString | undefined;
   #isStreaming = false;
+  /** The input is whole, so any further key can only be metadata. */
+  #hasInput = false;
+  /** Nothing but closing braces has followed the input. Models often leave the last one out. */
+  #mayEnd = false;
   #isMismatched = false;
   /** The quote that is open in a key or a kept value, and whether a backslash has just come. */
   #quote = 0;
@@ -54,16 +58,17 @@ export class JsonAction implements Reader {
   }
 
   get zone(): Zone {
+    if (this.#mayEnd) return Zone.AfterValue;
     if (this.#string?.mayBeClosed) return Zone.AfterQuote;
     return this.nesting?.isInString ? Zone.InString : Zone.JsonAction;
   }
 
   get isUnclosed(): boolean {
-    return this.isClosed ? this.#isMismatched : !this.#string?.mayBeClosed;
+    return this.isClosed || this.#hasInput ? this.#isMismatched : !this.#string?.mayBeClosed;
   }
 
   get closing(): Closure {
-    return { bracket: Char.OpenBrace, depth: this.#depth, mayGoOn: false };
+    return { bracket: Char.OpenBrace, depth: this.#depth, isJsonAction: true };
   }
 
   read(text: string, from: number, to: number): number {
@@ -72,14 +77,15 @@ export class JsonAction implements Reader {
       if (this.#string) {
         const end = this.#string.find(text, i, to);
         if (end < 0) return to;
-        if (text.charCodeAt((i = end) - 1) === Char.CloseBrace) this.#depth--;
-        this.finish();
-        this.isClosed = true;
+        // The character that showed the string's end belongs to the object.
+        i = end - 1;
+        this.#endInput();
       } else if (this.nesting) {
         const end = this.nesting.find(text, i, to) + 1;
         this.field.write(text.slice(i, (i = end || to)));
         this.#isMismatched ||= end > 0 && this.nesting.isMismatched;
-        if (end) [this.nesting, this.isClosed] = [undefined, this.#isStreaming];
+        if (end) this.nesting = undefined;
+        if (end && this.#isStreaming) this.#endInput();
       } else {
         this.#readCharacter(text[i]!, text.charCodeAt(i++));
       }
@@ -90,22 +96,39 @@ export class JsonAction implements Reader {
   finish(): boolean {
     this.#string?.close();
     if (this.#string?.isAmbiguous) this.#intent.markAmbiguous();
+    if (this.#hasInput && (this.#key || this.#quote)) this.#endPair();
+    if (this.#hasInput && this.#pairs.some(({ key }) => roleOf(key) !== 'metadata'))
+      this.#intent.markAmbiguous();
     return false;
+  }
+
+  #endInput(): void {
+    this.finish();
+    this.field.flush();
+    this.field = new Field(true);
+    this.#key = this.#string = undefined;
+    this.#isStreaming = false;
+    this.#hasInput = this.#mayEnd = true;
+    this.isClosed ||= this.#intent.expectsAnswer;
   }
 
   #readCharacter(character: string, code: number): void {
     const isFirst = !this.field.last;
-    if (this.#quote) {
+    if (isQuote(code)) this.#mayEnd = false;
+    if (this.#mayEnd && code !== Char.CloseBrace && code !== Char.Comma) {
+      if (!isSpace(code)) this.#close();
+    } else if (this.#quote) {
       const closes = code === this.#quote && !this.#isEscaped;
       this.#isEscaped = code === Char.Backslash && !this.#isEscaped;
       this.field.write(character);
       if (closes) this.#closeQuote();
     } else if (code === Char.Comma || code === Char.CloseBrace) {
       this.#endPair();
+      this.#mayEnd &&= code === Char.CloseBrace;
       if (code === Char.CloseBrace && !this.isClosed && --this.#depth === 0) this.#endObject();
     } else if (code === Char.Colon && this.#key === undefined) {
       this.#key = this.#take();
-    } else if (isFirst && code === Char.OpenBrace && this.#keyName === 'function') {
+    } else if (isFirst && code === Char.OpenBrace && !this.isNamed && roleOf(this.#keyName) === 'wrapper') {
       // A copy of a provider's own envelope, whose inner keys are read as if they were the outer object's.
       [this.#key, this.#depth] = [undefined, this.#depth + 1];
     } else {
@@ -129,14 +152,14 @@ export class JsonAction implements Reader {
     if (this.#keyName !== 'action' || this.isNamed) return;
     this.#name(stringIn(this.#take()));
     this.#key = undefined;
-    this.#useKeptInput(['action_input']);
+    this.#useKeptInput();
   }
 
   /** Whether the value that begins is the input of an action whose name is known. */
   #opensInput(): boolean {
-    const key = this.#keyName ?? '';
-    if (this.isNamed) return key === 'action_input';
-    if (key === 'action_input' || ARGUMENT_KEYS.includes(key)) this.#nameByOtherKey();
+    const key = this.#keyName;
+    if (this.isNamed) return key === 'action_input' && !this.#hasInput;
+    if (roleOf(key) === 'arguments') this.#nameByOtherKey();
     return this.isNamed;
   }
 
@@ -146,25 +169,32 @@ export class JsonAction implements Reader {
     if (key === undefined && !value) return;
     if (this.#pairs.length === MAX_PAIRS) return this.#intent.markAmbiguous();
     this.#pairs.push({ key: key ?? '', value, source: key === undefined ? value : `${source}: ${value}` });
-    if (this.isNamed && key === 'action_input') this.#useKeptInput([key]);
+    if (this.isNamed && key === 'action_input') this.#useKeptInput();
   }
 
   #endObject(): void {
-    const hasInput = this.#pairs.some(({ key }) => ARGUMENT_KEYS.includes(key));
-    if (!this.isNamed && (hasInput || !this.#isAfterProse)) this.#nameByOtherKey();
+    const isNamedAction = this.isNamed;
+    const hasArguments = this.#pairs.some(({ key }) => roleOf(key) === 'arguments');
+    if (!this.isNamed && (hasArguments || !this.#isAfterProse)) this.#nameByOtherKey();
     const fields = this.#pairs.filter(
       ({ key, value }) => key !== 'thought' && !(key === 'type' && stringIn(value) === 'function'),
     );
-    if (this.isNamed && fields.length === 1) this.#useKeptInput(ARGUMENT_KEYS);
+    const inputKey = fields.find(({ key }) => roleOf(key) === 'arguments')?.key;
+    if (this.isNamed && inputKey && (fields.length === 1 || !isNamedAction)) this.#useKeptInput(inputKey);
     // The arguments stand beside the name.
-    if (this.isNamed && !this.isClosed && fields.length)
+    if (this.isNamed && !this.#hasInput && fields.length)
       this.#intent.openValue().write(`{${fields.map(({ source }) => source).join(', ')}}`);
+    this.#close();
+  }
+
+  #close(): void {
+    this.finish();
     this.isClosed = true;
   }
 
   /** `action` names the tool whatever else there is. Other keys do so only beside arguments, or with no `action`. */
   #nameByOtherKey(): void {
-    const at = this.#pairs.findIndex(({ key, value }) => NAME_KEYS.includes(key) && stringIn(value));
+    const at = this.#pairs.findIndex(({ key, value }) => canName(key) && stringIn(value));
     if (at >= 0) this.#name(stringIn(this.#pairs.splice(at, 1)[0]!.value));
   }
 
@@ -173,18 +203,20 @@ export class JsonAction implements Reader {
     this.#intent.name(name.trim());
   }
 
-  #useKeptInput(keys: string[]): void {
-    const value = this.#pairs.find(({ key }) => keys.includes(key))?.value;
-    if (value === undefined) return;
-    this.isClosed = true;
-    if (value === 'null') return;
+  #useKeptInput(inputKey = 'action_input'): void {
+    const at = this.#pairs.findIndex(({ key }) => key === inputKey);
+    if (at < 0 || this.#hasInput) return;
+    const { value } = this.#pairs.splice(at, 1)[0]!;
+    if (value !== 'null') this.#writeInput(value);
+    this.#endInput();
+  }
+
+  #writeInput(value: string): void {
     const field = this.#intent.openValue();
     if (stringIn(value) === undefined) return field.write(value);
     const source = `${value.slice(1)}}`;
-    const isWhole =
-      (this.#string = new JsonString(value[0]!, field)).find(source, 0, source.length) === source.length;
-    this.finish();
-    if (!isWhole) this.#intent.markAmbiguous();
+    this.#string = new JsonString(value[0]!, field);
+    if (this.#string.find(source, 0, source.length) !== source.length) this.#intent.markAmbiguous();
   }
 
   #take(): string {

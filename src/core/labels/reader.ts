@@ -6,9 +6,11 @@ import type { Zone } from './zones.js';
 export interface Closure {
   /** The opening bracket, and how many of its kind around the value are still open. */
   bracket: Char;
-  depth: number;
+  depth?: number;
   /** More on its line would make the value the start of a plain text. */
-  mayGoOn: boolean;
+  mayGoOn?: boolean;
+  /** An object after it may be a further call, and no more of this one. */
+  isJsonAction?: boolean;
 }
 
 /** Reads a piece of text that has an end of its own, such as an object or a call. */

@@ -82,8 +82,7 @@ export class Sections implements Consumer<Mark> {
     if (reader.isClosed && reader.isUnclosed) this.#intent.markUnclosed();
     if (reader.isClosed) this.#endValue(reader.closing);
     else if (zone === this.#zone) return end;
-    else if ((this.#zone = zone) === Zone.PlainInput || zone === Zone.Prose)
-      [this.#reader, this.#field] = [undefined, reader.field];
+    else if ((this.#zone = zone) === Zone.PlainInput) [this.#reader, this.#field] = [undefined, reader.field];
     this.#updateMode();
     return end;
   }
@@ -303,7 +302,7 @@ export class Sections implements Consumer<Mark> {
     this.#enter(Zone.Prose, this.#discard);
     this.place = Place.Fresh;
     const action = this.#intent.complete();
-    if (closure)
+    if (closure && action)
       this.#enter(
         Zone.AfterValue,
         this.#discard,

@@ -1,4 +1,6 @@
+import { Char } from '../../../common/chars.js';
 import type { OpenAction } from '../../sink.js';
+import { StrayBracketFinder } from '../../text/early-close.js';
 import type { Field } from '../../text/field.js';
 import { canonicalInput } from '../../json/canonical.js';
 
@@ -9,6 +11,7 @@ export interface Setting {
   form: string;
   /** It has no marker, or stands in code or in reasoning, so prose after it makes it doubtful. */
   isSuspect: boolean;
+  isUnmarked: boolean;
 }
 
 interface WholeCall extends Setting {
@@ -23,12 +26,21 @@ function canonicalOf(call: WholeCall): string {
   return (call.canonical ??= canonicalInput(call.action.input!));
 }
 
+function holdsStrayBrace(trailing: string): boolean {
+  if (!trailing.includes('}')) return false;
+  const finder = new StrayBracketFinder(Char.OpenBrace);
+  for (const character of `${trailing.trimStart()}\n`) finder.read(character);
+  return finder.isFound;
+}
+
 /** A reply's whole calls, and what later text shows of them: that one is a repeat, an example, or not whole after all. */
 export class CallList {
   readonly #prose: Field;
   readonly #calls: WholeCall[] = [];
   /** The latest call, until another begins. */
   #last: WholeCall | undefined;
+  /** Text follows the latest call on its line, with no closer between them. */
+  hasTrailingText = false;
 
   constructor(prose: Field) {
     this.#prose = prose;
@@ -60,14 +72,17 @@ export class CallList {
 
   /** What comes next has nothing to do with the latest call. */
   seal(): void {
+    if (this.#last && this.hasTrailingText && holdsStrayBrace(this.#prose.text.slice(this.#last.after)))
+      this.withdrawLast();
     this.#last = undefined;
+    this.hasTrailingText = false;
   }
 
   /** More of the latest call has come after its end. */
   withdrawLast(): void {
     this.#last?.action.withdraw('malformed_call');
     if (this.#last) this.#calls.splice(this.#calls.indexOf(this.#last), 1);
-    this.seal();
+    this.#last = undefined;
   }
 
   /** The calls from this one on have turned out to stand in reasoning. */

@@ -16,14 +16,14 @@ export class Calls implements Writer {
   readonly tools: readonly FunctionTool[];
   /** The calls that the step did not take: malformed ones, and those past its limit. */
   lost = 0;
-  /** The latest opener has led to a call. */
+  /** The latest opener has led to a call, whole or not. */
   hasCalled = false;
   /** What follows is the model's reasoning, up to this marker. */
   reasoningUntil: RegExp | undefined;
   /** How far the whole text has been read. */
   position = 0;
   /** How the calls of the latest opener are written. */
-  setting: Setting = { form: '', isSuspect: false };
+  setting: Setting = { form: '', isSuspect: false, isUnmarked: false };
   readonly whole: CallList;
   readonly #sink: Sink;
   readonly #prose: Field;
@@ -31,6 +31,8 @@ export class Calls implements Writer {
   #action: OpenAction | undefined;
   #input = new Field();
   #unsent = '';
+  /** Where the latest call to be given up began, so that it counts once. */
+  #lostAt = -1;
 
   constructor(sink: Sink, prose: Field, tools: readonly FunctionTool[]) {
     this.#sink = sink;
@@ -46,8 +48,8 @@ export class Calls implements Writer {
 
   /** A further call under the same opener began this many characters ago, and its problems are to point there. */
   begin(length = 0): void {
-    if (this.hasCalled) this.#sink.offset = this.position - length;
     this.whole.seal();
+    if (this.hasCalled) this.#sink.offset = this.position - length;
   }
 
   open(name: string): void {
@@ -98,7 +100,9 @@ export class Calls implements Writer {
   giveUp(fault: Fault = 'malformed_call'): void {
     this.flush();
     this.#unsent = '';
-    this.lost++;
+    this.hasCalled = true;
+    if (this.#lostAt !== this.#sink.offset) this.lost++;
+    this.#lostAt = this.#sink.offset;
     this.#prose.close();
     this.#sink.report(fault);
     this.whole.seal();

@@ -1,6 +1,7 @@
 import { TextBuffer } from '../../../common/text-buffer.js';
 import type { Fault } from '../../problems.js';
 import type { Grammar, Sink } from '../../sink.js';
+import { MORE_ARGUMENTS } from '../../text/early-close.js';
 import type { Field } from '../../text/field.js';
 import { type Consumer, Scanner } from '../../text/scanner.js';
 import type { FunctionTool } from '../../../protocol/model.js';
@@ -14,9 +15,6 @@ import { directly, MALFORMED, optional, type Reading, skip } from './wants.js';
 
 /** An opener that has got this far by the text's end was a call that is cut off, unless a sentence goes on from it. */
 const CUT_OFF = /^(?![^>\]]*[>\]] +\p{L})[^]*([>\]=(]|":)/u;
-/** After a call's last bracket, a further key, object or end of a string shows that it closed too soon. */
-const MORE_ARGUMENTS =
-  /(?=[\s}\])]*(?:,\s*["']?[\w-]+["']?\s*[:=]|["'][\w-]+["']\s*:)|[}\]]*(?:,? ?\{|["'][^<\s]))/;
 
 /** Reads a reply in a dialect: prose and reasoning by the state table, and each call by its family's reader. */
 export class Engine implements Grammar, Consumer<Hit> {
@@ -95,10 +93,12 @@ export class Engine implements Grammar, Consumer<Hit> {
     }
     if (rule.kind === 'call') {
       const { opener, family } = rule;
-      const isSuspect = opener.isUnmarked || isInCode(place) || (this.#isRereading && !this.#tentativeTag);
-      this.#calls.setting = { form: `${family.name} ${isSuspect}`, isSuspect };
-      this.#sink.offset = offset + from;
+      const { isUnmarked = false } = opener;
+      const isSuspect = isUnmarked || isInCode(place) || (this.#isRereading && !this.#tentativeTag);
+      this.#calls.setting = { form: `${family.name} ${isSuspect}`, isSuspect, isUnmarked };
       this.#text.flush();
+      this.#calls.whole.seal();
+      this.#sink.offset = offset + from;
       this.#calls.hasCalled = false;
       this.#driver = new CallDriver(this.#readCall(opener, family, match), this.#calls);
       const callEnd = this.#driver.read(text, end, offset);
@@ -128,7 +128,6 @@ export class Engine implements Grammar, Consumer<Hit> {
 
   *#readCall(opener: Opener, { closers }: Family, match: RegExpExecArray): Reading {
     const calls = this.#calls;
-    calls.whole.seal();
     yield* opener.read(calls, match);
     if (!calls.hasCalled) return;
     if (yield* directly(MORE_ARGUMENTS)) {
@@ -137,7 +136,10 @@ export class Engine implements Grammar, Consumer<Hit> {
     }
     this.#prose.isCallClosed = false;
     yield* skip('}])>;,');
+    const endsLine = yield* directly(/(?=[^\S\n]*\n)/);
     while (closers && (yield* optional(closers))) this.#prose.isCallClosed = true;
+    calls.whole.hasTrailingText = !endsLine && !this.#prose.isCallClosed;
+    if (this.#text.isEmpty) this.#prose.offset = calls.position;
   }
 
   #afterPush(rest: string | undefined, endOffset: number): void {
@@ -173,6 +175,7 @@ export class Engine implements Grammar, Consumer<Hit> {
       let end = 1;
       if (typeof hit !== 'number') end = this.mark(hit, text, 0, place, offset - text.length);
       else if (this.mode === Phase.Prose && CUT_OFF.test(text)) {
+        this.#calls.whole.seal();
         this.#sink.offset = offset - text.length;
         return this.#calls.giveUp();
       } else {

@@ -25,9 +25,9 @@ export interface Family {
   openers: Opener[];
   /** Openers for calls with no marker, given a pattern for the names that they may have. */
   unmarked?: (name: RegExp) => Opener[];
-  /** What begins a call. Where no opener matches, and it is not being quoted, it is a call that cannot be read. */
+  /** What comes before a call's arguments. Where no opener matches, and it is not being quoted, it is a call that cannot be read. */
   markers?: RegExp;
-  /** Markup from inside a call. Outside one, it shows that a call's start was missed, or its end taken too soon. */
+  /** Markup from among a call's arguments. Outside a call, it shows that a call's start was missed, or its end taken too soon. */
   parts?: RegExp;
   /** Closing tags and wrappers, which are dropped after a call, and end a malformed one. */
   closers?: RegExp;

@@ -1,4 +1,4 @@
-import { ARGUMENT_KEYS, NAME_KEYS } from '../../json/call-keys.js';
+import { CALL_KEYS, canName, roleOf, splitCall } from '../../json/call-keys.js';
 import { parseExact, stringifyExact } from '../../json/exact.js';
 import { tryRepair } from '../../json/repair.js';
 import { type Spelling, translateJson } from '../../json/translator.js';
@@ -7,21 +7,20 @@ import type { Calls } from './calls.js';
 import type { Opener, PastCall } from './family.js';
 import { oneOf, regex } from './pattern.js';
 import {
+  attempt,
   attemptValue,
   Collector,
+  directly,
   MALFORMED,
   optional,
   type Reading,
   required,
   restOfObject,
   skip,
+  skipBrackets,
   value,
 } from './wants.js';
 
-/** Keys that say nothing of what to do. Any other beside the name and the arguments would be an argument lost. */
-export const ENVELOPE_KEYS = ['id', 'type', 'index', 'tool_call_id', 'call_id', 'thought'];
-/** These hold the name, or the call itself, as in a copy of a provider's own envelope. */
-const WRAPPER_KEYS = ['function', 'function_call', 'tool_call'];
 const MAX_KEYS = 16;
 /** How much text may be held back to see whether an unmarked object has a name after its arguments. */
 const MAX_HELD = 4096;
@@ -63,32 +62,31 @@ export function* readNamedCall(calls: Calls, name: string): Reading {
   calls.ready();
 }
 
-/** An object with a name and arguments, in either order. */
-function* readCallObject(calls: Calls): Reading {
-  yield* required(/\{/);
-  calls.begin(1);
+/** Reads an object with a name and arguments, in either order. `open` counts its braces that have yet to close. */
+function* readCallObject(calls: Calls, open: { braces: number }): Reading {
   const early = new Collector();
   let isNamed = false;
   let hasArguments = false;
-  let depth = 1;
   for (let keys = 0; keys < MAX_KEYS; keys++) {
-    const [, key = ''] = yield* required(/["']?(\w+)["']?\s*:/);
-    if (WRAPPER_KEYS.includes(key) && (yield* optional(/\{/))) {
-      depth++;
+    const [, quoted, key = quoted!] = yield* required(/(?:["'](\w+)["']|(\w+)["']?)\s*:/);
+    const role = roleOf(key);
+    if (role === 'wrapper' && !isNamed && (yield* optional(/\{/))) {
+      open.braces++;
       continue;
     }
-    if (ARGUMENT_KEYS.includes(key) && !hasArguments) {
+    if (role === 'arguments' && !hasArguments) {
       hasArguments = !(yield* optional(/null/));
       if (hasArguments) yield* readArguments(isNamed ? calls : early);
-    } else if ((NAME_KEYS.includes(key) || WRAPPER_KEYS.includes(key)) && !isNamed) {
+    } else if (canName(key) && !isNamed) {
+      yield* required(/(?=[^\s,}])/);
       const name = yield* readValue();
       calls.open(typeof name === 'string' ? name.trim() : '');
       calls.write(early.take());
       isNamed = true;
-    } else if (ENVELOPE_KEYS.includes(key)) yield* readValue();
+    } else if (role === 'metadata') yield* readValue();
     else break;
-    while (depth && (yield* required(/(,\s*)?\}|,(?=\s*[^\s}])/))[0] !== ',') depth--;
-    if (depth) continue;
+    while (open.braces && (yield* required(/(,\s*)?\}|,(?=\s*[^\s}])/))[0] !== ',') open.braces--;
+    if (open.braces) continue;
     if (!isNamed) break;
     if (!hasArguments) calls.write('{}');
     return calls.ready();
@@ -96,17 +94,43 @@ function* readCallObject(calls: Calls): Reading {
   throw MALFORMED;
 }
 
-const NEXT_CALL = regex`[,;]?\s*(?=\{\s*["']${oneOf([...NAME_KEYS, ...ARGUMENT_KEYS, ...WRAPPER_KEYS, ...ENVELOPE_KEYS])}["'])`;
+const BEFORE_OBJECT = /\s*[,;]?\s*(?=\{)/;
+const CALL_KEY = oneOf(Object.values(CALL_KEYS).flat());
+/** An object begins as a call if its first key is a call's, or if it comes to a call's arguments. */
+const BEFORE_CALL = regex`\s*[,;]?\s*(?=\{(?:[\s"']*${CALL_KEY}[\s"':]|[^{}]*["']${oneOf(CALL_KEYS.arguments)}["']\s*:\s*\{))`;
+const BEFORE_DATA = /(?=[\s,]*\{\s*(?:["'][^"'\n]+["']|[\w\u0080-\uffff-]+)\s*:)/;
 
-/** One call object, or several, in an array or not. Outside an array, a further one must begin as `next` says. */
-export function* readCallObjects(calls: Calls, next = NEXT_CALL): Reading {
-  const isArray = yield* optional(/\[/);
-  const separator = isArray ? /,?\s*(?=\{)/ : next;
-  do {
-    yield* readCallObject(calls);
-    // Models often close one bracket too many.
-    yield* skip('}');
-  } while (yield* optional(separator));
+/** Unlike a further object of arguments, it has both a name and arguments. */
+export const BEFORE_NAMED_OBJECT = regex`\s*[,;]?\s*(?=\{[\s"']*name[^{}]*["']${oneOf(CALL_KEYS.arguments)}["'])`;
+
+/** Whether a further call comes next, whole or broken. Outside an array, a sound object with other keys is none. */
+function* findNextCall(isArray: boolean): Reading<boolean> {
+  // Models often close one bracket too many.
+  yield* skip('}');
+  if (isArray) return Boolean(yield* optional(BEFORE_OBJECT));
+  if (yield* directly(BEFORE_CALL)) return true;
+  return !(yield* directly(BEFORE_DATA)) && Boolean(yield* directly(BEFORE_OBJECT));
+}
+
+/** Reads call objects for as long as they follow one another. A broken one is given up alone, if its end can be found. */
+function* readCallList(calls: Calls, isArray: boolean): Reading {
+  for (let hasNext = true; hasNext;) {
+    const open = { braces: 1 };
+    yield* required(/\{/);
+    calls.begin(1);
+    const isWhole = yield* attempt(readCallObject(calls, open));
+    if (!isWhole) calls.giveUp();
+    if (!isWhole && !(yield* skipBrackets('{}', open.braces))) throw MALFORMED;
+    hasNext = yield* findNextCall(isArray);
+    // What is left of a marked call is dropped up to its closer.
+    if (!isWhole && !hasNext && !calls.setting.isUnmarked) throw MALFORMED;
+  }
+}
+
+/** One call object, or several, in an array or not. */
+export function* readCallObjects(calls: Calls): Reading {
+  const isArray = Boolean(yield* optional(/\[/));
+  yield* readCallList(calls, isArray);
   if (isArray) yield* optional(/,?\s*\]/);
 }
 
@@ -114,17 +138,19 @@ export function* readCallObjects(calls: Calls, next = NEXT_CALL): Reading {
 function* readReversed(calls: Calls, name: RegExp, opening: string): Reading {
   const source = new Collector();
   const isWhole = yield* attemptValue(source, STRICT, { maxLength: MAX_HELD });
-  const object = isWhole ? parseExact(source.text) : undefined;
-  const { name: written, arguments: args, parameters = args, ...others } = isRecord(object) ? object : {};
-  const isCall =
-    typeof written === 'string' && new RegExp(`^(?:${name.source})$`).test(written) && isRecord(parameters);
-  if (!isCall) return calls.prose(opening + source.text);
-  if (Object.keys(others).some((key) => !ENVELOPE_KEYS.includes(key))) throw MALFORMED;
-  calls.open(written);
-  calls.write(stringifyExact(parameters));
-  calls.ready();
-  if (opening.includes('[') && (yield* optional(/,\s*(?=\{)/))) yield* readCallObjects(calls);
-  if (opening.includes('[')) yield* optional(/\]/);
+  const call = splitCall(isWhole ? parseExact(source.text) : undefined, (written) =>
+    new RegExp(`^(?:${name.source})$`).test(written),
+  );
+  if (!call || !isRecord(call.args)) return calls.prose(opening + source.text);
+  const isArray = opening.includes('[');
+  if (call.otherKeys.length) calls.giveUp();
+  else {
+    calls.open(call.name);
+    calls.write(stringifyExact(call.args));
+    calls.ready();
+  }
+  if (yield* findNextCall(isArray)) yield* readCallList(calls, isArray);
+  if (isArray) yield* optional(/\]/);
   if (opening.includes('`')) yield* optional(/```/);
 }
 
@@ -133,8 +159,7 @@ export function unmarkedJson(name: RegExp): Opener[] {
   const tag = /tools?|function|function[_-]?calls?|tool_use|tool-?call|response|json|xml/;
   const envelope = /(?:"(?:id|type|tool_call_id)"\s*:\s*"[\w-]*"\s*,\s*){0,2}/;
   const named = regex`"(?:tool_)?name"\s*:\s*"${name}"\s*,\s*${envelope}`;
-  const call = regex`\{\s*${envelope}(?:"function"\s*:\s*\{\s*)?${named}"(?:arguments|parameters|args)"\s*:\s*"?\{\s*["'}\\]`;
-  const next = regex`[,;]?\s*(?=${call})`;
+  const call = regex`\{\s*${envelope}(?:"function"\s*:\s*\{\s*)?${named}"(?:arguments|parameters|args)"\s*:\s*"?\{\s*["'“‘}\\]`;
   const closer = regex`<\/${tag}>`;
   return [true, false].flatMap((opensFence): Opener[] => {
     const fence = opensFence ? /```(?:json|xml)?\s*/ : /(?:)/;
@@ -144,7 +169,7 @@ export function unmarkedJson(name: RegExp): Opener[] {
         isUnmarked: true,
         opensFence,
         *read(calls, [, isTagged]) {
-          yield* readCallObjects(calls, next);
+          yield* readCallObjects(calls);
           if (isTagged) yield* optional(closer);
           if (opensFence) yield* optional(/```/);
         },

@@ -1,10 +1,9 @@
-import { ARGUMENT_KEYS, NAME_KEYS } from '../../json/call-keys.js';
+import { roleOf, splitCall } from '../../json/call-keys.js';
 import { Nesting } from '../../json/nesting.js';
 import { tryRepair } from '../../json/repair.js';
 import { isRecord, parseJson } from '../../json/values.js';
 import type { FunctionTool } from '../../../protocol/model.js';
 import { declaredBy } from './declared.js';
-import { ENVELOPE_KEYS } from './json-calls.js';
 
 /** A call names its tool this near to its start. */
 const HEAD_LENGTH = 256;
@@ -19,17 +18,12 @@ const WRAPPERS = /^(tool|function|action)?_?(calls?|use)?$/;
 function isCall(value: unknown, tools: Map<string, string[]>, depth = 4): boolean {
   if (depth === 0) return false;
   if (Array.isArray(value)) return value.length > 0 && value.every((item) => isCall(item, tools, depth - 1));
-  const fields = Object.entries(isRecord(value) ? value : {}).filter(([key]) => !ENVELOPE_KEYS.includes(key));
-  const named = fields.find(
-    ([key, name]) => (NAME_KEYS.includes(key) || WRAPPERS.test(key)) && tools.has(name as string),
-  );
-  const others = fields.filter((field) => field !== named).map(([key]) => key);
-  if (named) {
-    const hasArguments = others.some(
-      (key) => ARGUMENT_KEYS.includes(key) || /^(params|action_input)$/.test(key),
-    );
-    return hasArguments || others.every((key) => tools.get(named[1] as string)!.includes(key));
+  const call = splitCall(value, (name) => tools.has(name));
+  if (call) {
+    const isArgument = (key: string): boolean => key === 'params' || tools.get(call.name)!.includes(key);
+    return call.args !== undefined || call.otherKeys.every(isArgument);
   }
+  const fields = Object.entries(isRecord(value) ? value : {}).filter(([key]) => roleOf(key) !== 'metadata');
   if (fields.length !== 1) return false;
   const [key, inner] = fields[0]!;
   if (WRAPPERS.test(key)) return isCall(inner, tools, depth - 1);

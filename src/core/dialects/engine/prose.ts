@@ -12,6 +12,8 @@ export class Prose {
   hasReasoned = false;
   /** The latest call has had its closing tag. */
   isCallClosed = false;
+  /** Where the prose begins, if calls came before it. */
+  offset = 0;
   readonly #sink: Sink;
   readonly #field: Field;
   readonly #calls: Calls;
@@ -55,11 +57,12 @@ export class Prose {
   end(): void {
     const calls = this.#calls;
     this.#field.close();
+    calls.whole.seal();
     calls.whole.markDoubtful();
     const { text } = this.#field;
     if (calls.lost || !calls.tools.length) return;
     if (!beginsAsCall(text, calls.tools) && (this.#sink.hasAction || !isOnlyCall(text, calls.tools))) return;
-    this.#sink.offset = 0;
+    this.#sink.offset = this.offset;
     calls.giveUp('stray_markup');
   }
 
@@ -75,6 +78,7 @@ export class Prose {
   #lose(offset: number, endsLastCall: boolean): true {
     this.#field.flush();
     if (endsLastCall) this.#calls.whole.withdrawLast();
+    this.#calls.whole.seal();
     this.#sink.offset = offset;
     this.#calls.giveUp('stray_markup');
     return true;

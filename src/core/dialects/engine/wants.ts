@@ -70,7 +70,7 @@ class Marker implements Want {
   }
 }
 
-interface Attempt {
+interface ValueOptions {
   maxLength?: number;
   /** Takes the text as it was written. */
   source?: Writer;
@@ -84,7 +84,7 @@ class Value implements Want {
   readonly #source: Writer | undefined;
   #room: number;
 
-  constructor(writer: Writer, spelling: Spelling, { maxLength = Infinity, source }: Attempt) {
+  constructor(writer: Writer, spelling: Spelling, { maxLength = Infinity, source }: ValueOptions) {
     this.#source = source;
     this.#room = maxLength;
     this.#translator = new JsonTranslator(spelling);
@@ -174,6 +174,51 @@ class Run implements Want {
   }
 }
 
+class Brackets implements Want {
+  isDone = false;
+  depth: number;
+  readonly #pair: string;
+
+  constructor(pair: string, depth: number) {
+    this.#pair = pair;
+    this.depth = depth;
+  }
+
+  read(text: string, from: number, isEnd: boolean): number {
+    const marker = patternOf(/<[^\s=]|\[\/?TOOL_/);
+    let at = from;
+    for (; this.depth > 0 && at < text.length; at++) {
+      const match = marker.match(text, at);
+      this.isDone = match !== Look.More || isEnd;
+      if (match !== Look.No) return at;
+      this.depth += Number(text[at] === this.#pair[0]) - Number(text[at] === this.#pair[1]);
+    }
+    this.isDone = this.depth === 0 || isEnd;
+    return at;
+  }
+}
+
+/**
+ * Drops the rest of a broken call, until `depth` open brackets of this `pair` have closed. False if a marker or the end
+ * comes first. Quotes are ignored, since they are often what is broken.
+ */
+export function* skipBrackets(pair: string, depth: number): Reading<boolean> {
+  const want = new Brackets(pair, depth);
+  yield want;
+  return want.depth === 0;
+}
+
+/** False if the call turned out to be malformed. */
+export function* attempt(reading: Reading): Reading<boolean> {
+  try {
+    yield* reading;
+    return true;
+  } catch (error) {
+    if (error !== MALFORMED) throw error;
+    return false;
+  }
+}
+
 /** Drops any of these characters that come next. */
 export function* skip(characters: string): Reading {
   yield new Run(characters);
@@ -218,8 +263,12 @@ export function* headerUntil(marker: RegExp): Reading<string> {
 }
 
 /** Writes one value as JSON, or as much of it as is sound. True if it is whole. */
-export function* attemptValue(writer: Writer, spelling: Spelling, attempt: Attempt = {}): Reading<boolean> {
-  const want = new Value(writer, spelling, attempt);
+export function* attemptValue(
+  writer: Writer,
+  spelling: Spelling,
+  options: ValueOptions = {},
+): Reading<boolean> {
+  const want = new Value(writer, spelling, options);
   yield want;
   return want.isWhole;
 }
