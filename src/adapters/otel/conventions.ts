@@ -4,7 +4,7 @@ import type { FinishChunk, ModelInfo, Usage } from '../../protocol/model.js';
 import type { ModelEnd, RunStart, ToolStart } from '../../protocol/run.js';
 
 /** A span as OpenTelemetry's GenAI conventions name and describe it. */
-export interface SpanPlan {
+export interface SpanDescription {
   name: string;
   kind: SpanKind;
   attributes: Attributes;
@@ -24,7 +24,7 @@ const FINISH_REASONS: Record<FinishChunk['reason'], string> = {
   malformedCall: 'error',
 };
 
-function operation(name: string, subject: string | undefined, attributes: Attributes): SpanPlan {
+function operation(name: string, subject: string | undefined, attributes: Attributes): SpanDescription {
   return {
     name: subject ? `${name} ${subject}` : name,
     kind: name === 'chat' ? SpanKind.CLIENT : SpanKind.INTERNAL,
@@ -32,11 +32,11 @@ function operation(name: string, subject: string | undefined, attributes: Attrib
   };
 }
 
-export function agentSpan({ agent, name = agent, traceId }: RunStart): SpanPlan {
+export function agentSpan({ agent, name = agent, traceId }: RunStart): SpanDescription {
   return operation('invoke_agent', name, { 'gen_ai.agent.name': name, 'stepstream.trace_id': traceId });
 }
 
-export function chatSpan({ provider, model, host, port, isVertex }: Partial<ModelInfo>): SpanPlan {
+export function chatSpan({ provider, model, host, port, isVertex }: Partial<ModelInfo>): SpanDescription {
   return operation('chat', model, {
     'gen_ai.provider.name': isVertex ? 'gcp.vertex_ai' : provider && (PROVIDERS.get(provider) ?? provider),
     // A URL has an IPv6 address in brackets.
@@ -47,7 +47,7 @@ export function chatSpan({ provider, model, host, port, isVertex }: Partial<Mode
   });
 }
 
-export function toolSpan({ id, action, prefetched, leadMs }: ToolStart): SpanPlan {
+export function toolSpan({ id, action, prefetched, leadMs }: ToolStart): SpanDescription {
   return operation('execute_tool', action, {
     'gen_ai.tool.name': action,
     'gen_ai.tool.type': 'function',
@@ -58,7 +58,7 @@ export function toolSpan({ id, action, prefetched, leadMs }: ToolStart): SpanPla
 }
 
 /** It is no `execute_tool`, so that those still count the model's calls. */
-export function guessSpan({ action }: { action: string }): SpanPlan {
+export function guessSpan({ action }: { action: string }): SpanDescription {
   return { name: `prefetch ${action}`, kind: SpanKind.INTERNAL, attributes: { 'gen_ai.tool.name': action } };
 }
 

@@ -10,7 +10,7 @@ import {
   guessSpan,
   markFailed,
   replyAttributes,
-  type SpanPlan,
+  type SpanDescription,
   toolSpan,
   usageAttributes,
 } from './conventions.js';
@@ -20,7 +20,7 @@ import { RunMetrics } from './run-metrics.js';
 /** A sub-agent's run belongs to its parent's conversation. */
 const CONVERSATION = createContextKey('stepstream conversation id');
 
-interface Recorder {
+interface Telemetry {
   tracer: Tracer;
   instruments: Instruments;
   /** The ids of the runs that are recorded elsewhere. */
@@ -29,7 +29,7 @@ interface Recorder {
 
 /** The spans of one run and of its sub-agents. They hold names and numbers, never prompts or results. */
 export class RunTrace {
-  readonly #recorder: Recorder;
+  readonly #telemetry: Telemetry;
   readonly #metrics: RunMetrics;
   readonly #span: Span;
   readonly #context: Context;
@@ -40,10 +40,10 @@ export class RunTrace {
   #usage: Usage | undefined;
   #isEnded = false;
 
-  constructor(recorder: Recorder, start: RunStart, parent: Context) {
+  constructor(telemetry: Telemetry, start: RunStart, parent: Context) {
     const inherited = start.conversationId ? parent.setValue(CONVERSATION, start.conversationId) : parent;
-    this.#recorder = recorder;
-    this.#metrics = new RunMetrics(recorder.instruments, start);
+    this.#telemetry = telemetry;
+    this.#metrics = new RunMetrics(telemetry.instruments, start);
     this.#span = this.#startSpan(agentSpan(start), inherited);
     this.#context = trace.setSpan(inherited, this.#span);
   }
@@ -81,18 +81,18 @@ export class RunTrace {
     this.#span.setAttributes({ ...usageAttributes(this.#usage), 'stepstream.outcome': outcome }).end();
   }
 
-  #startSpan({ name, kind, attributes }: SpanPlan, parent: Context): Span {
+  #startSpan({ name, kind, attributes }: SpanDescription, parent: Context): Span {
     const conversation = { 'gen_ai.conversation.id': parent.getValue(CONVERSATION) as string | undefined };
-    return this.#recorder.tracer.startSpan(
+    return this.#telemetry.tracer.startSpan(
       name,
       { kind, attributes: { ...attributes, ...conversation } },
       parent,
     );
   }
 
-  /** Starts a span under the run's, and has the work that is being announced begin inside it. */
-  #begin(plan: SpanPlan): Span {
-    const span = this.#startSpan(plan, this.#context);
+  /** Starts a span under the run's, and makes it the active span of the request or tool that starts next. */
+  #begin(description: SpanDescription): Span {
+    const span = this.#startSpan(description, this.#context);
     enclose((work) => context.with(trace.setSpan(this.#context, span), work));
     return span;
   }
@@ -133,8 +133,8 @@ export class RunTrace {
   #noteChild(id: string, event: RunEvent): void {
     const tool = this.#tools.get(id);
     if (event.type !== 'runStart') return tool?.child?.note(event);
-    if (!tool || this.#recorder.observed.has(event.traceId)) return;
+    if (!tool || this.#telemetry.observed.has(event.traceId)) return;
     tool.child?.fail(new Error('The tool was tried again'));
-    tool.child = new RunTrace(this.#recorder, event, trace.setSpan(this.#context, tool.span));
+    tool.child = new RunTrace(this.#telemetry, event, trace.setSpan(this.#context, tool.span));
   }
 }

@@ -15,7 +15,7 @@ export function traceRun(options: { tracer?: Tracer; meter?: Meter } = {}): RunO
     defer(() => {
       // Looked up for each run, since an SDK may be registered after the agent is made.
       const { tracer = trace.getTracer('stepstream'), meter = metrics.getMeter('stepstream') } = options;
-      const recorder = { tracer, instruments: createInstruments(meter), observed };
+      const telemetry = { tracer, instruments: createInstruments(meter), observed };
       let run: RunTrace | undefined;
       let traceId = '';
       return source.pipe(
@@ -23,7 +23,7 @@ export function traceRun(options: { tracer?: Tracer; meter?: Meter } = {}): RunO
           next(event) {
             if (event.type !== 'runStart') return run?.note(event);
             observed.add((traceId = event.traceId));
-            run = new RunTrace(recorder, event, context.active());
+            run = new RunTrace(telemetry, event, context.active());
           },
           error: (error: unknown) => run?.fail(error),
           finalize() {

@@ -25,8 +25,8 @@ const CONTEXT_FULL = new RegExp(
   ].join('|'),
   'i',
 );
-/** The codes of an error that passes: an overload, a rate limit or a fault of the server's. */
-const PASSING =
+/** The codes of a transient error: an overload, a rate limit or a fault of the server's. */
+const TRANSIENT =
   /overloaded|^(api|server|internal_server|timeout)_error$|^rate_limit|^(service_)?unavailable|^internal$|^resource_exhausted$|^(408|429|5\d\d)$/i;
 
 declare module '../../common/errors.js' {
@@ -39,10 +39,10 @@ declare module '../../common/errors.js' {
   }
 }
 
-/** Each message as it was before anything was blotted out or cut, since a client knows secrets that are not known here. */
-const UNTIDIED = new WeakMap<Error, { message: string; excerpt: string }>();
+/** Each message before it was redacted and shortened, so that a client can redact it again with its own secrets. */
+const RAW_MESSAGES = new WeakMap<Error, { message: string; excerpt: string }>();
 
-function tidy(message: string, excerpt: string, secrets?: string[]): string {
+function safeMessage(message: string, excerpt: string, secrets?: string[]): string {
   const quoted = redactKeys(excerpt, secrets).trim().replace(/\s+/g, ' ');
   const cut = quoted.length > MAX_EXCERPT_LENGTH ? `${quoted.slice(0, MAX_EXCERPT_LENGTH)}…` : quoted;
   return redactKeys(message, secrets).slice(0, MAX_MESSAGE_LENGTH) + cut;
@@ -50,15 +50,15 @@ function tidy(message: string, excerpt: string, secrets?: string[]): string {
 
 /** The start of `excerpt` follows the message. */
 export function streamError(code: ErrorCode, message: string, excerpt = ''): StepstreamError {
-  const error = new StepstreamError(code, tidy(message, excerpt));
-  UNTIDIED.set(error, { message, excerpt });
+  const error = new StepstreamError(code, safeMessage(message, excerpt));
+  RAW_MESSAGES.set(error, { message, excerpt });
   return error;
 }
 
-export function blotOut(error: unknown, secrets: string[]): unknown {
+export function redactSecrets(error: unknown, secrets: string[]): unknown {
   if (!(error instanceof StepstreamError)) return error;
-  const { message, excerpt } = UNTIDIED.get(error) ?? { message: error.message, excerpt: '' };
-  const safe = tidy(message, excerpt, secrets);
+  const { message, excerpt } = RAW_MESSAGES.get(error) ?? { message: error.message, excerpt: '' };
+  const safe = safeMessage(message, excerpt, secrets);
   error.stack = error.stack?.replace(error.message, () => safe);
   error.message = safe;
   return error;
@@ -110,8 +110,9 @@ export function providerError(body: unknown): StepstreamError {
   const excerpt = message === undefined ? JSON.stringify(body) : '';
   const code = isContextFull(message ?? '', body) ? 'context_full' : 'provider_error';
   const error = streamError(code, `The provider reported an error: ${message ?? ''}`, excerpt);
-  const passes = codesOf(body).some((each) => PASSING.test(each));
-  if (code === 'provider_error' && (passes || /overloaded/i.test(message ?? ''))) error.shouldRetry = true;
+  const isTransient = codesOf(body).some((each) => TRANSIENT.test(each));
+  if (code === 'provider_error' && (isTransient || /overloaded/i.test(message ?? '')))
+    error.shouldRetry = true;
   return withDetails(error, body);
 }
 
@@ -149,15 +150,15 @@ export class HttpError extends StepstreamError {
 
   constructor({ status, statusText, headers }: Response, body: string) {
     const json = parseJson(body);
-    const told = providerMessage(json);
-    const untidied = {
-      message: `HTTP ${status}: ${told ?? ''}`,
-      excerpt: told === undefined ? body.trim() || statusText : '',
+    const message = providerMessage(json);
+    const raw = {
+      message: `HTTP ${status}: ${message ?? ''}`,
+      excerpt: message === undefined ? body.trim() || statusText : '',
     };
     // A limit on tokens a minute can be worded like one on the context.
-    const isFull = status !== 429 && isContextFull(told ?? body, json);
-    super(isFull ? 'context_full' : 'http_error', tidy(untidied.message, untidied.excerpt));
-    UNTIDIED.set(this, untidied);
+    const isFull = status !== 429 && isContextFull(message ?? body, json);
+    super(isFull ? 'context_full' : 'http_error', safeMessage(raw.message, raw.excerpt));
+    RAW_MESSAGES.set(this, raw);
     noteRequestId(withDetails(this, json), headers);
     const advice = headers.get('x-should-retry');
     if (advice === 'true' || advice === 'false') this.shouldRetry = advice === 'true';

@@ -4,24 +4,24 @@ import { invalid } from '../../common/errors.js';
 import type { ModelChunk } from '../../protocol/model.js';
 import { BodyDecoder, STREAM_OPTIONS, type StreamOptions } from './body-decoder.js';
 import { connectionError, HttpError, noteRequestId } from './errors.js';
-import type { Reply } from './reply/reply.js';
+import type { ReplyWriter } from './reply/reply-writer.js';
 import { drain, pullBody, readErrorBody } from './http/response-body.js';
 
 /** What a client wants to know of a response while it is read. */
-export interface Watcher {
-  onReply?: (reply: Reply) => void;
+export interface ResponseHooks {
+  onReply?: (reply: ReplyWriter) => void;
   onBytes?: () => void;
   /** The reply is whole, and its connection is free once the promise resolves. */
   onEnd?: (drained: Promise<void>) => void;
   /** Milliseconds to wait for the body of an error. */
-  patience?: number;
+  errorBodyTimeout?: number;
 }
 
 export async function readResponse(
   response: Response,
   options: StreamOptions,
   subscriber: Subscriber<ModelChunk>,
-  { onReply, onBytes, onEnd, patience }: Watcher = {},
+  { onReply, onBytes, onEnd, errorBodyTimeout }: ResponseHooks = {},
 ): Promise<void> {
   if (typeof response?.ok !== 'boolean') throw invalid('Expected a fetch Response');
   const decoder = new BodyDecoder((chunk) => subscriber.next(chunk), options);
@@ -35,7 +35,7 @@ export async function readResponse(
     onEnd?.(drained);
   };
   subscriber.add(release);
-  if (!response.ok) throw new HttpError(response, await readErrorBody(body, patience));
+  if (!response.ok) throw new HttpError(response, await readErrorBody(body, errorBodyTimeout));
   onReply?.(reply);
 
   let isReading = false;

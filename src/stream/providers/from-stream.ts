@@ -3,7 +3,7 @@ import { checkKeys } from '../../common/checks.js';
 import type { ModelChunk } from '../../protocol/model.js';
 import { BodyDecoder, type SourceOptions, STREAM_OPTIONS } from './body-decoder.js';
 import { connectionError } from './errors.js';
-import { pullFrom, type Source } from './http/pull.js';
+import { readerOf, type Source } from './http/source-reader.js';
 
 async function readSource(
   source: Source,
@@ -12,7 +12,7 @@ async function readSource(
 ): Promise<void> {
   const body = new BodyDecoder((chunk) => subscriber.next(chunk), options);
   const { payloads } = body;
-  const items = pullFrom(source);
+  const items = readerOf(source);
   subscriber.add(() => items.cancel());
   // After `setEncoding`, a Node readable gives the body as strings.
   const stringsAreBody = Boolean((source as { readableEncoding?: unknown }).readableEncoding);

@@ -9,7 +9,7 @@ import { ollama } from './ollama/decoder.js';
 import { openaiChat } from './openai-chat/decoder.js';
 import { openaiResponses } from './openai-responses/decoder.js';
 import { providerError, streamError } from './errors.js';
-import { Reply } from './reply/reply.js';
+import { ReplyWriter } from './reply/reply-writer.js';
 
 export type Provider = 'openai-chat' | 'openai-responses' | 'anthropic' | 'gemini' | 'ollama';
 
@@ -40,7 +40,7 @@ export function incomplete(): StepstreamError {
 
 /** Turns a reply's JSON payloads into chunks, with the decoder that first recognises one. */
 export class PayloadDecoder {
-  readonly reply: Reply;
+  readonly reply: ReplyWriter;
   readonly #candidates: Decoder<object>[];
   #decoder: Decoder<object> | undefined;
   #decode: ((payload: object) => void) | undefined;
@@ -50,7 +50,7 @@ export class PayloadDecoder {
       throw invalid(`provider must be one of ${Object.keys(PROVIDERS).join(', ')}`);
     }
     this.#candidates = provider ? [PROVIDERS[provider]] : [...Object.values(PROVIDERS), aiSdk(tools)];
-    this.reply = new Reply(emit);
+    this.reply = new ReplyWriter(emit);
   }
 
   read(payload: unknown): void {
@@ -72,7 +72,7 @@ export class PayloadDecoder {
     else this.end();
   }
 
-  /** No more payloads will come. Some servers send no `[DONE]`, and an SDK keeps it to itself, so a finish reason must do. */
+  /** No more payloads will come. Some servers send no `[DONE]`, and an SDK does not pass it on, so a finish reason must do. */
   end(): void {
     const mayEndHere = this.#decoder === gemini || this.#decoder === openaiChat;
     if (mayEndHere && this.reply.hasReason) this.reply.end();

@@ -1,7 +1,7 @@
 import { invalid } from '../../../common/errors.js';
 import { TextBuffer } from '../../../common/text-buffer.js';
 import { parseJson, toJson } from '../../../core/json/values.js';
-import type { Reply } from '../reply/reply.js';
+import type { ReplyWriter } from '../reply/reply-writer.js';
 import { argumentsText, type StreamedCall } from '../reply/streamed-call.js';
 
 export type SdkTools = Readonly<Record<string, { execute?: unknown }>>;
@@ -45,11 +45,11 @@ export function signatureOf({ providerMetadata }: CallPart): string | undefined 
  * stream shows which is which only afterwards, so a call is held to the end unless its tool is known to have no `execute`.
  */
 export class SdkCalls {
-  readonly #reply: Reply;
+  readonly #reply: ReplyWriter;
   readonly #tools: SdkTools;
   readonly #calls = new Map<string | undefined, SdkCall>();
 
-  constructor(reply: Reply, tools: SdkTools) {
+  constructor(reply: ReplyWriter, tools: SdkTools) {
     this.#reply = reply;
     this.#tools = tools;
   }
@@ -104,7 +104,7 @@ export class SdkCalls {
 
   #stream(call: SdkCall): StreamedCall {
     call.streamed = this.#reply.openCall(call);
-    call.streamed.announce();
+    call.streamed.sendName();
     return call.streamed;
   }
 

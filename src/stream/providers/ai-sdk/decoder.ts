@@ -1,5 +1,5 @@
 import type { Decoder, Reasons } from '../reply/decoder.js';
-import type { Reply } from '../reply/reply.js';
+import type { ReplyWriter } from '../reply/reply-writer.js';
 import { type CallPart, SdkCalls, type SdkTools, signatureOf } from './calls.js';
 
 interface Part extends CallPart {
@@ -20,12 +20,12 @@ interface Part extends CallPart {
 const REASONS: Reasons = {
   stop: 'stop',
   length: 'length',
-  // The SDK may have run them all. `Reply` knows whether any call is left.
+  // The SDK may have run them all. `ReplyWriter` knows whether any call is left.
   'tool-calls': 'stop',
   'content-filter': 'filtered',
 };
 
-function readFinish(reply: Reply, { totalUsage = {}, finishReason, rawFinishReason }: Part): void {
+function readFinish(reply: ReplyWriter, { totalUsage = {}, finishReason, rawFinishReason }: Part): void {
   const { inputTokens, outputTokens, inputTokenDetails: input, outputTokenDetails: output } = totalUsage;
   reply.usage({
     inputTokens,

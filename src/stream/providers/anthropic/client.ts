@@ -11,7 +11,7 @@ import {
 import { PDF, WEB_IMAGES } from '../client/attachments.js';
 import type { ServerCapabilities } from '../client/capabilities.js';
 import { createClient } from '../client/create-client.js';
-import { systemOf } from '../client/history.js';
+import { systemOf } from '../client/turns.js';
 import { containerOf, toMessages } from './messages.js';
 import { outputSchema } from './output-schema.js';
 import { continuingPauses } from './pause-turn.js';
@@ -65,10 +65,10 @@ const API: Api = {
   history: () => ({
     provider: 'anthropic',
     ids: /^[\w-]+$/,
-    hoistsSystem: true,
+    hasSeparateSystem: true,
     opensWithUser: true,
     images: WEB_IMAGES,
-    hasFormFor: ({ isImage, mediaType }) => isImage || mediaType === PDF,
+    supports: ({ isImage, mediaType }) => isImage || mediaType === PDF,
   }),
   body({ turns, stop, tools, output, cacheKey }, target) {
     const { model, extra, capabilities } = target;
@@ -122,5 +122,5 @@ const API: Api = {
 
 /** Anthropic's Messages API. */
 export function anthropic(options: ClientOptions): ModelClient {
-  return createClient(API, options, { around: continuingPauses });
+  return createClient(API, options, { wrap: continuingPauses });
 }

@@ -150,8 +150,8 @@ export const anthropic: Decoder<Payload> = {
         reply.keep('anthropic', { callId: block.id, caller: block.caller });
       const call = reply.openCall(block);
       calls.set(index, call);
-      call.announce();
-      call.offer(argumentsText(block.input));
+      call.sendName();
+      call.setProvisional(argumentsText(block.input));
     };
 
     const readContainer = ({ container }: Delta = {}): void => {

@@ -1,17 +1,17 @@
 import type { Body } from '../client/api.js';
 import type { Attachment } from '../client/attachments.js';
 import {
-  isPlain,
+  isOnlyText,
   opaqueIn,
-  type Piece,
-  type Result,
+  type TurnPart,
+  type PastResult,
   textOf,
-  type Turn,
+  type WireTurn,
   withResultsAsUser,
-} from '../client/history.js';
+} from '../client/turns.js';
 
 /** What the decoder kept of a reply: a block, which has a `type`, or a fact about Anthropic's sandbox. */
-interface Kept extends Body {
+interface OpaqueData extends Body {
   type?: string;
   container?: string;
   /** The code in the sandbox that made the call `callId`. */
@@ -28,32 +28,32 @@ function toBlock({ isImage, mediaType, name, url, data }: Attachment): Body {
   return isImage ? { type: 'image', source } : { type: 'document', source, title: name };
 }
 
-function toBlocks(pieces: Piece[]): Body[] {
-  const kept = opaqueIn<Kept>(pieces);
+function toBlocks(pieces: TurnPart[]): Body[] {
+  const kept = opaqueIn<OpaqueData>(pieces);
   return pieces.flatMap((piece): Body[] => {
     if (piece.type === 'text') return piece.text.trim() ? [piece] : [];
     if (piece.type === 'attachment') return [toBlock(piece)];
     if (piece.type === 'raw') return [piece.data as Body];
-    if (piece.type === 'opaque') return (piece.data as Kept).type ? [piece.data as Kept] : [];
+    if (piece.type === 'opaque') return (piece.data as OpaqueData).type ? [piece.data as OpaqueData] : [];
     const { id, wireId, name, args } = piece.call;
     const caller = kept.find(({ callId }) => callId === id)?.caller;
     return [{ type: 'tool_use', id: wireId, name, input: args, caller }];
   });
 }
 
-function toResult({ call, pieces, isError }: Result): Body {
+function toResult({ call, pieces, isError }: PastResult): Body {
   const text = textOf(pieces);
   return {
     type: 'tool_result',
     tool_use_id: call.wireId,
     // An error's content may not be empty.
-    content: isPlain(pieces) ? (isError && !text.trim() ? 'Error' : text) : toBlocks(pieces),
+    content: isOnlyText(pieces) ? (isError && !text.trim() ? 'Error' : text) : toBlocks(pieces),
     is_error: isError || undefined,
   };
 }
 
 /** A `cacheMark` goes on the last block that can have one. */
-export function toMessages(turns: Turn[], withThinking: boolean, cacheMark: Body | undefined): object[] {
+export function toMessages(turns: WireTurn[], withThinking: boolean, cacheMark: Body | undefined): object[] {
   const messages = withResultsAsUser(
     turns,
     (pieces) => toBlocks(pieces).filter((block) => withThinking || !isThinking(block)),
@@ -74,10 +74,10 @@ export function toMessages(turns: Turn[], withThinking: boolean, cacheMark: Body
 }
 
 /** The sandbox that the model has used since it last answered. An older one may have expired. */
-export function containerOf(turns: Turn[]): string | undefined {
+export function containerOf(turns: WireTurn[]): string | undefined {
   const answered = turns.findLastIndex(
     ({ role, results }, index) => role === 'assistant' && !results.length && index < turns.length - 1,
   );
-  const kept = turns.slice(answered + 1).flatMap(({ pieces }) => opaqueIn<Kept>(pieces));
+  const kept = turns.slice(answered + 1).flatMap(({ pieces }) => opaqueIn<OpaqueData>(pieces));
   return kept.findLast(({ container }) => container)?.container;
 }

@@ -11,7 +11,7 @@ const FORMATS = /^(date-time|time|date|duration|email|hostname|uri|ipv4|ipv6|uui
 const MAX_OPTIONAL = 24;
 const MAX_UNIONS = 16;
 
-function isTaken([keyword, value]: [string, unknown]): boolean {
+function isSupported([keyword, value]: [string, unknown]): boolean {
   if (keyword === 'format') return FORMATS.test(String(value));
   if (keyword === 'minItems') return value === 0 || value === 1;
   if (keyword === 'enum' || keyword === 'const')
@@ -34,7 +34,7 @@ function isRecursive(root: JsonSchema): boolean {
 }
 
 /** Whether Anthropic's mode would forbid a value that the schema allows: it knows no open object, tuple or "anything". */
-function isBeyondMode({
+function isInexpressible({
   type,
   properties,
   additionalProperties: more,
@@ -58,15 +58,15 @@ export function outputSchema(output: JsonSchema): JsonSchema | undefined {
     if (oneOf) given['anyOf'] ??= oneOf;
     if (typeof given['$ref'] === 'string') given['$ref'] = given['$ref'].replaceAll('/oneOf/', '/anyOf/');
     const { type, anyOf, properties, required = [] } = given;
-    if (isBeyondMode(given)) isExpressible = false;
+    if (isInexpressible(given)) isExpressible = false;
     if (anyOf ?? Array.isArray(type)) unions++;
     if (isRecord(properties)) {
       optional += Object.keys(properties).length - (required as string[]).length;
       given['additionalProperties'] = false;
     }
     const entries = Object.entries(given);
-    const refused = entries.filter((entry) => !isTaken(entry));
-    const kept = Object.fromEntries(entries.filter(isTaken));
+    const refused = entries.filter((entry) => !isSupported(entry));
+    const kept = Object.fromEntries(entries.filter(isSupported));
     return refused.length ? withNote(kept, Object.fromEntries(refused)) : kept;
   });
   return isExpressible && optional <= MAX_OPTIONAL && unions <= MAX_UNIONS && !isRecursive(schema)

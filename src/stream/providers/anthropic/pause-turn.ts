@@ -2,14 +2,14 @@ import { concat, defer, EMPTY, filter, map, type Observable } from 'rxjs';
 import { TextBuffer } from '../../../common/text-buffer.js';
 import type { MessagePart, ModelChunk, ModelRequest, Usage } from '../../../protocol/model.js';
 import { sumUsage, ZERO_USAGE } from '../../../protocol/usage.js';
-import type { Ask } from '../client/create-client.js';
+import type { SendRequest } from '../client/create-client.js';
 
 /** After this many, the reply counts as cut. */
 const MAX_PAUSES = 10;
 
 /** One reply that takes several requests. */
 class PausedReply {
-  readonly #ask: Ask;
+  readonly #send: SendRequest;
   readonly #request: ModelRequest;
   readonly #parts: MessagePart[] = [];
   readonly #text = new TextBuffer();
@@ -18,14 +18,14 @@ class PausedReply {
   #hasCalls = false;
   #isPaused = false;
 
-  constructor(ask: Ask, request: ModelRequest) {
-    this.#ask = ask;
+  constructor(send: SendRequest, request: ModelRequest) {
+    this.#send = send;
     this.#request = request;
   }
 
   chunks(request = this.#request): Observable<ModelChunk> {
     this.#isPaused = false;
-    const reply = this.#ask(request).pipe(
+    const reply = this.#send(request).pipe(
       map((chunk) => this.#note(chunk)),
       filter(() => !this.#isPaused),
     );
@@ -86,6 +86,6 @@ class PausedReply {
 }
 
 /** Anthropic pauses a turn in which its own tools run long. Sending the reply back makes it go on. */
-export function continuingPauses(ask: Ask): Ask {
-  return (request) => defer(() => new PausedReply(ask, request).chunks());
+export function continuingPauses(send: SendRequest): SendRequest {
+  return (request) => defer(() => new PausedReply(send, request).chunks());
 }

@@ -46,7 +46,7 @@ export function secretsOf({ apiKey = '', headers = {} }: ClientOptions, url: URL
   const values = named
     .filter(([name]) => /key|auth|token|secret|cookie/i.test(name))
     .map(([, value]) => value);
-  // A placeholder such as `x` for a local server is no secret, and would blot out the message.
+  // A placeholder such as `x` for a local server is no secret, and redacting it would garble the message.
   return [apiKey, ...values]
     .map((value) => value.trim().replace(/^\w+ /, ''))
     .filter((value) => value.length > 3);

@@ -10,7 +10,7 @@ import type {
 } from '../../../protocol/model.js';
 import type { Provider } from '../payload-decoder.js';
 import type { ServerCapabilities } from './capabilities.js';
-import type { HistoryRules, Turn } from './history.js';
+import type { HistoryRules, WireTurn } from './turns.js';
 
 /** A `Model` whose request starts on subscription and is aborted on unsubscription. */
 export interface ModelClient extends Required<Pick<Model, 'about' | 'keepWarm'>> {
@@ -45,7 +45,7 @@ export interface ClientOptions {
 
 export type Body = Record<string, unknown>;
 
-/** The server that a client talks to, as far as the client knows it. */
+/** The server and the model that a client talks to. */
 export interface Target {
   url: URL;
   model: string;
@@ -55,8 +55,8 @@ export interface Target {
 }
 
 /** A request with nothing in it that the provider would refuse. */
-export interface FittedRequest {
-  turns: Turn[];
+export interface NormalisedRequest {
+  turns: WireTurn[];
   stop: string[] | undefined;
   tools: FunctionTool[] | undefined;
   output: JsonSchema | undefined;
@@ -84,7 +84,7 @@ export interface Api {
   capabilities?(target: Omit<Target, 'capabilities'>): Partial<ServerCapabilities>;
   history(target: Target): HistoryRules;
   /** The body, before the user's fields are merged into it. */
-  body(request: FittedRequest, target: Target): Body;
+  body(request: NormalisedRequest, target: Target): Body;
   /** Headers that a merged body needs. A value is added to that of the user's header of the same name. */
   headersFor?(body: Body): Record<string, string>;
   /** Whether the user's fields make the model call a tool. */

@@ -18,7 +18,7 @@ export interface AttachmentRules {
   /** The types of image that it takes. */
   images: RegExp;
   /** Whether it has a form for a file, or for an image of such a type. */
-  hasFormFor(attachment: Attachment): boolean;
+  supports(attachment: Attachment): boolean;
 }
 
 export const WEB_IMAGES = /^image\/(jpeg|png|gif|webp)$/;
@@ -82,7 +82,7 @@ function inlineText({ name, data = '' }: Attachment): string | undefined {
  * An image or a file as the provider can take it. If it cannot, one that has just been given is an error, and an older
  * one is a placeholder, so that a conversation outlives it.
  */
-export function fitAttachment(
+export function toAttachmentOrText(
   part: ImagePart | FilePart,
   rules: AttachmentRules,
   isNew: boolean,
@@ -93,7 +93,7 @@ export function fitAttachment(
   const text = isText ? inlineText(attachment) : undefined;
   if (text) return { type: 'text', text };
   const isRefusedImage = isImage && !rules.images.test(mediaType);
-  if (!isText && !isRefusedImage && rules.hasFormFor(attachment)) return attachment;
+  if (!isText && !isRefusedImage && rules.supports(attachment)) return attachment;
 
   // An image's type is seldom anyone's choice: a tool passes on what it finds.
   if (!isNew || (isRefusedImage && part.type === 'image')) return leftOutNote(part);

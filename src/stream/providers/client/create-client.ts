@@ -10,8 +10,8 @@ import { retryUntilFirstChunk } from '../http/retry.js';
 import { addHeaders, buildHeaders, endpoint, portOf, secretsOf } from './address.js';
 import type { Api, ClientOptions, ModelClient } from './api.js';
 import { FULL_CAPABILITIES } from './capabilities.js';
-import { sendWithWorkarounds, type Server } from './send.js';
-import { Translation } from './translate.js';
+import { sendWithWorkarounds, type Server } from './send-with-workarounds.js';
+import { RequestTranslator } from './request-translator.js';
 
 // prettier-ignore
 const OPTIONS = [
@@ -19,15 +19,15 @@ const OPTIONS = [
   'idleTimeout', 'maxEventLength', 'cache', 'streamArguments', 'keepWarm',
 ] satisfies (keyof ClientOptions)[];
 
-export type Ask = (request: ModelRequest) => Observable<ModelChunk>;
+export type SendRequest = (request: ModelRequest) => Observable<ModelChunk>;
 
 /** What one API's client does differently. */
-interface Extras {
+interface ClientHooks {
   onResponse?: (response: Response) => void;
-  around?: (ask: Ask) => Ask;
+  wrap?: (send: SendRequest) => SendRequest;
 }
 
-export function createClient(api: Api, options: ClientOptions, extras: Extras = {}): ModelClient {
+export function createClient(api: Api, options: ClientOptions, hooks: ClientHooks = {}): ModelClient {
   checkKeys(options ?? {}, OPTIONS, `The ${api.provider} client`);
   if (typeof options?.model !== 'string' || !options.model)
     throw invalid('A client needs the name of a model');
@@ -40,7 +40,7 @@ export function createClient(api: Api, options: ClientOptions, extras: Extras = 
   const url = endpoint(api, options);
   const headers = buildHeaders(api, options);
   const connection = keepWarm && !options.fetch ? new Connection(url.origin) : undefined;
-  const settings = { ...options, provider: api.provider, connection, onResponse: extras.onResponse };
+  const settings = { ...options, provider: api.provider, connection, onResponse: hooks.onResponse };
   const known = api.capabilities?.({ url, model, extra });
   const server: Server = {
     target: { url, model, extra, capabilities: { ...FULL_CAPABILITIES, ...known, cache, streamArguments } },
@@ -49,19 +49,19 @@ export function createClient(api: Api, options: ClientOptions, extras: Extras = 
       request(url.href, { headers: addHeaders(headers, wire.headers), body: wire.body }, settings),
   };
 
-  const ask: Ask = (asked) =>
+  const send: SendRequest = (modelRequest) =>
     defer(() => {
-      checkMessages(asked?.messages, 'messages');
-      const translation = new Translation(api, url.hostname, model, asked);
-      return defer(() => sendWithWorkarounds(translation, server)).pipe(
+      checkMessages(modelRequest?.messages, 'messages');
+      const translator = new RequestTranslator(api, url.hostname, model, modelRequest);
+      return defer(() => sendWithWorkarounds(translator, server)).pipe(
         retryUntilFirstChunk(maxRetries, retryDelay),
         map((chunk) =>
-          chunk.type === 'usage' && !chunk.model ? { ...chunk, model } : translation.chunk(chunk),
+          chunk.type === 'usage' && !chunk.model ? { ...chunk, model } : translator.chunk(chunk),
         ),
       );
     });
 
-  return Object.assign(extras.around?.(ask) ?? ask, {
+  return Object.assign(hooks.wrap?.(send) ?? send, {
     about: { provider: api.provider, model, host: url.hostname, port: portOf(url), ...api.about?.(url) },
     keepWarm: (signal: AbortSignal) => connection?.keepWarm(signal),
   });

@@ -1,6 +1,6 @@
 import { HttpError } from '../errors.js';
 import type { ServerCapabilities } from './capabilities.js';
-import type { RequestFile } from './files.js';
+import type { RequestFile } from './request-files.js';
 
 /** A change to a refused request. It is a guess until the server has accepted the request with it. */
 export interface Workaround {

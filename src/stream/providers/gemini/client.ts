@@ -3,14 +3,14 @@ import type { Attachment } from '../client/attachments.js';
 import { createClient } from '../client/create-client.js';
 import {
   attachmentsIn,
-  type Piece,
-  providersId,
-  type Result,
+  type TurnPart,
+  providerCallId,
+  type PastResult,
   systemOf,
   textOf,
-  type Turn,
+  type WireTurn,
   withResultsAsUser,
-} from '../client/history.js';
+} from '../client/turns.js';
 import { BEFORE_GEMINI_3, PLACEHOLDER_SIGNATURE } from './signatures.js';
 
 const FILE_TYPES = /^(text|audio|video)\/|^application\/(pdf|json)$/;
@@ -38,7 +38,7 @@ function toMedia({ mediaType: mimeType, url, data }: Attachment): Part {
   return data ? { inlineData: { mimeType, data } } : { fileData: { mimeType, fileUri: url } };
 }
 
-function toParts(pieces: Piece[], { isOld, sendsIds }: Variant): Part[] {
+function toParts(pieces: TurnPart[], { isOld, sendsIds }: Variant): Part[] {
   const parts: Part[] = [];
   let needsSignature = !isOld && !pieces.some((piece) => piece.type === 'call' && piece.call.signature);
   for (const piece of pieces) {
@@ -46,7 +46,11 @@ function toParts(pieces: Piece[], { isOld, sendsIds }: Variant): Part[] {
     else if (piece.type === 'attachment') parts.push(toMedia(piece));
     else if (piece.type === 'call') {
       const { call } = piece;
-      const functionCall = { id: sendsIds ? providersId(call) : undefined, name: call.name, args: call.args };
+      const functionCall = {
+        id: sendsIds ? providerCallId(call) : undefined,
+        name: call.name,
+        args: call.args,
+      };
       parts.push({ functionCall, thoughtSignature: needsSignature ? PLACEHOLDER_SIGNATURE : call.signature });
       needsSignature = false;
     } else {
@@ -61,7 +65,7 @@ function toParts(pieces: Piece[], { isOld, sendsIds }: Variant): Part[] {
   return parts;
 }
 
-function toResults(results: Result[], { isOld, sendsIds }: Variant): Part[] {
+function toResults(results: PastResult[], { isOld, sendsIds }: Variant): Part[] {
   const beside: Part[] = [];
   const responses = results.map(({ call, pieces, isError }) => {
     const inside: Part[] = [];
@@ -70,7 +74,7 @@ function toResults(results: Result[], { isOld, sendsIds }: Variant): Part[] {
     const response = { [isError ? 'error' : 'output']: textOf(pieces) };
     return {
       functionResponse: {
-        id: sendsIds ? providersId(call) : undefined,
+        id: sendsIds ? providerCallId(call) : undefined,
         name: call.name,
         response,
         parts: inside.length ? inside : undefined,
@@ -80,7 +84,7 @@ function toResults(results: Result[], { isOld, sendsIds }: Variant): Part[] {
   return [...responses, ...beside];
 }
 
-function toContents(turns: Turn[], variant: Variant): object[] {
+function toContents(turns: WireTurn[], variant: Variant): object[] {
   const contents = withResultsAsUser(
     turns,
     (pieces) => toParts(pieces, variant),
@@ -114,10 +118,10 @@ const API: Api = {
   history: () => ({
     provider: 'gemini',
     ids: /./,
-    hoistsSystem: true,
+    hasSeparateSystem: true,
     opensWithUser: true,
     images: /^image\/(jpeg|png|webp|heic|heif)$/,
-    hasFormFor: ({ isImage, mediaType }) => isImage || FILE_TYPES.test(mediaType),
+    supports: ({ isImage, mediaType }) => isImage || FILE_TYPES.test(mediaType),
   }),
   body({ turns, stop, tools, output }, { url, model }) {
     const system = systemOf(turns);

@@ -77,12 +77,12 @@ export const gemini: Decoder<Payload> = {
       if (name) streaming ??= { call: reply.openCall({ id, name, signature }), args: new PartialArgs() };
       if (!streaming) return;
       const { call, args: json } = streaming;
-      call.announce();
+      call.sendName();
       for (const arg of partialArgs ?? []) call.append(json.add(arg));
-      if (args && call.isBlank) call.offer(argumentsText(args));
+      if (args && call.isBlank) call.setProvisional(argumentsText(args));
       if (willContinue || partialArgs?.at(-1)?.willContinue) return;
-      if (!call.hasStandIn || !call.isBlank) call.append(json.end());
-      call.release();
+      if (!call.hasProvisionalArguments || !call.isBlank) call.append(json.end());
+      call.commitProvisional();
       streaming = undefined;
     };
 

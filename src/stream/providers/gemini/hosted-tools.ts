@@ -1,4 +1,4 @@
-import type { Reply } from '../reply/reply.js';
+import type { ReplyWriter } from '../reply/reply-writer.js';
 
 export interface ServerPart {
   executableCode?: { id?: string; language?: string; code?: string };
@@ -15,12 +15,12 @@ export interface Grounding {
 
 /** Reads what Gemini tells of the tools that it runs itself. */
 export class HostedTools {
-  readonly #reply: Reply;
+  readonly #reply: ReplyWriter;
   /** The input of each call that awaits its result. Older models give no id, and make one call at a time. */
   readonly #inputs = new Map<string | undefined, unknown>();
   #hasSearched = false;
 
-  constructor(reply: Reply) {
+  constructor(reply: ReplyWriter) {
     this.#reply = reply;
   }
 

@@ -5,7 +5,7 @@ const PING_EVERY_MS = 2800;
 const MAX_PINGS = 100;
 const PING_TIMEOUT_MS = 2000;
 /** How long a request waits for the connection to come free, as a handshake would take longer. */
-const PATIENCE_MS = { ping: 100, body: 20 };
+const MAX_WAIT_MS = { ping: 100, body: 20 };
 
 /** Keeps one of `fetch`'s connections to an origin ready for a client's next request. */
 export class Connection {
@@ -15,7 +15,7 @@ export class Connection {
   #timer: ReturnType<typeof setTimeout> | undefined;
   #ping: AbortController | undefined;
   #free: Promise<void> | undefined;
-  #lateBodies = 0;
+  #drainingBodies = 0;
   #usedAt = 0;
 
   constructor(origin: string) {
@@ -34,7 +34,8 @@ export class Connection {
     this.#pingsLeft = MAX_PINGS;
     // The silence counts from the connection's last use, since several short tools add up to a long wait.
     const left = this.#usedAt + PING_EVERY_MS - Date.now();
-    if (!isPinging) this.#pingAfter(this.#lateBodies ? PATIENCE_MS.ping : left > 0 ? left : PING_EVERY_MS);
+    if (!isPinging)
+      this.#pingAfter(this.#drainingBodies ? MAX_WAIT_MS.ping : left > 0 ? left : PING_EVERY_MS);
     const release = (): void => {
       if (--this.#holders) return;
       clearTimeout(this.#timer);
@@ -47,10 +48,10 @@ export class Connection {
 
   /** A reply has ended, and its body holds the connection until `drained`. If that is late, another is opened. */
   noteEnd(drained: Promise<void>): void {
-    this.#lateBodies++;
-    this.#pingAfter(PATIENCE_MS.ping);
-    this.#expect(drained, PATIENCE_MS.body);
-    void drained.then(() => --this.#lateBodies || this.#pingAfter(PING_EVERY_MS));
+    this.#drainingBodies++;
+    this.#pingAfter(MAX_WAIT_MS.ping);
+    this.#markBusy(drained, MAX_WAIT_MS.body);
+    void drained.then(() => --this.#drainingBodies || this.#pingAfter(PING_EVERY_MS));
   }
 
   #pingAfter(ms: number): void {
@@ -73,10 +74,10 @@ export class Connection {
         clearTimeout(timeout);
         this.#ping = undefined;
       });
-    this.#expect(answered, PATIENCE_MS.ping);
+    this.#markBusy(answered, MAX_WAIT_MS.ping);
   }
 
-  #expect(done: Promise<void>, patience: number): void {
+  #markBusy(done: Promise<void>, maxWait: number): void {
     this.#usedAt = Date.now();
     const free = new Promise<void>((resolve) => {
       const settle = (): void => {
@@ -84,7 +85,7 @@ export class Connection {
         if (this.#free === free) this.#free = undefined;
         resolve();
       };
-      const timer = setTimeout(settle, patience);
+      const timer = setTimeout(settle, maxWait);
       // The pool takes a connection back one turn of the event loop after its body has ended.
       void done.then(() => (globalThis.setImmediate ?? setTimeout)(settle));
     });

@@ -4,30 +4,30 @@ import type { ModelChunk } from '../../../protocol/model.js';
 import type { StreamOptions } from '../body-decoder.js';
 import { connectionError, streamError } from '../errors.js';
 import { readResponse } from '../from-response.js';
-import type { Reply } from '../reply/reply.js';
+import type { ReplyWriter } from '../reply/reply-writer.js';
 import type { ClientOptions } from '../client/api.js';
 import type { Connection } from './connection.js';
 
-/** Complains when nothing has been heard for too long. Hearing something only notes the time, since it happens at each token. */
-class SilenceTimer {
-  readonly #onSilence: (complaint: string) => void;
+/** Fires when no bytes have come for too long. New bytes only note the time, since resetting a timer at each token is slow. */
+class IdleTimer {
+  readonly #onTimeout: (message: string) => void;
   #timer: ReturnType<typeof setTimeout> | undefined;
-  #complaint = '';
-  #heardAt = 0;
+  #message = '';
+  #activeAt = 0;
 
-  constructor(onSilence: (complaint: string) => void) {
-    this.#onSilence = onSilence;
+  constructor(onTimeout: (message: string) => void) {
+    this.#onTimeout = onTimeout;
   }
 
-  expect(ms: number, complaint: string): void {
-    this.#heardAt = Date.now();
-    if (complaint === this.#complaint) return;
-    this.#complaint = complaint;
+  expect(ms: number, message: string): void {
+    this.#activeAt = Date.now();
+    if (message === this.#message) return;
+    this.#message = message;
     this.stop();
     const check = (): void => {
-      const left = this.#heardAt + ms - Date.now();
+      const left = this.#activeAt + ms - Date.now();
       if (left > 0) this.#timer = setTimeout(check, Math.min(left, ms));
-      else this.#onSilence(`${complaint} ${ms} ms`);
+      else this.#onTimeout(`${message} ${ms} ms`);
     };
     if (fitsTimer(ms)) this.#timer = setTimeout(check, ms);
   }
@@ -48,14 +48,14 @@ export function request(url: string, init: RequestInit, options: Settings): Obse
 
   return new Observable<ModelChunk>((subscriber) => {
     const controller = new AbortController();
-    let reply: Reply | undefined;
-    const silence = new SilenceTimer((complaint) => {
-      const error = streamError('timeout', complaint);
+    let reply: ReplyWriter | undefined;
+    const idle = new IdleTimer((message) => {
+      const error = streamError('timeout', message);
       subscriber.error(reply?.withUsage(error) ?? error);
     });
 
     const run = async (): Promise<void> => {
-      silence.expect(firstByteTimeout, 'The provider sent no first byte within');
+      idle.expect(firstByteTimeout, 'The provider sent no first byte within');
       if (connection?.free) await connection.free;
       let response: Response;
       try {
@@ -70,19 +70,19 @@ export function request(url: string, init: RequestInit, options: Settings): Obse
         throw connectionError(error);
       }
       // The status has come, and a time-out would hide it.
-      if (!response?.ok) silence.stop();
+      if (!response?.ok) idle.stop();
       else options.onResponse?.(response);
       await readResponse(response, options, subscriber, {
         onReply: (opened) => (reply = opened),
-        onBytes: () => silence.expect(idleTimeout, 'The provider was silent for'),
+        onBytes: () => idle.expect(idleTimeout, 'The provider was silent for'),
         onEnd: (drained) => connection?.noteEnd(drained),
-        patience: Math.min(firstByteTimeout, idleTimeout),
+        errorBodyTimeout: Math.min(firstByteTimeout, idleTimeout),
       });
     };
 
     run().catch((error: unknown) => subscriber.error(error));
     return () => {
-      silence.stop();
+      idle.stop();
       // A whole reply's socket can serve the next request.
       if (!reply?.isEnded) controller.abort();
     };

@@ -1,16 +1,23 @@
 import type { FunctionTool } from '../../../protocol/model.js';
 import { type Api, bearer, type ClientOptions, type ModelClient } from '../client/api.js';
 import { createClient } from '../client/create-client.js';
-import { attachmentsIn, opaqueIn, type Piece, providersId, textOf, type Turn } from '../client/history.js';
+import {
+  attachmentsIn,
+  opaqueIn,
+  type TurnPart,
+  providerCallId,
+  textOf,
+  type WireTurn,
+} from '../client/turns.js';
 
-function toMessage(role: string, pieces: Piece[]): object {
+function toMessage(role: string, pieces: TurnPart[]): object {
   const images = attachmentsIn(pieces).map(({ data }) => data);
   return { role, content: textOf(pieces), images: images.length ? images : undefined };
 }
 
-function toMessages({ role, pieces, results }: Turn): object[] {
+function toMessages({ role, pieces, results }: WireTurn): object[] {
   const calls = results.map(({ call }) => ({
-    id: providersId(call),
+    id: providerCallId(call),
     function: { name: call.name, arguments: call.args },
   }));
   const thinking = opaqueIn<{ thinking: string }>(pieces).map((kept) => kept.thinking);
@@ -23,7 +30,7 @@ function toMessages({ role, pieces, results }: Turn): object[] {
     ...results.map((result) => ({
       ...toMessage('tool', result.pieces),
       tool_name: result.call.name,
-      tool_call_id: providersId(result.call),
+      tool_call_id: providerCallId(result.call),
     })),
   ];
 }
@@ -42,7 +49,7 @@ const API: Api = {
     provider: 'ollama',
     ids: /./,
     images: /^image\/(jpeg|png|webp)$/,
-    hasFormFor: ({ isImage, data }) => isImage && data !== undefined,
+    supports: ({ isImage, data }) => isImage && data !== undefined,
   }),
   body: ({ turns, stop, tools, output }, { model }) => ({
     model,

@@ -15,13 +15,13 @@ import type { ServerCapabilities } from '../client/capabilities.js';
 import { createClient } from '../client/create-client.js';
 import {
   attachmentsIn,
-  isPlain,
+  isOnlyText,
   opaqueIn,
-  type Piece,
+  type TurnPart,
   textOf,
-  textPiece,
-  type Turn,
-} from '../client/history.js';
+  textPart,
+  type WireTurn,
+} from '../client/turns.js';
 import { openaiFormat } from '../client/schemas.js';
 import { BEFORE_GEMINI_3, PLACEHOLDER_SIGNATURE } from '../gemini/signatures.js';
 import { addDetail, type ReasoningDetail } from './reasoning-details.js';
@@ -32,7 +32,7 @@ const DEEPSEEK_V4 = /^deepseek-(v[4-9]|flash|pro)/i;
 const UNSIGNED = { google: { thought_signature: PLACEHOLDER_SIGNATURE } };
 
 /** What the decoder kept of a reply. */
-interface Kept {
+interface OpaqueData {
   reasoning_content?: string;
   reasoning?: string;
   reasoning_details?: ReasoningDetail[];
@@ -40,8 +40,8 @@ interface Kept {
   callId?: string;
 }
 
-function contentOf(pieces: Piece[]): string | object[] {
-  if (isPlain(pieces)) return textOf(pieces);
+function contentOf(pieces: TurnPart[]): string | object[] {
+  if (isOnlyText(pieces)) return textOf(pieces);
   return pieces.flatMap((piece) => {
     if (piece.type === 'raw') return piece.data;
     if (piece.type !== 'attachment') return piece.type === 'text' ? piece : [];
@@ -52,11 +52,11 @@ function contentOf(pieces: Piece[]): string | object[] {
   });
 }
 
-function wordsOf(pieces: Piece[]): string | object[] {
+function wordsOf(pieces: TurnPart[]): string | object[] {
   return contentOf(pieces.filter(({ type }) => type === 'text' || type === 'raw'));
 }
 
-function reasoningOf(kept: Kept[]): Kept {
+function reasoningOf(kept: OpaqueData[]): OpaqueData {
   const joined = (field: 'reasoning_content' | 'reasoning'): string | undefined =>
     kept.map((each) => each[field] ?? '').join('') || undefined;
   const details: ReasoningDetail[] = [];
@@ -68,8 +68,8 @@ function reasoningOf(kept: Kept[]): Kept {
   };
 }
 
-function toReply({ role, pieces, results }: Turn, capabilities: ServerCapabilities): object {
-  const kept = opaqueIn<Kept>(pieces);
+function toReply({ role, pieces, results }: WireTurn, capabilities: ServerCapabilities): object {
+  const kept = opaqueIn<OpaqueData>(pieces);
   const content = wordsOf(pieces);
   const calls = results.map(({ call }, index) => ({
     id: call.wireId,
@@ -91,7 +91,7 @@ function toReply({ role, pieces, results }: Turn, capabilities: ServerCapabiliti
   };
 }
 
-function toMessages(turns: Turn[], capabilities: ServerCapabilities): object[] {
+function toMessages(turns: WireTurn[], capabilities: ServerCapabilities): object[] {
   return turns.flatMap((turn, index) => {
     const { role, pieces, results } = turn;
     if (role === 'user' && turns[index - 1]?.results.length) return [];
@@ -108,7 +108,7 @@ function toMessages(turns: Turn[], capabilities: ServerCapabilities): object[] {
     const attached = results.flatMap((result) => attachmentsIn(result.pieces));
     const next = turns[index + 1];
     const after = [
-      ...(attached.length ? [textPiece("The tools' attachments:"), ...attached] : []),
+      ...(attached.length ? [textPart("The tools' attachments:"), ...attached] : []),
       ...(results.length && next?.role === 'user' ? next.pieces : []),
     ];
     if (after.length && !capabilities.looseHistory) sent.push({ role, content: 'Noted.' });
@@ -144,7 +144,7 @@ const API: Api = {
     ids: looseHistory ? /^.{1,40}$/ : /^[a-zA-Z0-9]{9}$/,
     opensWithUser: !looseHistory,
     images: WEB_IMAGES,
-    hasFormFor: ({ isImage, mediaType, data }) => isImage || (mediaType === PDF && data !== undefined),
+    supports: ({ isImage, mediaType, data }) => isImage || (mediaType === PDF && data !== undefined),
   }),
   body({ turns, stop, tools, output, cacheKey }, target) {
     const format = openaiFormat(output);
@@ -178,5 +178,5 @@ export function openaiChat(options: ClientOptions): ModelClient {
     (chunk.usage?.outputTokens ?? 0) >= limit
       ? { ...chunk, reason: 'length' }
       : chunk;
-  return createClient(API, options, { around: (ask) => (request) => ask(request).pipe(map(markCut)) });
+  return createClient(API, options, { wrap: (send) => (request) => send(request).pipe(map(markCut)) });
 }

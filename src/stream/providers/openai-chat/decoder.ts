@@ -1,7 +1,7 @@
 import { TextBuffer } from '../../../common/text-buffer.js';
 import { providerError } from '../errors.js';
 import { addDetail, type ReasoningDetail } from './reasoning-details.js';
-import type { Reason, Reply } from '../reply/reply.js';
+import type { Reason, ReplyWriter } from '../reply/reply-writer.js';
 import { type CallFragment, ChatCalls } from './calls.js';
 import type { Decoder, Reasons } from '../reply/decoder.js';
 
@@ -59,7 +59,7 @@ function reasonOf(word: string): Reason {
   return CUT.test(lower) ? 'length' : (REASONS[lower] ?? 'stop');
 }
 
-function readUsage(reply: Reply, usage: ChatUsage): void {
+function readUsage(reply: ReplyWriter, usage: ChatUsage): void {
   const {
     prompt_tokens: input,
     completion_tokens: output,
@@ -78,13 +78,13 @@ function readUsage(reply: Reply, usage: ChatUsage): void {
 
 /** The reasoning that a server wants back, under the field that it came in. */
 class ChatReasoning {
-  readonly #reply: Reply;
+  readonly #reply: ReplyWriter;
   readonly #text = new TextBuffer();
   readonly #details: ReasoningDetail[] = [];
   #field = 'reasoning_content';
   #hasDetails = false;
 
-  constructor(reply: Reply) {
+  constructor(reply: ReplyWriter) {
     this.#reply = reply;
   }
 

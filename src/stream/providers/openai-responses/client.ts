@@ -10,14 +10,21 @@ import {
 } from '../client/api.js';
 import { type Attachment, WEB_IMAGES } from '../client/attachments.js';
 import { createClient } from '../client/create-client.js';
-import { type Call, isPlain, opaqueIn, type Piece, textOf, type Turn } from '../client/history.js';
+import {
+  type PastCall,
+  isOnlyText,
+  opaqueIn,
+  type TurnPart,
+  textOf,
+  type WireTurn,
+} from '../client/turns.js';
 import { openaiFormat } from '../client/schemas.js';
-import { HiddenCuts } from './hidden-cuts.js';
+import { TruncationDetector } from './truncation-detector.js';
 
 const FILE_TYPES = /^text\/|^application\/(pdf|json|rtf|msword|vnd\.(ms-|openxmlformats-|oasis\.))/;
 
 /** What the decoder kept of a reply, beside its reasoning. */
-interface Mark {
+interface OpaqueData {
   phase?: string;
   /** The id of a call to a custom tool, which takes text in place of JSON. */
   customCall?: string;
@@ -28,8 +35,8 @@ function toInput({ isImage, name, url, data }: Attachment): object {
   return { type: 'input_file', ...(data ? { filename: name, file_data: url } : { file_url: url }) };
 }
 
-function contentOf(pieces: Piece[]): string | object[] {
-  if (isPlain(pieces)) return textOf(pieces);
+function contentOf(pieces: TurnPart[]): string | object[] {
+  if (isOnlyText(pieces)) return textOf(pieces);
   return pieces.flatMap((piece) => {
     if (piece.type === 'attachment') return toInput(piece);
     if (piece.type === 'raw') return piece.data;
@@ -37,10 +44,10 @@ function contentOf(pieces: Piece[]): string | object[] {
   });
 }
 
-function toItems({ role, pieces, results }: Turn): object[] {
+function toItems({ role, pieces, results }: WireTurn): object[] {
   if (role !== 'assistant') return [{ type: 'message', role, content: contentOf(pieces) }];
-  const custom = new Set(opaqueIn<Mark>(pieces).map(({ customCall }) => customCall));
-  const toCall = ({ id, wireId: call_id, name, args, json }: Call): Body =>
+  const custom = new Set(opaqueIn<OpaqueData>(pieces).map(({ customCall }) => customCall));
+  const toCall = ({ id, wireId: call_id, name, args, json }: PastCall): Body =>
     custom.has(id)
       ? { type: 'custom_tool_call', call_id, name, input: args['input'] }
       : { type: 'function_call', call_id, name, arguments: json };
@@ -51,7 +58,7 @@ function toItems({ role, pieces, results }: Turn): object[] {
     if (piece.type === 'raw') return [{ type: 'message', role, content: [piece.data] }];
     if (piece.type === 'call') return [toCall(piece.call)];
     if (piece.type !== 'opaque') return [];
-    const data = piece.data as Mark & Body;
+    const data = piece.data as OpaqueData & Body;
     phase = data.phase;
     return (phase ?? data.customCall) ? [] : [data];
   });
@@ -77,7 +84,7 @@ const API: Api = {
     provider: 'openai-responses',
     ids: /^.{1,64}$/,
     images: WEB_IMAGES,
-    hasFormFor: ({ isImage, mediaType }) => isImage || FILE_TYPES.test(mediaType),
+    supports: ({ isImage, mediaType }) => isImage || FILE_TYPES.test(mediaType),
   }),
   body({ turns, tools, output, cacheKey }, { model }) {
     const format = openaiFormat(output);
@@ -103,9 +110,9 @@ const API: Api = {
 
 /** OpenAI's Responses API. It takes no stop sequences, so end steps with `until`. */
 export function openaiResponses(options: ClientOptions): ModelClient {
-  const cuts = new HiddenCuts(API, options);
+  const truncation = new TruncationDetector(API, options);
   return createClient(API, options, {
-    onResponse: (response) => cuts.noteServer(response),
-    around: (ask) => (request) => cuts.mark(ask(request)),
+    onResponse: (response) => truncation.noteServer(response),
+    wrap: (send) => (request) => truncation.mark(send(request)),
   });
 }

@@ -1,5 +1,5 @@
 import { malformed, providerError } from '../errors.js';
-import type { Reply } from '../reply/reply.js';
+import type { ReplyWriter } from '../reply/reply-writer.js';
 import { argumentsText, type StreamedCall } from '../reply/streamed-call.js';
 import type { Decoder } from '../reply/decoder.js';
 import { type ServerItem, HostedTools } from './hosted-tools.js';
@@ -40,11 +40,11 @@ interface Payload {
 
 /** Finds the call that an event is about. Some servers change an item's id from event to event, and some give no index. */
 class ResponseCalls {
-  readonly #reply: Reply;
+  readonly #reply: ReplyWriter;
   readonly #byKey = new Map<string | number | undefined, StreamedCall>();
   readonly #unfinished = new Set<StreamedCall>();
 
-  constructor(reply: Reply) {
+  constructor(reply: ReplyWriter) {
     this.#reply = reply;
   }
 
@@ -68,7 +68,7 @@ class ResponseCalls {
       ) ?? this.#open();
     call.id ??= item.call_id;
     call.name ||= item.name ?? '';
-    call.announce();
+    call.sendName();
     if (isClosing) this.#unfinished.delete(call);
     return this.#register(call, item.call_id, item.id, index);
   }
@@ -90,7 +90,7 @@ function customArguments(text: string, isFirst: boolean): string {
   return (isFirst ? '{"input":"' : '') + JSON.stringify(text).slice(1, -1);
 }
 
-function readEnd(reply: Reply, { type, response }: Payload): void {
+function readEnd(reply: ReplyWriter, { type, response }: Payload): void {
   const { usage, status, incomplete_details: details } = response ?? {};
   reply.usage({
     inputTokens: usage?.input_tokens,
@@ -107,7 +107,7 @@ function readEnd(reply: Reply, { type, response }: Payload): void {
 }
 
 /** An id is left out: it is optional, and would oblige the request to hold the item that followed, by its id too. */
-function keepReasoning(reply: Reply, { type, summary = [], content, encrypted_content }: Item): void {
+function keepReasoning(reply: ReplyWriter, { type, summary = [], content, encrypted_content }: Item): void {
   if (encrypted_content) reply.keep('openai-responses', { type, summary, encrypted_content });
   else if (content?.length) reply.keep('openai-responses', { type, summary, content }, false);
 }
@@ -170,7 +170,7 @@ export const openaiResponses: Decoder<Payload> = {
         case 'response.output_item.added':
           if (item?.type === 'custom_tool_call') openCustomCall(item, index, false);
           if (item?.type === 'function_call')
-            calls.name(item, index, false).offer(argumentsText(item.arguments));
+            calls.name(item, index, false).setProvisional(argumentsText(item.arguments));
           if (item?.type !== 'message') return;
           isCommentary = item.phase === 'commentary';
           return item.phase ? reply.keep('openai-responses', { phase: item.phase }, false) : undefined;

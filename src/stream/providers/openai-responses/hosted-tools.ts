@@ -1,4 +1,4 @@
-import type { Reply } from '../reply/reply.js';
+import type { ReplyWriter } from '../reply/reply-writer.js';
 
 export interface ServerItem {
   type: string;
@@ -21,10 +21,10 @@ const FINISHED_CALL = /^(web_search|file_search|code_interpreter|image_generatio
 
 /** Reads the items that tell of tools which OpenAI runs itself. */
 export class HostedTools {
-  readonly #reply: Reply;
+  readonly #reply: ReplyWriter;
   #toolSearch: ServerItem | undefined;
 
-  constructor(reply: Reply) {
+  constructor(reply: ReplyWriter) {
     this.#reply = reply;
   }
 

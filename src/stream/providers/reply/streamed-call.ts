@@ -17,37 +17,37 @@ export function argumentsText(value: unknown): string {
 }
 
 /**
- * One tool call of a reply. Nothing of it goes out before its name is whole, and nothing that later fragments
- * could still replace, so that no tool starts on what a server only put in a field for the time being.
+ * One tool call of a reply. Nothing is sent before its name is complete. Arguments that later fragments could
+ * replace are held back, so that no tool starts on a server's placeholder.
  */
 export class StreamedCall {
   id: string | undefined;
   name = '';
   signature: string | undefined;
-  /** It is known to have ended, or at least to be no opener, so its stand-in may go out once another call begins. */
-  mayRelease = false;
+  /** No more fragments are expected, so its provisional arguments may be sent once another call begins. */
+  mayCommit = false;
   readonly #send: (chunk: Omit<ToolCallChunk, 'type' | 'index'>) => void;
   readonly #text = new TextBuffer();
-  #isAnnounced = false;
+  #isNameSent = false;
   #last = '';
   #isWhole: boolean | undefined = false;
   /** The arguments, unless others come. */
-  #standIn = '';
+  #provisional = '';
 
   constructor(send: (chunk: Omit<ToolCallChunk, 'type' | 'index'>) => void) {
     this.#send = send;
   }
 
-  get isAnnounced(): boolean {
-    return this.#isAnnounced;
+  get isNameSent(): boolean {
+    return this.#isNameSent;
   }
 
   get isBlank(): boolean {
     return this.#last === '';
   }
 
-  get hasStandIn(): boolean {
-    return this.#standIn !== '';
+  get hasProvisionalArguments(): boolean {
+    return this.#provisional !== '';
   }
 
   /** Whether the arguments so far are a whole object. */
@@ -56,10 +56,10 @@ export class StreamedCall {
   }
 
   /** Sends the name, with whatever arguments came before it. `whole` is for a call that has no fragments. */
-  announce(whole?: string): void {
+  sendName(whole?: string): void {
     if (whole !== undefined) this.#add(whole);
-    if (this.#isAnnounced || !this.name.trim()) return;
-    this.#isAnnounced = true;
+    if (this.#isNameSent || !this.name.trim()) return;
+    this.#isNameSent = true;
     const { id, signature } = this;
     this.#send({
       name: this.name.trim(),
@@ -78,39 +78,39 @@ export class StreamedCall {
 
   append(fragment: string | null | undefined): void {
     if (!fragment) return;
-    if (this.isBlank && EMPTY_OBJECT.test(fragment)) return this.offer(fragment);
+    if (this.isBlank && EMPTY_OBJECT.test(fragment)) return this.setProvisional(fragment);
     if (this.#last === '}' && fragment.trimStart().startsWith('{') && this.isWhole)
       return this.#checkRepeat(fragment);
     this.#add(fragment);
   }
 
   /** Arguments that count only if no fragments come. */
-  offer(json: string): void {
-    this.#standIn = json;
+  setProvisional(json: string): void {
+    this.#provisional = json;
   }
 
   /** All the arguments, from a closing event. Whatever was streamed must agree with them. */
   complete(json: string): void {
     const { text } = this.#text;
-    this.mayRelease = true;
+    this.mayCommit = true;
     if (json.startsWith(text)) this.append(json.slice(text.length));
     else if (this.isBlank) this.append(json);
     else if (json) this.#checkRepeat(json);
-    if (!EMPTY_OBJECT.test(this.#standIn)) this.release();
+    if (!EMPTY_OBJECT.test(this.#provisional)) this.commitProvisional();
   }
 
-  /** No fragments have come in the stand-in's place. */
-  release(): void {
-    if (!this.#standIn || !this.isBlank) return;
-    this.announce();
-    this.#add(this.#standIn);
+  /** Sends the provisional arguments, if no fragments have replaced them. */
+  commitProvisional(): void {
+    if (!this.#provisional || !this.isBlank) return;
+    this.sendName();
+    this.#add(this.#provisional);
   }
 
   #add(fragment: string): void {
     const last = fragment.trimEnd().at(-1);
     if (last) [this.#last, this.#isWhole] = [last, last === '}' ? undefined : false];
     this.#text.append(fragment);
-    if (this.#isAnnounced) this.#send({ arguments: fragment });
+    if (this.#isNameSent) this.#send({ arguments: fragment });
   }
 
   #checkRepeat(json: string): void {

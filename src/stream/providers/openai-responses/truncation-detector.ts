@@ -20,7 +20,7 @@ function reachedLimit(slot: Slot, { inputTokens, outputTokens }: Usage): boolean
 }
 
 /** llama.cpp calls a reply `completed` when it has reached a limit. Only its usage, set beside the limits, shows the cut. */
-export class HiddenCuts {
+export class TruncationDetector {
   readonly #api: Api;
   readonly #options: ClientOptions;
   #isLlamaCpp = false;
@@ -67,7 +67,7 @@ export class HiddenCuts {
       const slots = (await (await send(url.href, { headers, redirect: 'manual', signal })).json()) as Slot[];
       return slots.some((slot) => reachedLimit(slot, usage));
     } catch {
-      // A server that was started with --no-slots keeps its limits to itself.
+      // A server that was started with --no-slots does not show its limits.
       return false;
     }
   }

@@ -2,10 +2,10 @@ import { fingerprint } from '../../../common/hash.js';
 import { isRecord, parseJson } from '../../../core/json/values.js';
 import { callsOf, withText } from '../../../protocol/messages.js';
 import type { FilePart, ImagePart, Message, NativeCall, OpaquePart } from '../../../protocol/model.js';
-import { type Attachment, type AttachmentRules, fitAttachment, leftOutNote } from './attachments.js';
-import type { RequestFile } from './files.js';
+import { type Attachment, type AttachmentRules, toAttachmentOrText, leftOutNote } from './attachments.js';
+import type { RequestFile } from './request-files.js';
 
-export interface Call extends NativeCall {
+export interface PastCall extends NativeCall {
   /** Unique in the conversation, and of the provider's form. */
   wireId: string;
   /** The arguments as an object, and as its JSON. Any others go back as its `input`, since servers refuse them. */
@@ -13,64 +13,64 @@ export interface Call extends NativeCall {
   json: string;
 }
 
-export type Piece =
+export type TurnPart =
   | { type: 'text'; text: string }
   | Attachment
   | OpaquePart
-  | { type: 'call'; call: Call }
+  | { type: 'call'; call: PastCall }
   /** An item of a `content` that was a list, and so in the provider's own format. */
   | { type: 'raw'; data: object };
 
-export interface Result {
-  call: Call;
-  pieces: Piece[];
+export interface PastResult {
+  call: PastCall;
+  pieces: TurnPart[];
   isError: boolean;
 }
 
-/** What one side said, in order. An assistant's turn has a result for each of its calls, in their order. */
-export interface Turn {
+/** One role's consecutive messages, joined. An assistant's turn has a result for each of its calls, in their order. */
+export interface WireTurn {
   role: string;
-  pieces: Piece[];
-  results: Result[];
+  pieces: TurnPart[];
+  results: PastResult[];
 }
 
 export interface HistoryRules extends AttachmentRules {
   /** The call ids that it takes. Nine letters and digits must be among them. */
   ids: RegExp;
   /** The system prompt stands apart from the conversation. */
-  hoistsSystem?: boolean;
+  hasSeparateSystem?: boolean;
   opensWithUser?: boolean;
 }
 
 const NO_RESULT = 'The call has no result.';
-const OPENING = '(The conversation begins.)';
+const OPENING_MESSAGE = '(The conversation begins.)';
 
-export function textPiece(text: string): Piece {
+export function textPart(text: string): TurnPart {
   return { type: 'text', text };
 }
 
-export function textOf(pieces: Piece[]): string {
+export function textOf(pieces: TurnPart[]): string {
   return pieces.map((piece) => (piece.type === 'text' ? piece.text : '')).join('');
 }
 
-export function isPlain(pieces: Piece[]): boolean {
+export function isOnlyText(pieces: TurnPart[]): boolean {
   return pieces.every(({ type }) => type === 'text');
 }
 
-export function attachmentsIn(pieces: Piece[]): Attachment[] {
+export function attachmentsIn(pieces: TurnPart[]): Attachment[] {
   return pieces.filter((piece) => piece.type === 'attachment');
 }
 
-export function opaqueIn<Data>(pieces: Piece[]): Data[] {
+export function opaqueIn<Data>(pieces: TurnPart[]): Data[] {
   return pieces.flatMap((piece) => (piece.type === 'opaque' ? (piece.data as Data) : []));
 }
 
 /** For the APIs that match a result to its call by order, and to which an id of ours means nothing. */
-export function providersId({ wireId, localId }: Call): string | undefined {
+export function providerCallId({ wireId, localId }: PastCall): string | undefined {
   return localId ? undefined : wireId;
 }
 
-export function systemOf(turns: Turn[]): string | undefined {
+export function systemOf(turns: WireTurn[]): string | undefined {
   return turns[0]?.role === 'system' ? textOf(turns[0].pieces) : undefined;
 }
 
@@ -95,7 +95,7 @@ class CallIds {
   }
 }
 
-function toCall(call: NativeCall, ids: CallIds): Call {
+function toCall(call: NativeCall, ids: CallIds): PastCall {
   const value = parseJson(call.arguments || '{}');
   const args = isRecord(value) ? value : { input: call.arguments };
   // Half of a surrogate pair must not hide in an escape.
@@ -111,55 +111,59 @@ export function toWireJson(value: object): string {
 }
 
 /** All that a message holds, in order. Its `content` and its calls win over its `parts`. */
-function piecesOf(
+function partsOf(
   message: Message,
-  calls: Call[],
+  calls: PastCall[],
   rules: HistoryRules,
   isNew: boolean,
   isLeftOut: (part: ImagePart | FilePart) => boolean,
-): Piece[] {
+): TurnPart[] {
   const content: unknown = message.content ?? '';
   const left = [...calls];
-  const take = (count: number): Piece[] => left.splice(0, count).map((call) => ({ type: 'call', call }));
+  const take = (count: number): TurnPart[] => left.splice(0, count).map((call) => ({ type: 'call', call }));
   if (Array.isArray(content))
     return [...content.map((data: object) => ({ type: 'raw', data }) as const), ...take(left.length)];
-  const pieces = withText(message.parts ?? [], String(content)).flatMap((part): Piece[] => {
-    if (part.type === 'text') return part.text ? [textPiece(part.text)] : [];
+  const pieces = withText(message.parts ?? [], String(content)).flatMap((part): TurnPart[] => {
+    if (part.type === 'text') return part.text ? [textPart(part.text)] : [];
     if (part.type === 'opaque') return [part];
     // Calls read from the text have no part, and may have come before this one.
     if (part.type === 'call') return take(left.findIndex(({ id }) => id === part.id) + 1);
     if (isLeftOut(part)) return [leftOutNote(part)];
     const mayAttach = message.role === 'user' || message.role === 'tool';
     return [
-      fitAttachment(part, mayAttach ? rules : { ...rules, hasFormFor: () => false }, isNew && mayAttach),
+      toAttachmentOrText(part, mayAttach ? rules : { ...rules, supports: () => false }, isNew && mayAttach),
     ];
   });
   return [...pieces, ...take(left.length)];
 }
 
-/** Reasoning alone says nothing, unless the model is to go on from it. */
-function isEmpty(pieces: Piece[], isLast: boolean): boolean {
+/** A message with only reasoning counts as empty, unless the model is to go on from it. */
+function isEmpty(pieces: TurnPart[], isLast: boolean): boolean {
   return pieces.every((piece) =>
     piece.type === 'text' ? !piece.text.trim() : piece.type === 'opaque' && !isLast,
   );
 }
 
-function addTurn(turns: Turn[], turn: Turn): void {
+function addTurn(turns: WireTurn[], turn: WireTurn): void {
   const last = turns.at(-1);
   if (last?.role !== turn.role || last.results.length) return void turns.push(turn);
-  last.pieces.push(textPiece('\n\n'));
+  last.pieces.push(textPart('\n\n'));
   for (const piece of turn.pieces) last.pieces.push(piece);
   last.results = turn.results;
 }
 
 /** Any list of messages as turns that the provider takes: none is empty, no role comes twice, and every call is answered. */
-export function toTurns(messages: Message[], rules: HistoryRules, leftOut: readonly RequestFile[]): Turn[] {
+export function toTurns(
+  messages: Message[],
+  rules: HistoryRules,
+  leftOut: readonly RequestFile[],
+): WireTurn[] {
   const ids = new CallIds(rules.ids);
   const lastUser = messages.findLastIndex(({ role }) => role === 'user');
   const lastReply = messages.findLastIndex(({ role }) => role === 'assistant');
-  const system: Turn[] = [];
-  const turns: Turn[] = [];
-  let unanswered: Result[] = [];
+  const system: WireTurn[] = [];
+  const turns: WireTurn[] = [];
+  let unanswered: PastResult[] = [];
 
   for (const [index, message] of messages.entries()) {
     const { role, toolCall, isError = false } = message;
@@ -167,18 +171,18 @@ export function toTurns(messages: Message[], rules: HistoryRules, leftOut: reado
     const isNew = index === lastUser || index > Math.max(lastUser, lastReply);
     const isLeftOut = ({ url }: ImagePart | FilePart): boolean =>
       leftOut.some((file) => file.index === index && file.part.url === url);
-    const pieces = piecesOf(message, calls, rules, isNew, isLeftOut);
+    const pieces = partsOf(message, calls, rules, isNew, isLeftOut);
     if (role === 'tool') {
       const at = unanswered.findIndex(({ call }) => call.id === toolCall?.id);
       if (at >= 0) Object.assign(unanswered.splice(at, 1)[0]!, { pieces, isError });
       else {
-        const lead = textPiece(`The result of ${toolCall?.name ?? 'a tool'}:\n`);
+        const lead = textPart(`The result of ${toolCall?.name ?? 'a tool'}:\n`);
         addTurn(turns, { role: 'user', pieces: [lead, ...pieces], results: [] });
       }
     } else if (!isEmpty(pieces, index === messages.length - 1)) {
-      const results = calls.map((call) => ({ call, pieces: [textPiece(NO_RESULT)], isError: true }));
+      const results = calls.map((call) => ({ call, pieces: [textPart(NO_RESULT)], isError: true }));
       if (results.length) unanswered = [...results];
-      addTurn(role === 'system' && (rules.hoistsSystem || !turns.length) ? system : turns, {
+      addTurn(role === 'system' && (rules.hasSeparateSystem || !turns.length) ? system : turns, {
         role,
         pieces,
         results,
@@ -187,17 +191,17 @@ export function toTurns(messages: Message[], rules: HistoryRules, leftOut: reado
   }
   // An empty question still has to be asked.
   if (messages.at(-1)?.role === 'user' && turns.at(-1)?.role !== 'user' && !turns.at(-1)?.results.length)
-    turns.push({ role: 'user', pieces: [textPiece('(Empty message.)')], results: [] });
+    turns.push({ role: 'user', pieces: [textPart('(Empty message.)')], results: [] });
   if (rules.opensWithUser && turns[0]?.role === 'assistant')
-    turns.unshift({ role: 'user', pieces: [textPiece(OPENING)], results: [] });
+    turns.unshift({ role: 'user', pieces: [textPart(OPENING_MESSAGE)], results: [] });
   return [...system, ...turns];
 }
 
 /** For the APIs in which results are a user's turn: what the user says next joins that turn. */
 export function withResultsAsUser<Part>(
-  turns: Turn[],
-  toParts: (pieces: Piece[]) => Part[],
-  toResults: (results: Result[]) => Part[],
+  turns: WireTurn[],
+  toParts: (pieces: TurnPart[]) => Part[],
+  toResults: (results: PastResult[]) => Part[],
 ): { role: string; parts: Part[] }[] {
   const sent: { role: string; parts: Part[] }[] = [];
   for (const { role, pieces, results } of turns) {

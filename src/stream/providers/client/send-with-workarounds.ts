@@ -1,10 +1,10 @@
 import { catchError, Observable } from 'rxjs';
 import type { ModelChunk, WarningChunk } from '../../../protocol/model.js';
-import { blotOut, HttpError } from '../errors.js';
+import { redactSecrets, HttpError } from '../errors.js';
 import type { Target } from './api.js';
 import { describeAttachment } from './attachments.js';
 import type { ServerCapabilities } from './capabilities.js';
-import type { Translation, WireRequest } from './translate.js';
+import type { RequestTranslator, WireRequest } from './request-translator.js';
 import { namesAFile, type Workaround, workaroundsFor } from './workarounds.js';
 
 const MAX_ATTEMPTS = 8;
@@ -38,7 +38,7 @@ function beforeOutput(reply: Observable<ModelChunk>, action: () => ModelChunk[])
  * Sends a request. If it is refused, each workaround that the error suggests gets one retry. Nothing is remembered or
  * reported until a retry has been accepted.
  */
-export function sendWithWorkarounds(translation: Translation, server: Server): Observable<ModelChunk> {
+export function sendWithWorkarounds(translator: RequestTranslator, server: Server): Observable<ModelChunk> {
   const { target, secrets } = server;
   const known = { ...target.capabilities };
   const sentBodies: string[] = [];
@@ -46,7 +46,7 @@ export function sendWithWorkarounds(translation: Translation, server: Server): O
   const translate = (workarounds: Workaround[]): WireRequest => {
     const capabilities: ServerCapabilities = { ...known };
     for (const workaround of workarounds) Object.assign(capabilities, workaround.capabilities);
-    return translation.request(
+    return translator.request(
       { ...target, capabilities },
       workarounds.flatMap(({ leftOut = [] }) => leftOut),
     );
@@ -58,13 +58,13 @@ export function sendWithWorkarounds(translation: Translation, server: Server): O
     return {
       type: 'warning',
       message: isForOneRequest ? accepted : `${accepted} Later requests are sent that way.`,
-      ...(leftOut && { refusedFiles: leftOut.map((file) => translation.keyOf(file)) }),
+      ...(leftOut && { refusedFiles: leftOut.map((file) => translator.keyOf(file)) }),
     };
   };
 
   const explain = (error: unknown): unknown => {
-    blotOut(error, secrets);
-    const asked = translation.files.filter(({ state }) => state === 'asked');
+    redactSecrets(error, secrets);
+    const asked = translator.files.filter(({ state }) => state === 'asked');
     if (error instanceof HttpError && namesAFile(error) && asked.length)
       error.message += ` (The last message has: ${asked.map(({ part }) => describeAttachment(part)).join(', ')})`;
     return error;
@@ -75,7 +75,7 @@ export function sendWithWorkarounds(translation: Translation, server: Server): O
     const reply = server.post(request);
     return (workarounds.length ? beforeOutput(reply, () => workarounds.map(confirm)) : reply).pipe(
       catchError((error: unknown) => {
-        const suggested = sentBodies.length < MAX_ATTEMPTS ? workaroundsFor(error, translation.files) : [];
+        const suggested = sentBodies.length < MAX_ATTEMPTS ? workaroundsFor(error, translator.files) : [];
         // One that is suggested again did not help, and must not get the credit for the next.
         const kept = workarounds.filter((tried) =>
           suggested.every(({ description }) => description !== tried.description),

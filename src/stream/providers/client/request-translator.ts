@@ -11,18 +11,18 @@ import type {
   ToolChoice,
 } from '../../../protocol/model.js';
 import type { Api, Body, Target } from './api.js';
-import { fileKey, filesIn, type RequestFile } from './files.js';
-import { textPiece, toTurns, toWireJson, type Turn } from './history.js';
+import { fileKey, filesIn, type RequestFile } from './request-files.js';
+import { textPart, toTurns, toWireJson, type WireTurn } from './turns.js';
 import { mergeBody, nameOf } from './merge-body.js';
 import { objectSchema } from './schemas.js';
 
 const MAX_STEM_LENGTH = 48;
 const MAX_CACHE_KEY_LENGTH = 64;
 /** Providers refuse these in a request that has no tools. */
-const ABOUT_TOOLS = ['tool_choice', 'parallel_tool_calls', 'toolConfig'];
+const TOOL_SETTINGS = ['tool_choice', 'parallel_tool_calls', 'toolConfig'];
 
 /** Declares the tools of past calls, for a server that refuses such calls otherwise. */
-function standInsFor(messages: Message[]): FunctionTool[] {
+function placeholderTools(messages: Message[]): FunctionTool[] {
   const names = new Set(messages.flatMap(callsOf).map(({ name }) => name));
   const parameters = { type: 'object', properties: {} };
   return [...names].map((name) => ({
@@ -32,12 +32,12 @@ function standInsFor(messages: Message[]): FunctionTool[] {
 }
 
 /** Tells the model of a choice that its server cannot be made to enforce. */
-function withDemand(turns: Turn[], name: string | undefined): Turn[] {
-  const demand = name ? `Call the tool ${name} now.` : 'Call one of the tools now.';
+function withCallInstruction(turns: WireTurn[], name: string | undefined): WireTurn[] {
+  const instruction = name ? `Call the tool ${name} now.` : 'Call one of the tools now.';
   const last = turns.at(-1);
   if (last?.role === 'user')
-    return turns.with(-1, { ...last, pieces: [...last.pieces, textPiece(`\n\n${demand}`)] });
-  return [...turns, { role: 'user', pieces: [textPiece(demand)], results: [] }];
+    return turns.with(-1, { ...last, pieces: [...last.pieces, textPart(`\n\n${instruction}`)] });
+  return [...turns, { role: 'user', pieces: [textPart(instruction)], results: [] }];
 }
 
 export interface WireRequest {
@@ -46,8 +46,8 @@ export interface WireRequest {
   headers: Record<string, string>;
 }
 
-/** Makes one request fit for one provider, and its reply fit for the caller again. */
-export class Translation {
+/** Turns one request into a provider's form, and restores the real tool names in its reply. */
+export class RequestTranslator {
   /** The files that are sent, unless a workaround leaves them out. */
   readonly files: RequestFile[];
   /** The files that this model refused earlier in the conversation. */
@@ -84,19 +84,19 @@ export class Translation {
       ?.filter((text) => capabilities.stop && text.trim())
       .slice(0, api.maxStops);
     const hasOwnTools = offered.length > 0 || Boolean(extra['tools']);
-    const standIns = hasOwnTools || capabilities.callsWithoutTools ? [] : standInsFor(messages);
-    const tools = [...offered.map((tool) => this.#tool(tool)), ...standIns];
+    const placeholders = hasOwnTools || capabilities.callsWithoutTools ? [] : placeholderTools(messages);
+    const tools = [...offered.map((tool) => this.#tool(tool)), ...placeholders];
     const key = capabilities.cache ? cache?.key : undefined;
     const sendsSchema = capabilities.outputSchema && (capabilities.outputSchemaWithTools || !hasOwnTools);
 
     let turns = toTurns(messages, api.history(target), [...this.#refused, ...leftOut]);
-    let choice = standIns.length ? 'none' : this.#choice(extra);
+    let choice = placeholders.length ? 'none' : this.#choice(extra);
     const isForced = choice ? choice !== 'auto' && choice !== 'none' : api.forcesCall(extra);
     if (isForced && hasOwnTools && !capabilities.forcedToolChoice) {
-      turns = withDemand(turns, nameOf(choice ?? extra['tool_choice']));
+      turns = withCallInstruction(turns, nameOf(choice ?? extra['tool_choice']));
       choice = 'auto';
     }
-    const fitted = {
+    const normalised = {
       turns,
       stop: stop?.length ? stop : undefined,
       tools: tools.length ? tools : undefined,
@@ -104,11 +104,11 @@ export class Translation {
       cacheKey: key && key.length > MAX_CACHE_KEY_LENGTH ? fingerprint(key) : key,
     };
 
-    const body = mergeBody(api.body(fitted, target), extra);
+    const body = mergeBody(api.body(normalised, target), extra);
     for (const field of ['stop', 'stream_options', 'include'] as const)
       if (!capabilities[field]) delete body[field];
     if (body['tools']) Object.assign(body, api.toolUse(choice, body, target));
-    else for (const field of ABOUT_TOOLS) delete body[field];
+    else for (const field of TOOL_SETTINGS) delete body[field];
     return { body: toWireJson(body), headers: api.headersFor?.(body) ?? {} };
   }
 

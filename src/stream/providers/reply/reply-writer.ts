@@ -15,7 +15,7 @@ function countOr(count: unknown, otherwise: number): number {
 }
 
 /** What the decoders write to. It drops empty pieces, numbers the tool calls and gathers the finish chunk. */
-export class Reply {
+export class ReplyWriter {
   /** The finish chunk has been emitted. */
   isEnded = false;
   readonly calls: StreamedCall[] = [];
@@ -30,7 +30,7 @@ export class Reply {
   #finish: Omit<FinishChunk, 'type'> | undefined;
   #refusal = '';
   #usage: Usage | undefined;
-  #announced = 0;
+  #sentCalls = 0;
   #providerCalls = 0;
 
   constructor(emit: (chunk: ModelChunk) => void) {
@@ -83,11 +83,11 @@ export class Reply {
 
   openCall({ id, name, signature }: { id?: string; name?: string; signature?: string } = {}): StreamedCall {
     const previous = this.calls.at(-1);
-    previous?.announce();
-    if (previous?.mayRelease) previous.release();
+    previous?.sendName();
+    if (previous?.mayCommit) previous.commitProvisional();
     let index: number | undefined;
     const call = new StreamedCall((chunk) => {
-      this.#emit({ type: 'toolCall', index: (index ??= this.#announced++), ...chunk });
+      this.#emit({ type: 'toolCall', index: (index ??= this.#sentCalls++), ...chunk });
     });
     this.calls.push(Object.assign(call, { id, name: name ?? '', signature }));
     return call;
@@ -95,7 +95,7 @@ export class Reply {
 
   /** A call that comes in one piece. */
   wholeCall(about: { id?: string; name?: string; signature?: string }, input: unknown): void {
-    this.openCall(about).announce(argumentsText(input ?? {}));
+    this.openCall(about).sendName(argumentsText(input ?? {}));
   }
 
   /** Counts that are missing stay as they were. */
@@ -134,7 +134,7 @@ export class Reply {
     if (providerReason) this.#finish.providerReason = providerReason;
   }
 
-  /** More content has come, so the reason given earlier was not the last word. */
+  /** More content has come, so the reason given earlier is not final. */
   resume(): void {
     if (!this.#isCut && this.#finish?.reason !== 'malformedCall') this.#finish = undefined;
   }
@@ -142,16 +142,16 @@ export class Reply {
   end(): void {
     if (this.isEnded) return;
     for (const call of this.calls) {
-      call.announce();
+      call.sendName();
       if (this.#isCut) continue;
-      if (!call.isAnnounced && !call.isBlank) throw malformed('A tool call has arguments and no name');
-      call.release();
+      if (!call.isNameSent && !call.isBlank) throw malformed('A tool call has arguments and no name');
+      call.commitProvisional();
     }
     this.beforeEnd?.();
     this.isEnded = true;
     const chunk: FinishChunk = { type: 'finish', reason: 'stop', ...this.#finish };
     if (this.#refusal) Object.assign(chunk, { reason: 'filtered', refusal: this.#refusal });
-    if (chunk.reason === 'stop' && this.#announced) chunk.reason = 'toolCall';
+    if (chunk.reason === 'stop' && this.#sentCalls) chunk.reason = 'toolCall';
     if (this.#usage) chunk.usage = this.#usage;
     this.#emit(chunk);
   }

@@ -3,7 +3,7 @@ import { invalid } from '../../../common/errors.js';
 /** A web stream, a Node readable, or any async iterable, such as an SDK's stream. */
 export type Source<Item = unknown> = ReadableStream<Item> | AsyncIterable<Item>;
 
-export interface Pull<Item> {
+export interface SourceReader<Item> {
   next(): Promise<{ done?: boolean; value?: Item }>;
   cancel(): void;
 }
@@ -11,7 +11,7 @@ export interface Pull<Item> {
 function ignore(): void {}
 
 /** One way to read and cancel every kind of source. */
-export function pullFrom<Item>(source: Source<Item>): Pull<Item> {
+export function readerOf<Item>(source: Source<Item>): SourceReader<Item> {
   if (typeof (source as Partial<ReadableStream> | undefined)?.getReader === 'function') {
     const stream = source as ReadableStream<Item>;
     if (stream.locked) throw invalid('The stream has already been read. It can be subscribed to only once.');
