@@ -20,8 +20,8 @@ export function agentTool<Context, Output>(
   if (typeof agent?.resume !== 'function') throw invalid('agentTool needs an agent');
 
   async function execute(task: unknown, { signal, context, parent }: ToolCall): Promise<unknown> {
-    const { resumed, scope, confirm, relay, sideEffectLog } = parent ?? {};
-    const settings = { signal, context, scope, confirm, sideEffectLog };
+    const { resumed, scope, confirm, relay, sideEffectLog, redactor } = parent ?? {};
+    const settings = { signal, context, scope, confirm, sideEffectLog, redactor };
     const events = resumed
       ? agent.resume(resumed.snapshot, resumed.decisions, settings)
       : agent.run(typeof task === 'string' ? task : toJson(task)!, settings);

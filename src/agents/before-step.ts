@@ -31,6 +31,8 @@ export interface StepInfo<Context = unknown> {
   isFull: boolean;
   /** Makes a model's requests the run's own, so that their usage is counted. */
   track: (model: Model) => Model;
+  /** Applies the agent's `redact` rules, to text that the hook had a model write. */
+  redact: (text: string) => string;
 }
 
 export interface StepChanges<Context = unknown> {
@@ -72,7 +74,7 @@ function chosenTools(chosen: NonNullable<StepChanges['tools']>, from: ToolTable,
 
 /** The choices as the agent's hooks leave them. */
 export async function choose(run: Run, draft: Choices, isFull = false): Promise<Choices> {
-  const { context, signal, track, record } = run;
+  const { context, signal, track, redact, record } = run;
   let choices = { ...draft, messages: copyOf(draft.messages) };
   for (const hook of [run.options.beforeStep ?? []].flat()) {
     const { role, model, instructions, task } = choices;
@@ -88,7 +90,16 @@ export async function choose(run: Run, draft: Choices, isFull = false): Promise<
       memo: copyOf(memoOf(record)),
     };
     const changes =
-      (await hook({ ...request, iteration: state.iteration, state, context, signal, isFull, track })) ?? {};
+      (await hook({
+        ...request,
+        iteration: state.iteration,
+        state,
+        context,
+        signal,
+        isFull,
+        track,
+        redact,
+      })) ?? {};
     signal.throwIfAborted();
     checkKeys(changes, CHANGES, 'What beforeStep gives');
     if (typeof (changes.model ?? model) !== 'function')

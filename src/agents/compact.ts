@@ -120,7 +120,7 @@ export function compact(options: CompactOptions): BeforeStep {
       signal,
     );
     if (!text) return { messages: current };
-    const summary = { text, covers, madeFrom: madeFrom(messages, covers) };
+    const summary = { text: step.redact(text), covers, madeFrom: madeFrom(messages, covers) };
     // A plan's other steps, and later trials, share only what came before the task.
     const isShared = covers <= placeOfTask(step);
     const shared = isShared ? undefined : stored.find((other) => other.covers <= placeOfTask(step));

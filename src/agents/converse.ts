@@ -1,4 +1,5 @@
 import { defer } from 'rxjs';
+import { annotate } from '../common/errors.js';
 import { answerText } from '../operators/answer-text.js';
 import { parseReAct } from '../operators/parse-react.js';
 import type { Message, Model } from '../protocol/model.js';
@@ -23,10 +24,15 @@ export async function replyText(
     parseReAct({ labels: false, reasoningTags }),
     answerText(),
   );
-  await follow(pieces, signal, (text) => {
-    reply += text;
-    onText?.(text);
-  });
+  try {
+    await follow(pieces, signal, (text) => {
+      reply += text;
+      onText?.(text);
+    });
+  } catch (error) {
+    // The parser has added the text so far, which is not redacted.
+    throw annotate(error, 'step', undefined);
+  }
   return reply;
 }
 

@@ -4,6 +4,8 @@ import { checkCounts, checkKeys } from '../common/checks.js';
 import { invalid } from '../common/errors.js';
 import { PARSE_OPTIONS, readsLabels } from '../core/options.js';
 import { Parser } from '../core/parser.js';
+import { compileRules } from '../operators/replace/replacer.js';
+import type { ReplaceRule } from '../operators/replace/rules.js';
 import type { Message, Model } from '../protocol/model.js';
 import type { Checkpoint, RunEvent, RunState } from '../protocol/run.js';
 import type { ParseOptions } from '../protocol/step.js';
@@ -50,6 +52,8 @@ export interface AgentOptions<Context = unknown, Output = unknown> extends Parse
   /** Take a reply with no label as the answer. Default: as `nativeTools`. */
   acceptUnlabelled?: boolean;
   guards?: Guards<ActionRequest & { context: Context }>;
+  /** Replaced in all that the model writes for people. Tools' inputs and results are left alone. */
+  redact?: readonly ReplaceRule[];
   /** Changes one request. In a list, each sees what those before it changed. */
   beforeStep?: BeforeStep<Context> | readonly BeforeStep<Context>[];
   /** Starts likely calls to tools that only read, before the model asks: `habits()`, or your own guesses. */
@@ -99,18 +103,21 @@ export interface RunOptions<Context = unknown> {
   conversationId?: string;
   /** Given by `agentTool`, so that a sub-agent and its parent keep one log of side effects. */
   sideEffectLog?: object;
+  /** Given by `agentTool`, so that a parent's `redact` rules cover its sub-agent. */
+  redactor?: object;
 }
 
 // prettier-ignore
 const AGENT_OPTIONS = [
   'model', 'name', 'instructions', 'tools', 'sideEffects', 'output', 'language', 'prompt', 'nativeTools',
   'acceptUnlabelled', 'guards', 'beforeStep', 'prefetch', 'concurrency', 'maxSteps', 'maxRecoveries', 'maxRepeats',
-  'maxToolFailures', 'maxObservationLength', 'maxRounds', 'deadline', 'stopWhen', 'observers', ...PARSE_OPTIONS,
+  'maxToolFailures', 'maxObservationLength', 'maxRounds', 'deadline', 'stopWhen', 'observers', 'redact', ...PARSE_OPTIONS,
 ] satisfies (keyof AgentOptions)[];
 
 // prettier-ignore
 export const RESUME_OPTIONS = [
   'signal', 'context', 'allow', 'tools', 'confirm', 'scope', 'checkpoint', 'traceId', 'conversationId', 'sideEffectLog',
+  'redactor',
 ] satisfies (keyof RunOptions)[];
 
 /** `more` are the options that this kind of agent adds. */
@@ -133,6 +140,7 @@ export function checkAgentOptions(options: AgentOptions, owner: string, more: re
   const { concurrency, maxSteps, maxRepeats, maxObservationLength, maxRounds } = options;
   checkCounts({ concurrency, maxSteps, maxRepeats, maxObservationLength, maxRounds }, 1);
   checkCounts({ maxRecoveries: options.maxRecoveries, maxToolFailures: options.maxToolFailures }, 0);
+  if (options.redact !== undefined) compileRules(options.redact, 'redact');
   new Parser(undefined, options).end();
   const hasTools = toolTable(options.tools ?? {}, options.sideEffects).size > 0;
   if (hasTools && !readsLabels(options) && !options.dialect && !options.nativeTools)

@@ -1,4 +1,4 @@
-import { defer, Observable, type Subscriber, Subscription, tap } from 'rxjs';
+import { defer, identity, Observable, type Subscriber, Subscription, tap } from 'rxjs';
 import { onAbort } from '../common/callbacks.js';
 import { announce } from '../common/enclose.js';
 import { annotate, StepstreamError, toError } from '../common/errors.js';
@@ -16,6 +16,7 @@ import { Checkpoints } from './checkpoints.js';
 import { addModelUsage, Meter } from './meter.js';
 import type { AgentOptions, RunOptions } from './options.js';
 import { memoOf, type RunRecord } from './record.js';
+import { Redactor } from './redaction/redactor.js';
 import { SideEffectLog } from './side-effects/side-effect-log.js';
 
 const DEFAULT_MAX_INPUT_LENGTH = 2 ** 20;
@@ -68,6 +69,7 @@ export class Run {
   readonly signal: AbortSignal;
   readonly sideEffects: SideEffectLog;
   readonly checkpoints: Checkpoints;
+  readonly redactor: Redactor | undefined;
   readonly lostTime = new LostTime();
   readonly #given: RunOptions;
   readonly #subscriber: Subscriber<RunEvent>;
@@ -87,7 +89,7 @@ export class Run {
       maxInputLength,
     } = (options.guards ?? {}) as Guards;
     const tracking = (guard: Guard | undefined): Guard | undefined =>
-      guard && ((request) => guard({ ...request, track: this.track }));
+      guard && ((request) => guard({ ...request, track: this.track, redact: this.redact }));
     this.record = record;
     this.options = options;
     this.context = given.context ?? {};
@@ -108,6 +110,8 @@ export class Run {
         ? given.sideEffectLog
         : SideEffectLog.open(record.sideEffects, record.input);
     this.checkpoints = new Checkpoints(record, options, this.#reported);
+    const inherited = given.redactor instanceof Redactor ? given.redactor : undefined;
+    this.redactor = Redactor.of(options.redact, inherited, (error) => this.fail(error));
     subscriber.add(() => this.#stop());
   }
 
@@ -134,6 +138,8 @@ export class Run {
     this.#subscriber.next(event);
   };
 
+  readonly redact = (text: string): string => this.redactor?.text(text) ?? text;
+
   countError(kind: ErrorKind, message: string): void {
     this.state.errors[kind] = (this.state.errors[kind] ?? 0) + 1;
     this.emit({ type: 'recovery', kind, message });
@@ -153,6 +159,7 @@ export class Run {
       const id = ++this.#requests;
       const meter = new Meter(this.state, id, model.about?.model);
       const metered = defer(() => model(this.#withRefusedFiles(request))).pipe(
+        this.redactor?.unparsed() ?? identity,
         tap({
           next: (chunk) => {
             meter.note(chunk);

@@ -36,6 +36,8 @@ export interface ActionRequest extends RunScope {
   args?: unknown;
   /** In an agent: makes a model's requests the run's own, so that their usage is counted. */
   track?: (model: Model) => Model;
+  /** In an agent: applies its `redact` rules, to text that the guard had a model write. */
+  redact?: (text: string) => string;
 }
 
 /** Only `true` lets the action through. A string refuses it and tells the model why. */
@@ -51,6 +53,8 @@ export interface ParentRun {
   scope: string | undefined;
   /** For the sub-agent's run, so that the two keep one log. */
   sideEffectLog: object | undefined;
+  /** Applies the parent's `redact` rules. */
+  redactor: object | undefined;
   /** The pause to go on from. */
   resumed: { snapshot: Snapshot; decisions: Decisions } | undefined;
 }

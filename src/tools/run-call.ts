@@ -18,6 +18,8 @@ export interface CallHost extends Guards {
   runId: string;
   context?: unknown;
   scope?: string;
+  /** Handed on to sub-agents. */
+  redactor?: object;
   emit: (event: ToolEvent) => void;
   /** A call that needs a decision may pause. Otherwise it is refused. */
   canPause?: boolean;
@@ -188,6 +190,7 @@ function parentOf(call: Call, host: CallHost): ParentRun {
     relay: (event) => host.emit({ type: 'childEvent', id, event }),
     confirm: host.confirm ?? (host.canPause ? undefined : unconfirmed),
     scope: host.scope,
+    redactor: host.redactor,
     sideEffectLog: host.history?.logFor(call),
     resumed: saved && {
       snapshot: saved,

@@ -136,7 +136,7 @@ export class Loop {
     const send = async (chosen: Choices): Promise<void> => {
       signal.throwIfAborted();
       const choices = { ...chosen, model: this.#settings.model ?? chosen.model };
-      const step = (this.#step = new ModelStep(run, choices, this.#settings.output?.schema));
+      const step = (this.#step = new ModelStep(run, choices, this.#settings.output));
       let isTooLong = false;
       const scheduler = this.#schedule(choices, {
         onCall: (call) => step.calls.push(call),
@@ -192,6 +192,7 @@ export class Loop {
     const run = this.#run;
     const { options, record } = run;
     const history = new RunHistory(run, tools);
+    const { output } = this.#settings;
     const emit = (event: RunEvent): void => {
       this.#prefetcher?.note(event);
       run.emit(event);
@@ -202,6 +203,7 @@ export class Loop {
       tools: () => tools,
       runId: record.traceId,
       scope: record.scope,
+      redactor: run.redactor,
       context: run.context,
       concurrency: options.concurrency,
       lostTime: run.lostTime,
@@ -214,7 +216,11 @@ export class Loop {
       onEnd(call, ending, tool) {
         if (ending.status === 'done') {
           call.told = describeResult(ending.forModel, ending.observation, options);
-          if (tool!.isAnswer) call.answer = toObservation(ending.result);
+          if (tool!.isAnswer) {
+            const answer = toObservation(ending.result);
+            // A sub-agent has applied these rules already.
+            call.answer = run.redactor && !tool!.isAgent ? run.redactor.text(answer, output) : answer;
+          }
         } else call.told = describeFailure(call, ending.error, run.offered(tools), options);
         history.end(call, tool);
       },

@@ -5,12 +5,16 @@ import { ReplyParser } from '../../core/reply-parser.js';
 import { parseWith } from '../../operators/parse-react.js';
 import type { ModelChunk, NativeCall, ProviderCallChunk } from '../../protocol/model.js';
 import type { RunEvent } from '../../protocol/run.js';
-import type { Settled, StepEvent } from '../../protocol/step.js';
+import type { Listener, Settled, StepEvent } from '../../protocol/step.js';
 import type { Call } from '../../tools/call.js';
 import { toObservation } from '../../tools/results.js';
 import { resolveName } from '../../tools/tool-name.js';
 import type { Choices } from '../before-step.js';
+import type { OutputReader } from '../output.js';
 import type { Round } from '../record.js';
+import { RedactingParser } from '../redaction/redacting-parser.js';
+import { rewriteReply } from '../redaction/rewrite-reply.js';
+import { StepRedactor } from '../redaction/step-redactor.js';
 import type { Run } from '../run.js';
 import { describeLosses, describeMalformed } from './feedback.js';
 import { writtenStep } from './labels.js';
@@ -25,6 +29,7 @@ export class ModelStep {
   readonly choices: Choices;
   hasOutput = false;
   readonly #run: Run;
+  readonly #output: OutputReader | undefined;
   readonly #request: StepRequest;
   readonly #idPrefix: string;
   readonly #record = new ReplyRecord();
@@ -36,15 +41,20 @@ export class ModelStep {
   #overruled: string | undefined;
   #providerCalls = 0;
 
-  constructor(run: Run, choices: Choices, output: Record<string, unknown> | undefined) {
+  constructor(run: Run, choices: Choices, output: OutputReader | undefined) {
     this.#run = run;
     this.choices = choices;
-    this.#request = buildRequest(run, choices, output);
+    this.#output = output;
+    this.#request = buildRequest(run, choices, output?.schema);
     this.#idPrefix = `call_${run.state.iteration}_`;
   }
 
+  /** The reply as the model wrote it, or with `redact` as it was read. */
   get written(): string {
-    return this.#record.written.text;
+    const { redactor, options } = this.#run;
+    return redactor
+      ? rewriteReply(this.round().reply, this.#parser!.step, options)
+      : this.#record.written.text;
   }
 
   get isSettled(): boolean {
@@ -57,7 +67,7 @@ export class ModelStep {
   }
 
   events(onProviderCall: () => void): Observable<StepEvent> {
-    const { options } = this.#run;
+    const { options, redactor } = this.#run;
     const { model, tools } = this.choices;
     const { until = 'observation', nativeTools, acceptUnlabelled = nativeTools } = options;
     const stepOptions: StepOptions = {
@@ -74,9 +84,13 @@ export class ModelStep {
         if (tool?.sideEffects) this.#overruled ??= tool.name;
       },
     };
+    const parserFor = (listener: Listener): ReplyParser =>
+      redactor
+        ? new RedactingParser(new StepRedactor(listener, redactor, this.#output), stepOptions)
+        : new ReplyParser(listener, stepOptions);
     return this.#run
       .request(model, this.#request.request, (chunk) => this.#noteChunk(chunk, onProviderCall))
-      .pipe(parseWith((listener) => (this.#parser = new ReplyParser(listener, stepOptions))));
+      .pipe(parseWith((listener) => (this.#parser = parserFor(listener))));
   }
 
   note(event: StepEvent): void {
@@ -101,7 +115,7 @@ export class ModelStep {
       type: 'settled',
       step,
       actions,
-      problems: [{ code: 'cut_short', offset: this.written.length, message }],
+      problems: [{ code: 'cut_short', offset: this.#record.written.text.length, message }],
     };
   }
 
@@ -126,6 +140,8 @@ export class ModelStep {
   }
 
   #noteChunk(chunk: string | ModelChunk, onProviderCall: () => void): void {
+    // The record would send commentary back as it came, which is not redacted.
+    if (this.#run.redactor && typeof chunk !== 'string' && chunk?.type === 'text' && chunk.commentary) return;
     this.#record.note(chunk);
     if (typeof chunk === 'string' || chunk?.type !== 'providerCall') return;
     onProviderCall();

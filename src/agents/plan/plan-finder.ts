@@ -8,6 +8,8 @@ const BEFORE_PLAN = '\n:：`';
 /** And these may follow it on its line. */
 const AFTER_PLAN = /[\s`}.。]/;
 
+type Redact = (text: string) => string;
+
 /** An array in a reply that may be the plan. */
 class Candidate {
   readonly steps: string[] = [];
@@ -18,14 +20,18 @@ class Candidate {
   readonly #nesting = new Nesting(Char.OpenBracket);
   readonly #json: PartialJson;
 
-  constructor(isPresented: boolean, onStep: ((text: string, index: number) => void) | undefined) {
+  constructor(
+    isPresented: boolean,
+    redact: Redact,
+    onStep: ((text: string, index: number) => void) | undefined,
+  ) {
     this.isPresented = isPresented;
     this.#json = new PartialJson((value) => {
       if (this.#fault) return;
       if (typeof value !== 'string' || !value.trim())
         this.#fault = 'Each step must be a string that is not empty.';
       else if (this.steps.length === MAX_STEPS) this.#fault = `The plan has more than ${MAX_STEPS} steps.`;
-      else this.steps.push(value.trim());
+      else this.steps.push(redact(value.trim()));
       if (!this.#fault) onStep?.(this.steps.at(-1)!, this.steps.length - 1);
     });
     this.#json.write('[');
@@ -55,6 +61,7 @@ class Candidate {
 export class PlanFinder {
   /** Told of each step of the first array that is presented, which is nearly always the plan. */
   #onStep: ((text: string, index: number) => void) | undefined;
+  readonly #redact: Redact;
   readonly #candidates: Candidate[] = [];
   /** The candidate whose line is being read. */
   #latest: Candidate | undefined;
@@ -63,7 +70,8 @@ export class PlanFinder {
   #beforeBracket = '';
   #isClaimed = false;
 
-  constructor(onStep?: (text: string, index: number) => void) {
+  constructor(redact: Redact, onStep?: (text: string, index: number) => void) {
+    this.#redact = redact;
     this.#onStep = onStep;
   }
 
@@ -72,7 +80,7 @@ export class PlanFinder {
     const best = this.#candidates.reduce((rank, candidate) => Math.max(rank, candidate.rank), 0);
     const [plan, ...rivals] = this.#candidates.filter(({ rank }) => rank === best);
     if (!plan) return { fault: 'The reply has no JSON array of steps, or an empty one.' };
-    if (plan.fault) return { fault: plan.fault };
+    if (plan.fault) return { fault: this.#redact(plan.fault) };
     const isAmbiguous = rivals.some(
       ({ steps, fault }) => !fault && JSON.stringify(steps) !== JSON.stringify(plan.steps),
     );
@@ -97,7 +105,7 @@ export class PlanFinder {
   #open(): void {
     const isPresented = BEFORE_PLAN.includes(this.#beforeBracket);
     this.#candidates.push(
-      (this.#latest = new Candidate(isPresented, isPresented ? this.#onStep : undefined)),
+      (this.#latest = new Candidate(isPresented, this.#redact, isPresented ? this.#onStep : undefined)),
     );
     if (isPresented) this.#onStep = undefined;
     this.#previous = ']';

@@ -20,7 +20,7 @@ export async function draftPlan(
   let started: string | undefined;
 
   for (let attempt = 0; attempt <= maxRecoveries; attempt++) {
-    const finder = new PlanFinder((text, index) => {
+    const finder = new PlanFinder(run.redact, (text, index) => {
       run.emit({ type: 'planStep', index, text });
       if (started === undefined) onFirstStep((started = text));
     });
@@ -31,7 +31,10 @@ export async function draftPlan(
     if (result.fault === undefined) return result.steps;
     const feedback = `${wording.retry(result.fault)}${started ? ` ${wording.alreadyStarted(started)}` : ''}`;
     run.countError('plan', feedback);
-    messages.push({ role: 'assistant', content: reply || '[]' }, { role: 'user', content: feedback });
+    messages.push(
+      { role: 'assistant', content: run.redact(reply) || '[]' },
+      { role: 'user', content: feedback },
+    );
   }
   return undefined;
 }

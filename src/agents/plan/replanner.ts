@@ -1,11 +1,13 @@
 import { createStepParser } from '../../core/parse-step.js';
 import type { Message } from '../../protocol/model.js';
+import type { StepEvent } from '../../protocol/step.js';
 import type { Ending } from '../agent.js';
 import { converse } from '../converse.js';
 import { wordingOf } from '../loop/prompts.js';
 import { inputWith } from '../loop/request.js';
 import type { Role } from '../options.js';
 import type { OutputReader } from '../output.js';
+import { StepRedactor } from '../redaction/step-redactor.js';
 import type { Run } from '../run.js';
 import { PlanFinder } from './plan-finder.js';
 import { describeProgress, type Progress } from './progress.js';
@@ -43,11 +45,15 @@ export async function replan(
   } as const;
 
   while (progress.replans++ < maxReplans) {
-    const plan = new PlanFinder();
+    const plan = new PlanFinder(run.redact);
     let hasAnswer = false;
+    const emitAnswer = (event: StepEvent): void => {
+      if (event.type === 'answerDelta' || (event.type === 'finalAnswer' && event.text)) run.emit(event);
+    };
+    const redactor = run.redactor && new StepRedactor(emitAnswer, run.redactor, output);
     const prose = createStepParser((event) => {
       hasAnswer ||= event.type === 'answerDelta';
-      if (event.type === 'answerDelta' || (event.type === 'finalAnswer' && event.text)) run.emit(event);
+      (redactor?.read ?? emitAnswer)(event);
     }, ANSWER_ONLY);
     // Whichever opens first owns the text: a label in a step is no answer, and an array in the answer no plan.
     const readProse = (text: string): boolean => {
@@ -56,7 +62,8 @@ export async function replan(
     };
     const reply = await converse(run, question, (text) => plan.write(text, readProse));
 
-    const answer = prose.end().final_answer;
+    const step = prose.end();
+    const answer = (redactor?.stepOf(step) ?? step).final_answer;
     const { result } = plan;
     let feedback = `${result.fault} ${wording.noReplan}`;
     if (answer) {
@@ -66,7 +73,10 @@ export async function replan(
       feedback = `${wordingOf(options).invalidOutput(reading.fault)} ${wording.noReplan}`;
     } else if (result.fault === undefined) return result.steps;
     run.countError(answer ? 'format' : 'plan', feedback);
-    messages.push({ role: 'assistant', content: reply || '[]' }, { role: 'user', content: feedback });
+    messages.push(
+      { role: 'assistant', content: run.redact(reply) || '[]' },
+      { role: 'user', content: feedback },
+    );
   }
   return { outcome: 'maxReplans', answer: null };
 }

@@ -22,7 +22,8 @@ async function judgeAnswer(run: Run, settings: Role | undefined, answer: string)
   const content = paragraphs(...chat, `${words.task}: ${task}`, `${words.answer}: ${answer}`);
   const messages = [withAttachments({ role: 'user', content }, attachmentsOf(input.at(-1)!))];
   const defaultPrompt = (): string => words.judge;
-  return verdictOf(await converse(run, { role: 'judge', settings, defaultPrompt, task: content, messages }));
+  const reply = await converse(run, { role: 'judge', settings, defaultPrompt, task: content, messages });
+  return verdictOf(reply, run.redact);
 }
 
 /** Why the answer is rejected, or null if it is accepted. `error` is what `verify` threw. */
@@ -62,8 +63,16 @@ export async function reflect(
   const task = `${words.task}: ${record.task}\n\n${words.attempt}:\n${lines.join('\n')}\n\n${words.failure}: ${feedback}`;
   const messages = [{ role: 'user', content: task }];
   const defaultPrompt = (): string => words.reflector;
-  const lesson = await converse(run, { role: 'reflector', settings, defaultPrompt, task, messages }, (text) =>
-    run.emit({ type: 'reflectionDelta', text }),
+  const replacer = run.redactor?.open();
+  let lesson = '';
+  const add = (text = ''): void => {
+    lesson += text;
+    if (text) run.emit({ type: 'reflectionDelta', text });
+  };
+  await converse(run, { role: 'reflector', settings, defaultPrompt, task, messages }, (text) =>
+    add(replacer?.push(text) ?? text),
   );
+  add(replacer?.interrupt());
+  run.signal.throwIfAborted();
   return lesson || feedback;
 }
