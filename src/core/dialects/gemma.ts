@@ -1,5 +1,5 @@
 import { stringifyExact, WrittenNumber } from '../json/exact.js';
-import type { Spelling } from '../json/translator.js';
+import type { Spelling } from '../json/handler.js';
 import { isRecord } from '../json/values.js';
 import type { Dialect } from '../../protocol/step.js';
 import type { Calls } from './engine/calls.js';

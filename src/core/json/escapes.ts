@@ -16,9 +16,11 @@ const PYTHON_LETTERS: Record<string, string> = {
 /** An escape, without its backslash, that may yet go on. */
 export const PART_OF_JSON_ESCAPE = /^u[\da-fA-F]{0,3}$/;
 export const PART_OF_PYTHON_ESCAPE = /^(u[\da-fA-F]{0,3}|U[\da-fA-F]{0,7}|x[\da-fA-F]?|[0-7]{1,2}|N)$/;
-export const JSON_ESCAPE = /^(["\\/bfnrt]|u[\da-fA-F]{4})$/;
 
-const SHORT_ESCAPES = ESCAPES.map((_, code) => JSON_ESCAPE.test(String.fromCharCode(code)));
+const SHORT_ESCAPES = Array.from(
+  { length: 0x80 },
+  (_, code) => '"\\/\b\f\n\r\t'['"\\/bfnrt'.indexOf(String.fromCharCode(code))] ?? '',
+);
 
 /** Text as it stands within a JSON string. Half a surrogate pair is left as it is, so that no cut changes the result. */
 export function escapeJson(text: string): string {
@@ -46,9 +48,9 @@ export function escapeToken(token: string, one: number, other: number): string |
   return isPlain ? token : escapeJson(token);
 }
 
-/** Whether a backslash and this character are a whole escape in JSON. */
-export function isShortEscape(code: number): boolean {
-  return code < 0x80 && SHORT_ESCAPES[code]!;
+/** What a backslash and this character stand for in JSON, or nothing if they are no whole escape. */
+export function shortEscapeOf(code: number): string {
+  return code < 0x80 ? SHORT_ESCAPES[code]! : '';
 }
 
 /** One escape, without its backslash, as Python reads it. Undefined if it is none that can be decoded. */

@@ -22,7 +22,10 @@ test.each([
   '{cmd: ls /*/x/*/ y}',
   raw`{path: dir1\new}`,
   '{"n": 1 # one\n}',
-  '{a: 1, a: 2}',
 ])('%s could lose content, and is refused', (text) => {
   expect(repairJson(text)).toBeUndefined();
+});
+
+test('a key that is given twice is refused, with the reason', () => {
+  expect(() => repairJson('{a: 1, a: 2}')).toThrow('given twice');
 });

@@ -1,7 +1,8 @@
 import { CALL_KEYS, canName, roleOf, splitCall } from '../../json/call-keys.js';
 import { parseExact, stringifyExact } from '../../json/exact.js';
 import { tryRepair } from '../../json/repair.js';
-import { type Spelling, translateJson } from '../../json/translator.js';
+import { type Spelling, STRICT } from '../../json/handler.js';
+import { translateJson } from '../../json/translator.js';
 import { isRecord, parseJson } from '../../json/values.js';
 import type { Calls } from './calls.js';
 import type { Opener, PastCall } from './family.js';
@@ -24,7 +25,6 @@ import {
 const MAX_KEYS = 16;
 /** How much text may be held back to see whether an unmarked object has a name after its arguments. */
 const MAX_HELD = 4096;
-const STRICT = { isStrict: true };
 
 /** A sloppy object as JSON, by the rule that repairs a native call's. */
 function repaired(source: string): string {

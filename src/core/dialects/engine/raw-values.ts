@@ -1,7 +1,8 @@
 import { Char } from '../../../common/chars.js';
 import { escapeJson, escapeToken } from '../../json/escapes.js';
 import { tryRepair } from '../../json/repair.js';
-import { JSON_NUMBER, translateJson } from '../../json/translator.js';
+import { translateJson } from '../../json/translator.js';
+import { JSON_NUMBER } from '../../json/words.js';
 import { TextBuffer } from '../../../common/text-buffer.js';
 import type { Calls } from './calls.js';
 import { declaredBy } from './declared.js';

@@ -1,5 +1,7 @@
 import { Char, isSpace } from '../../../common/chars.js';
-import { JsonTranslator, type Spelling } from '../../json/translator.js';
+import type { Spelling } from '../../json/handler.js';
+import { JsonTokenizer } from '../../json/tokenizer.js';
+import { JsonWriter, NO_HANDLER } from '../../json/translator.js';
 import { Nesting } from '../../json/nesting.js';
 import { TextBuffer } from '../../../common/text-buffer.js';
 import { Look } from '../../text/look-ahead.js';
@@ -78,46 +80,45 @@ interface ValueOptions {
 
 class Value implements Want {
   isDone = false;
-  readonly #translator: JsonTranslator;
+  readonly #tokenizer: JsonTokenizer;
+  /** Strict JSON is only checked, and goes on as it was written. */
+  readonly #json: JsonWriter | undefined;
   readonly #writer: Writer;
-  readonly #isStrict: boolean;
   readonly #source: Writer | undefined;
   #room: number;
 
   constructor(writer: Writer, spelling: Spelling, { maxLength = Infinity, source }: ValueOptions) {
     this.#source = source;
     this.#room = maxLength;
-    this.#translator = new JsonTranslator(spelling);
+    this.#json = spelling.isStrict ? undefined : new JsonWriter();
+    this.#tokenizer = new JsonTokenizer(this.#json ?? NO_HANDLER, spelling);
     this.#writer = writer;
-    this.#isStrict = spelling.isStrict === true;
   }
 
   get flow(): Flow | undefined {
-    if (!this.#writer.isInput || !this.#translator.isInString) return undefined;
-    return this.#source ? this : this.#translator;
+    if (!this.#writer.isInput || !this.#tokenizer.isInString) return undefined;
+    return this.#source ? this : this.#tokenizer.strings;
   }
 
   skim(token: string): string | undefined {
-    const json = this.#translator.skim(token);
+    const json = this.#tokenizer.strings.skim(token);
     if (json !== undefined) this.#source!.write(token);
     return json;
   }
 
   read(text: string, from: number, isEnd: boolean): number {
-    const translator = this.#translator;
-    const end = translator.read(
-      text.length - from > this.#room ? text.slice(0, from + this.#room) : text,
-      from,
-    );
+    const tokenizer = this.#tokenizer;
+    const isFull = text.length - from >= this.#room;
+    const end = tokenizer.read(isFull ? text.slice(0, from + this.#room) : text, from, isEnd);
     this.#room -= end - from;
     this.#source?.write(text.slice(from, end));
-    this.#writer.write(this.#isStrict ? text.slice(from, end) : translator.take());
-    this.isDone = translator.isDone || translator.hasFailed || isEnd || this.#room === 0;
+    this.#writer.write(this.#json ? this.#json.take() : text.slice(from, end));
+    this.isDone = tokenizer.isDone || tokenizer.fault !== undefined || isEnd || isFull;
     return end;
   }
 
   get isWhole(): boolean {
-    return this.#translator.isDone;
+    return this.#tokenizer.isDone;
   }
 }
 
