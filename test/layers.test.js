@@ -40,6 +40,8 @@ function layerOf(path) {
 function isAllowed(file, imported) {
   if (imported.startsWith('node:')) return file.startsWith('node/');
   if (imported.startsWith('@opentelemetry')) return layerOf(file) === 'adapters/otel';
+  // It holds only types.
+  if (imported === '@standard-schema/spec') return true;
   if (!imported.startsWith('.')) return !/^(common|core)\//.test(file);
   return reachOf(layerOf(file)).includes(layerOf(join(dirname(file), imported)));
 }

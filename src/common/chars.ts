@@ -23,6 +23,7 @@ export const enum Char {
   Backtick = 0x60,
   OpenBrace = 0x7b,
   CloseBrace = 0x7d,
+  Tilde = 0x7e,
   WideColon = 0xff1a,
 }
 

@@ -1,15 +1,9 @@
 import { invalidInput } from '../../common/errors.js';
 import { EscapeCheck } from './escape-check.js';
 import { WITH_REPAIRS } from './handler.js';
-import { type Fault, JsonTokenizer } from './tokenizer.js';
+import { type Fault, FAULTS } from './faults.js';
+import { JsonTokenizer } from './tokenizer.js';
 import { JsonWriter } from './translator.js';
-
-/** What a model is told of the faults that it cannot see from the syntax. */
-export const FAULTS: Partial<Record<Fault, string>> = {
-  keyTwice: 'A key is given twice. Give each only once.',
-  tooDeep: 'The value is nested too deeply.',
-  backslashes: 'A string has single backslashes that could mean two things. Write each backslash as \\\\.',
-};
 
 const COMMENT = /\/\/.*|\/\*[^]*?(\*\/|$)|\\[nrt]/g;
 

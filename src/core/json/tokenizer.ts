@@ -1,5 +1,6 @@
 import { Char, isSpace } from '../../common/chars.js';
 import type { EscapeCheck } from './escape-check.js';
+import type { Fault } from './faults.js';
 import { type JsonHandler, MAX_DEPTH, type Spelling } from './handler.js';
 import { Parentheses } from './parentheses.js';
 import { StringDecoder, StringState } from './string-decoder.js';
@@ -18,9 +19,6 @@ const enum State {
   Done,
   Failed,
 }
-
-/** Why a text is no value. With `misread` it may be one, and is to be read again. */
-export type Fault = 'syntax' | 'keyTwice' | 'tooDeep' | 'backslashes' | 'misread';
 
 interface Container {
   closer: number;
@@ -85,6 +83,11 @@ export class JsonTokenizer {
 
   get isDone(): boolean {
     return this.#state === State.Done;
+  }
+
+  /** It is done, or has a fault. */
+  get hasEnded(): boolean {
+    return this.#state >= State.Done;
   }
 
   /** In a value's string, whose text goes straight to the handler. */

@@ -45,6 +45,23 @@ export function mapValues(
 /** A deep copy of arrays and plain objects. Unlike `structuredClone`, it does not copy the text in them. */
 export function copyOf<Value>(value: Value): Value {
   if (Array.isArray(value)) return value.map(copyOf) as Value;
-  const isPlain = isRecord(value) && Object.getPrototypeOf(value) === Object.prototype;
-  return isPlain ? (mapValues(value, copyOf) as Value) : value;
+  return isPlainObject(value) ? (mapValues(value, copyOf) as Value) : value;
+}
+
+/** Whether two values hold the same data, in any order of keys. */
+export function isSameData(one: unknown, other: unknown): boolean {
+  if (one === other) return true;
+  if (Array.isArray(one) && Array.isArray(other))
+    return one.length === other.length && one.every((item, index) => isSameData(item, other[index]));
+  if (!isPlainObject(one) || !isPlainObject(other)) return false;
+  const keys = Object.keys(one);
+  return (
+    keys.length === Object.keys(other).length &&
+    keys.every((key) => Object.hasOwn(other, key) && isSameData(one[key], other[key]))
+  );
+}
+
+/** An object literal, and no instance of a class. */
+export function isPlainObject(value: unknown): value is Record<string, unknown> {
+  return isRecord(value) && Object.getPrototypeOf(value) === Object.prototype;
 }

@@ -113,7 +113,7 @@ class Value implements Want {
     this.#room -= end - from;
     this.#source?.write(text.slice(from, end));
     this.#writer.write(this.#json ? this.#json.take() : text.slice(from, end));
-    this.isDone = tokenizer.isDone || tokenizer.fault !== undefined || isEnd || isFull;
+    this.isDone = tokenizer.hasEnded || isEnd || isFull;
     return end;
   }
 

@@ -1,0 +1,222 @@
+import { isHighSurrogate } from '../../common/chars.js';
+import { TextBuffer } from '../../common/text-buffer.js';
+import type { Key, Path } from './types.js';
+
+/** What a format calls a field, where selectors are names and not paths. */
+export type Names = readonly string[] | undefined;
+
+export interface FieldObserver {
+  start(path: Path, partial: object | string, names: Names): void;
+  delta(path: Path, text: string, names: Names): void;
+  ready(path: Path, value: unknown, names: Names): void;
+  cancel(): void;
+}
+
+type Container = Record<Key, unknown>;
+
+/** An object or a list that is still open. */
+interface Branch {
+  /** It is filled in place, so only copies of it are given out until it closes. */
+  container: Container;
+  parent: Branch | undefined;
+  key: Key;
+  size: number;
+  path: Path | undefined;
+  /** The copy that was last given out, and the tree's version at that time. */
+  copy: Container | undefined;
+  copyVersion: number;
+}
+
+/** Copying a key of a large object costs about as much as this many items of a list. */
+const KEY_COST = 16;
+const SHORT_LIST = 16;
+
+function branchOf(container: object, parent: Branch | undefined, key: Key): Branch {
+  return {
+    container: container as Container,
+    parent,
+    key,
+    size: 0,
+    path: undefined,
+    copy: undefined,
+    copyVersion: -1,
+  };
+}
+
+function shallowCopy(container: object): Container {
+  return (Array.isArray(container) ? container.slice() : { ...container }) as Container;
+}
+
+/**
+ * The value that a format is building. It tells its observer of each change, and copies the open branches only when asked
+ * for the value. The whole value has the key `0`.
+ */
+export class FieldTree {
+  observer: FieldObserver | undefined;
+  /** Rises with each change that the value shows. */
+  version = 0;
+  /** The whole value has been declared ready. */
+  isReady = false;
+  readonly readyNames = new Set<string>();
+  #base = branchOf([], undefined, 0);
+  #branch = this.#base;
+  #value: unknown;
+  #valueVersion = 0;
+  /** The outermost open branch that appears only when whole, and the events from inside it. */
+  #hidden: Branch | undefined;
+  #heldEvents: Parameters<FieldObserver['ready']>[] = [];
+  #textKey: Key | undefined;
+  #textPath: Path | undefined;
+  #textNames: Names;
+  readonly #text = new TextBuffer();
+  #highSurrogate = '';
+
+  get isEmpty(): boolean {
+    return this.#base.size === 0 && !this.#hidden;
+  }
+
+  get value(): unknown {
+    if (this.#valueVersion !== this.version) this.#value = this.#copy();
+    this.#valueVersion = this.version;
+    return this.#value;
+  }
+
+  /** What it takes to build `value`, in items copied. */
+  get copyCost(): number {
+    let cost = 0;
+    for (let branch: Branch | undefined = this.#branch; branch; branch = branch.parent)
+      cost += branch.size * (Array.isArray(branch.container) ? 1 : KEY_COST);
+    return cost;
+  }
+
+  /** The path of a field of the innermost open branch. */
+  pathOf(key: Key, branch = this.#branch): Path {
+    if (!branch.parent) return [];
+    const outer = (branch.path ??= this.pathOf(branch.key, branch.parent));
+    const path = new Array<Key>(outer.length + 1);
+    for (let i = 0; i < outer.length; i++) path[i] = outer[i]!;
+    path[outer.length] = key;
+    return path;
+  }
+
+  /** Whether the field at this path has begun and not ended. */
+  isOpen(path: Path): boolean {
+    const branch = this.#branch;
+    const open =
+      this.#textKey === undefined ? this.pathOf(branch.key, branch.parent) : this.pathOf(this.#textKey);
+    const hasOpen = branch.parent !== undefined || this.#textKey !== undefined;
+    return hasOpen && path.length <= open.length && path.every((key, i) => String(key) === String(open[i]));
+  }
+
+  /** With `staysHidden`, it appears only once it has closed. */
+  open(key: Key, container: object, staysHidden = false, names?: Names): void {
+    const parent = this.#branch;
+    const branch = branchOf(container, parent, key);
+    if (staysHidden && !this.#hidden) this.#hidden = branch;
+    else this.put(key, container);
+    this.#branch = branch;
+    if (!this.#hidden) this.observer?.start((branch.path = this.pathOf(key, parent)), container, names);
+  }
+
+  /** Closes the innermost branch, and gives it. */
+  close(): object {
+    const branch = this.#branch;
+    const { container, key } = branch;
+    this.#branch = branch.parent!;
+    // Closing changes nothing, so the copy that was given out stays. A short list is cut down to its own size.
+    const isShortList = branch.size > 0 && branch.size < SHORT_LIST && Array.isArray(container);
+    const whole =
+      branch.copyVersion === this.version ? branch.copy! : isShortList ? shallowCopy(container) : container;
+    if (branch !== this.#hidden) return (this.#branch.container[key] = whole);
+    this.#hidden = undefined;
+    this.put(key, whole);
+    for (const event of this.#heldEvents.splice(0)) this.observer?.ready(...event);
+    return whole;
+  }
+
+  put(key: Key, value: unknown): void {
+    const branch = this.#branch;
+    if (key !== '__proto__') branch.container[key] = value;
+    else
+      Object.defineProperty(branch.container, key, {
+        value,
+        enumerable: true,
+        writable: true,
+        configurable: true,
+      });
+    branch.size++;
+    if (!this.#hidden) this.version++;
+  }
+
+  openText(key: Key, names?: Names): void {
+    this.put(key, '');
+    this.#textKey = key;
+    this.#textNames = names;
+    this.#textPath = undefined;
+    if (!this.#hidden) this.observer?.start((this.#textPath = this.pathOf(key)), '', undefined);
+  }
+
+  /** Adds a piece, which is not empty, to the open string. */
+  append(piece: string): void {
+    if (this.#highSurrogate === '' && !isHighSurrogate(piece.charCodeAt(piece.length - 1)))
+      return this.#grow(piece);
+    const text = this.#highSurrogate + piece;
+    const end = text.length - Number(isHighSurrogate(text.charCodeAt(text.length - 1)));
+    this.#highSurrogate = text.slice(end);
+    if (end > 0) this.#grow(text.slice(0, end));
+  }
+
+  /** Closes the open string, and gives it. */
+  closeText(): string {
+    if (this.#highSurrogate !== '') this.#grow(this.#highSurrogate);
+    const text = (this.#branch.container[this.#textKey!] = this.#text.take());
+    this.#highSurrogate = '';
+    this.#textKey = undefined;
+    return text;
+  }
+
+  /** Says that a field of the innermost open branch is whole, and as its schema wants it. */
+  ready(key: Key, names?: Names): void {
+    if (names) for (const name of names) this.readyNames.add(name);
+    if (this.#branch === this.#base) this.isReady = true;
+    if (!this.observer) return;
+    const path = this.pathOf(key);
+    if (this.#hidden) this.#heldEvents.push([path, this.#branch.container[key], names]);
+    else this.observer.ready(path, this.#branch.container[key], names);
+  }
+
+  /** Takes back all that was built. */
+  cancel(): void {
+    const hasShown = this.#base.size > 0;
+    this.#branch = this.#base = branchOf([], undefined, 0);
+    this.#hidden = this.#textKey = undefined;
+    this.#heldEvents = [];
+    this.#highSurrogate = '';
+    this.#text.take();
+    this.readyNames.clear();
+    this.isReady = false;
+    if (!hasShown) return;
+    this.version++;
+    this.observer?.cancel();
+  }
+
+  #grow(text: string): void {
+    this.#text.append(text);
+    if (this.#hidden) return;
+    this.version++;
+    this.observer?.delta((this.#textPath ??= this.pathOf(this.#textKey!)), text, this.#textNames);
+  }
+
+  #copy(): unknown {
+    let key = this.#hidden ? undefined : this.#textKey;
+    let inner: unknown = key === undefined ? undefined : this.#text.text;
+    for (let branch = this.#hidden?.parent ?? this.#branch; branch.parent; branch = branch.parent) {
+      const copy = shallowCopy(branch.container);
+      if (key !== undefined) copy[key] = inner;
+      branch.copyVersion = this.version;
+      inner = branch.copy = copy;
+      key = branch.key;
+    }
+    return key === undefined ? this.#base.container[0] : inner;
+  }
+}

@@ -1,0 +1,13 @@
+export { type ErrorCode, StepstreamError } from './common/errors.js';
+export { jsonFormat, type JsonFormatOptions } from './core/formats/json/json-format.js';
+export { createReader, read, type Reader } from './core/formats/reader.js';
+export type {
+  DeepPartial,
+  FieldEvent,
+  Format,
+  FormatOptions,
+  FormatProblem,
+  FormatProblemCode,
+  Path,
+  ReadResult,
+} from './core/formats/types.js';
