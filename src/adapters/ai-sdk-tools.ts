@@ -4,7 +4,7 @@ import { isRecord } from '../core/json/values.js';
 import type { DefinedTool, ToolCall } from '../protocol/tool.js';
 import { defineTool } from '../tools/define-tool.js';
 import { toObservation } from '../tools/results.js';
-import { describeIssues } from '../tools/schemas.js';
+import { describeIssues, validate } from '../core/formats/validation.js';
 import { clientTool } from './client-tool.js';
 import { allowsAll, needsPerson, type ToolApproval } from './sdk-approval.js';
 import { readSdkOutput, type SdkOutput } from './sdk-output.js';
@@ -62,7 +62,7 @@ function descriptionOf({ name, tool: { description = '' }, toolsContext }: Sourc
 async function contextOf({ name, tool, toolsContext }: Source, call: ToolCall): Promise<unknown> {
   const context = ownValue(toolsContext, name) ?? call.context;
   if (!tool.contextSchema) return context;
-  const result = await fromSdkSchema(name, tool.contextSchema)['~standard'].validate(context);
+  const result = await validate(fromSdkSchema(name, tool.contextSchema), context);
   if (result.issues)
     throw invalid(
       `The context of '${name}' does not fit its contextSchema. ${describeIssues(result.issues)}`,

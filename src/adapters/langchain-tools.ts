@@ -1,4 +1,5 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec';
+import { validate as validateWith } from '../core/formats/validation.js';
 import { invalid } from '../common/errors.js';
 import { isRecord } from '../core/json/values.js';
 import type { DefinedTool } from '../protocol/tool.js';
@@ -28,7 +29,7 @@ function toSchema(schema: object): StandardSchemaV1 {
   if (!('~standard' in schema)) return fromForeignSchema(schema);
   const standard = (schema as StandardSchemaV1)['~standard'];
   const validate = async (value: unknown): Promise<StandardSchemaV1.Result<unknown>> => {
-    const result = await standard.validate(value);
+    const result = await validateWith(schema as StandardSchemaV1, value);
     return result.issues ? result : { value };
   };
   return { '~standard': { ...standard, validate } };

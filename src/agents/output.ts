@@ -1,6 +1,6 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec';
 import { parseJson } from '../core/json/values.js';
-import { checkSchema, describeIssues, jsonSchemaOf } from '../tools/schemas.js';
+import { checkSchema, describeIssues, jsonSchemaOf } from '../core/formats/validation.js';
 
 const FENCED = /^```\w*\s([^]*)```$/;
 

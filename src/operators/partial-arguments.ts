@@ -1,35 +1,40 @@
-import { defer, filter, map, type OperatorFunction } from 'rxjs';
-import { CallTracker, isCallEvent } from '../protocol/calls.js';
-import { PartialJson } from '../tools/arguments/partial-json.js';
+import { Observable, type OperatorFunction } from 'rxjs';
+import { isRecord } from '../core/json/values.js';
+import { ArgumentFeed, type CallName, type OpenCall } from './argument-feed.js';
+import { subscribeWithin } from './subscribe-within.js';
 
-export interface PartialArguments {
-  id: string;
-  action: string;
-  /** One object for each action, filled in place: copying it for each token would be quadratic. */
+export interface PartialArguments extends CallName {
   args: Record<string, unknown>;
 }
 
-/** A JSON input's arguments while they stream, for display. A sloppy object stops at its first fault. */
+/**
+ * Each call's arguments so far, for display, as a new object at each change. Where lists are long they come less often,
+ * and the last value always comes.
+ */
 export function partialArguments(): OperatorFunction<{ type: string }, PartialArguments> {
   return (source) =>
-    defer(() => {
-      const calls = new CallTracker(({ action }) => ({
-        action,
-        json: undefined as PartialJson | null | undefined,
-      }));
-      return source.pipe(
-        map((event) => {
-          const call = isCallEvent(event) ? calls.follow(event) : undefined;
-          if (!call || !isCallEvent(event) || event.type !== 'actionInputDelta') return undefined;
-          if (call.json === undefined) call.json = event.text.startsWith('{') ? new PartialJson() : null;
-          call.json?.write(event.text);
-          const args =
-            call.json?.fault === undefined
-              ? (call.json?.value as PartialArguments['args'] | undefined)
-              : undefined;
-          return args && { id: event.id, action: call.action, args };
-        }),
-        filter((partial) => partial !== undefined),
-      );
+    new Observable((subscriber) => {
+      const feed = new ArgumentFeed();
+      const emit = ({ id, action, reader }: OpenCall, isUrgent: boolean): void => {
+        const args = reader.pacer.next(isUrgent);
+        if (isRecord(args)) subscriber.next({ id, action, args });
+      };
+      const flush = (): void => {
+        for (const call of feed) emit(call, true);
+      };
+      subscribeWithin(subscriber, source, {
+        next(event) {
+          const call = feed.note(event);
+          if (call) emit(call, event.type !== 'actionInputDelta');
+        },
+        error(error) {
+          flush();
+          subscriber.error(error);
+        },
+        complete() {
+          flush();
+          subscriber.complete();
+        },
+      });
     });
 }

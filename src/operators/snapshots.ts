@@ -1,4 +1,4 @@
-import { defer, distinctUntilChanged, filter, map, type OperatorFunction } from 'rxjs';
+import { defer, distinctUntilChanged, endWith, filter, map, type OperatorFunction } from 'rxjs';
 import { type CallEvent, CallTracker } from '../protocol/calls.js';
 import type { Step, StepEvent } from '../protocol/step.js';
 
@@ -10,13 +10,21 @@ const EMPTY_STEP: Step = {
   is_final: false,
 };
 
+function withoutAnswer(step: Step): Step {
+  return step.is_final ? { ...step, final_answer: null, is_final: false } : step;
+}
+
 /** The step so far. It mirrors the first of its actions that stands. */
 class Draft {
   step = EMPTY_STEP;
   readonly #calls = new CallTracker(({ action }) => ({ action, action_input: null as string | null }));
   #hasCalled = false;
+  #isCancelled = false;
 
   advance(event: StepEvent): Step {
+    // Prose that a call cancels becomes its thought, so the next event says what to show.
+    if (this.#isCancelled && event.type !== 'actionStart') this.step = withoutAnswer(this.step);
+    this.#isCancelled = event.type === 'answerCancelled';
     const { step } = this;
     switch (event.type) {
       case 'thoughtDelta':
@@ -59,10 +67,15 @@ export function snapshots(): OperatorFunction<{ type: string }, Step> {
   return (source) =>
     defer(() => {
       let draft = new Draft();
+      let settled: Step | undefined;
       return source.pipe(
+        endWith({ type: 'end' }),
         map((event) => {
+          // An agent takes an answer back after its step has settled.
+          if (event.type === 'answerCancelled' && settled && draft.step === EMPTY_STEP)
+            return (settled = withoutAnswer(settled));
           const step = (draft.step = draft.advance(event as StepEvent));
-          if (event.type === 'settled') draft = new Draft();
+          if (event.type === 'settled') [settled, draft] = [step, new Draft()];
           return step;
         }),
         filter((step) => step !== EMPTY_STEP),

@@ -1,10 +1,25 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec';
 import { checkKeys } from '../common/checks.js';
 import { invalid } from '../common/errors.js';
+import type { FieldAt, ValidSelector } from '../core/formats/selectors.js';
+import type { DeepPartial } from '../core/formats/types.js';
+import { checkSchema } from '../core/formats/validation.js';
 import type { DefinedTool, PrepareCall, ToolCall } from '../protocol/tool.js';
-import { checkSchema, parametersOf } from './schemas.js';
+import { parametersOf } from './schemas.js';
 
 type ArgumentsOf<Schema> = Schema extends StandardSchemaV1 ? StandardSchemaV1.InferOutput<Schema> : string;
+
+type InputOf<Schema> = Schema extends StandardSchemaV1 ? StandardSchemaV1.InferInput<Schema> : string;
+
+/** What `prepare` gets of arguments that a schema takes as `Input`. */
+interface ArgumentsSoFar<Input> {
+  /** The arguments so far, as a new object each time that they grow. They have not been validated. */
+  args: AsyncIterable<DeepPartial<Input>>;
+  /** One argument, as soon as it is whole. One that the model leaves out is undefined. */
+  field: <Selector extends string>(
+    selector: ValidSelector<Input, Selector>,
+  ) => Promise<Selector extends keyof Input ? Input[Selector] : FieldAt<Input, Selector> | undefined>;
+}
 
 export interface ToolDefinition<
   Schema extends StandardSchemaV1 | undefined = undefined,
@@ -15,7 +30,9 @@ export interface ToolDefinition<
   /** Any Standard Schema. Without one, `execute` receives text. */
   schema?: Schema;
   /** Called as soon as the model has named the tool. Its work must be safe to throw away, and a failure is ignored. */
-  prepare?: (call: PrepareCall & Pick<Call, 'context'>) => Prepared;
+  prepare?: (
+    call: Omit<PrepareCall, 'args' | 'field'> & ArgumentsSoFar<InputOf<Schema>> & Pick<Call, 'context'>,
+  ) => Prepared;
   /** An `async function*` reports each `yield` as progress, and its last value is the result. */
   execute: (args: ArgumentsOf<Schema>, call: Call & { prepared?: Awaited<NoInfer<Prepared>> }) => Result;
 }

@@ -72,7 +72,7 @@ function readerOf(
   isStrict: boolean,
 ): ReadyTool['read'] {
   if (!schema) return async (input, isCall) => readText(input ?? '', isCall, readsJson);
-  return (input, isCall) => new SchemaArguments(schema, parameters!).read(input ?? '', isCall, isStrict);
+  return (input, isCall) => new SchemaArguments(schema, parameters!, isStrict).read(input ?? '', isCall);
 }
 
 /** `fallback` is `sideEffects` for a tool that does not say. One that is `sensitive` has said that it has them. */

@@ -1,4 +1,5 @@
 import { canonicalJson } from '../../core/json/canonical.js';
+import { validate } from '../../core/formats/validation.js';
 import { fromSdkSchema } from '../sdk-schema.js';
 import { type EarlyTool, executeEarly } from './early-tool.js';
 import type { WrittenCall } from './tap.js';
@@ -43,7 +44,7 @@ export class EarlyCall {
     const { inputSchema } = this.#tool;
     const written: unknown = JSON.parse(json);
     const checked = inputSchema
-      ? await fromSdkSchema(name, inputSchema)['~standard'].validate(written)
+      ? await validate(fromSdkSchema(name, inputSchema), written)
       : { value: written };
     if (this.#isDropped || checked.issues || !isPlainData(checked.value)) return;
     const argsJson = canonicalJson(checked.value);

@@ -1,5 +1,6 @@
+import { ANY_SHAPE } from '../../core/json/shape.js';
 import { isRecord, parseJson } from '../../core/json/values.js';
-import { PartialJson } from '../../tools/arguments/partial-json.js';
+import { ArgumentReader } from '../../tools/arguments/argument-reader.js';
 import { MAX_VALUE_LENGTH, shapeOf, single, type Source, stemsOf, textOf } from './source.js';
 
 const MAX_DEPTH = 6;
@@ -16,9 +17,9 @@ export function structureOf(text: string): unknown {
   if (!/^\s*[[{]/.test(text)) return undefined;
   const whole = parseJson(text);
   if (whole) return whole;
-  const partial = new PartialJson();
-  partial.write(text);
-  return partial.value;
+  const { fields } = new ArgumentReader(ANY_SHAPE);
+  fields.push(text);
+  return fields.value;
 }
 
 /** A key may be someone's data, and nothing tells which are. So one has a name only if all its words are the tools' own. */

@@ -101,21 +101,26 @@ export class FieldReader {
     }
   }
 
-  /** Like `end`, for a schema that may be asynchronous. */
-  async endAsync(): Promise<ReadResult> {
-    return (this.#result ??= await runAsync(this.#finish()));
+  /** Like `end`, for a schema that may be asynchronous. `isCut` says that the text is known not to be whole. */
+  endAsync(isCut = false): ReadResult | Promise<ReadResult> {
+    return runAsync(this.#finish(isCut));
   }
 
-  *#finish(): Validating<ReadResult> {
+  *#finish(isCut = false): Validating<ReadResult> {
     if (this.#stop) throw this.#stop.error;
     try {
       const outcome = yield* this.#parser.end();
       this.#stop = ENDED;
-      if (!outcome.problems) return { ok: true, value: outcome.output };
-      return { ok: false, partial: this.value, problems: outcome.problems };
+      if (!outcome.problems && !isCut) return { ok: true, value: outcome.output };
+      const cut = {
+        code: 'unclosed_value',
+        message: 'The reply was cut short.',
+        offset: this.length,
+      } as const;
+      return { ok: false, partial: this.value, problems: outcome.problems ?? [cut] };
     } catch (error) {
       this.#recover(error);
-      return yield* this.#finish();
+      return yield* this.#finish(isCut);
     }
   }
 

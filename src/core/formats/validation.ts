@@ -52,10 +52,11 @@ export function runNow<Result>(work: Validating<Result>): Result {
   return step.value;
 }
 
-export async function runAsync<Result>(work: Validating<Result>): Promise<Result> {
-  let step = work.next();
-  while (!step.done) step = work.next(await validate(...step.value));
-  return step.value;
+/** It gives a promise only if there is something to validate. */
+export function runAsync<Result>(work: Validating<Result>, step = work.next()): Result | Promise<Result> {
+  return step.done
+    ? step.value
+    : validate(...step.value).then((verdict) => runAsync(work, work.next(verdict)));
 }
 
 export function checkSchema(schema: unknown, subject: string): void {

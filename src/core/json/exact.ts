@@ -1,7 +1,6 @@
 import { parseJson } from './values.js';
 
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?/g;
-const STRING_OR_BRACE = /("[^"\\]*(?:\\.[^"\\]*)*")\s*(:)?|[{}]/g;
 
 /** A JSON number that a double would not spell as it was written, such as `1.10` or a 19-digit id. */
 export class WrittenNumber {
@@ -33,20 +32,6 @@ export function parseExact(json: string): unknown {
   return JSON.parse(marked, (_key, value: unknown) =>
     typeof value === 'string' && value.startsWith(mark) ? new WrittenNumber(value.slice(mark.length)) : value,
   );
-}
-
-/** Whether valid JSON gives some key twice, so that parsing it has dropped a value. */
-export function repeatsKey(json: string): boolean {
-  const open: Set<unknown>[] = [];
-  for (const [token, text, colon] of json.matchAll(STRING_OR_BRACE)) {
-    if (token === '{') open.push(new Set());
-    else if (token === '}') open.pop();
-    else if (colon) {
-      const keys = open.at(-1)!;
-      if (keys.size === keys.add(JSON.parse(text!)).size) return true;
-    }
-  }
-  return false;
 }
 
 export function stringifyExact(value: unknown): string {

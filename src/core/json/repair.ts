@@ -1,9 +1,9 @@
 import { invalidInput } from '../../common/errors.js';
 import { EscapeCheck } from './escape-check.js';
-import { WITH_REPAIRS } from './handler.js';
+import { STRICT, WITH_REPAIRS } from './handler.js';
 import { type Fault, FAULTS } from './faults.js';
 import { JsonTokenizer } from './tokenizer.js';
-import { JsonWriter } from './translator.js';
+import { JsonWriter, NO_HANDLER } from './translator.js';
 
 const COMMENT = /\/\/.*|\/\*[^]*?(\*\/|$)|\\[nrt]/g;
 
@@ -31,6 +31,15 @@ export function repairJson(written: string, isCall = false): string | undefined 
   const { json, fault = 'syntax' } = repair(text, isCall, new EscapeCheck(text));
   if (FAULTS[fault]) throw invalidInput(FAULTS[fault]);
   return json;
+}
+
+/** Whether a text is JSON as it stands. It too gives an error for one of `FAULTS`. */
+export function isValidJson(text: string): boolean {
+  const tokenizer = new JsonTokenizer(NO_HANDLER, STRICT);
+  const end = tokenizer.read(text, 0, true);
+  const message = FAULTS[tokenizer.fault ?? 'syntax'];
+  if (message) throw invalidInput(message);
+  return tokenizer.isDone && /^[ \t\r\n]*$/.test(text.slice(end));
 }
 
 /** Like `repairJson`, for one who has no use for the reason. */

@@ -1,9 +1,9 @@
 import { Char } from '../../common/chars.js';
 import { invalidInput } from '../../common/errors.js';
-import { parseExact, repeatsKey, stringifyExact, WrittenNumber } from '../../core/json/exact.js';
+import { parseExact, stringifyExact, WrittenNumber } from '../../core/json/exact.js';
 import { isRecord, parseJson } from '../../core/json/values.js';
 import { Nesting } from '../../core/json/nesting.js';
-import { repairJson } from '../../core/json/repair.js';
+import { isValidJson, repairJson } from '../../core/json/repair.js';
 import { type Arguments, unclosedInput } from './arguments.js';
 
 /** `{` and then a quoted key, a bare key or `}`; or `[` and then a string or an object. */
@@ -19,22 +19,13 @@ function isUnclosedObject(text: string): boolean {
 }
 
 function repaired(json: string | undefined): Arguments | undefined {
-  return json === undefined ? undefined : { value: parseWhole(json), repaired: json };
-}
-
-function parseWhole(json: string): unknown {
-  const value = parseExact(json);
-  if (typeof value === 'object' && repeatsKey(json))
-    throw invalidInput('A key is given twice. Give each only once.');
-  return value;
+  return json === undefined ? undefined : { value: parseExact(json), repaired: json };
 }
 
 /** The input as JSON, with its numbers as written, repaired if it is a sloppy object or array. Undefined for other text. */
 export function readJson(input: string): Arguments | undefined {
-  const value = parseWhole(input);
-  if (value !== undefined) return { value };
   const bare = IN_BACKTICKS.exec(input)?.[2] ?? input;
-  if (bare !== input && parseJson(bare) !== undefined) return repaired(bare);
+  if (isValidJson(bare)) return bare === input ? { value: parseExact(input) } : repaired(bare);
   if (!STRUCTURED.test(bare)) return undefined;
   const json = repairJson(bare);
   // An object that is cut off is half an instruction, even to a tool that takes text.

@@ -8,7 +8,7 @@ import { JsonTokenizer } from '../../json/tokenizer.js';
 import type { SourceText } from '../source-text.js';
 import type { FormatProblem } from '../types.js';
 import { beginsObject, type Opening, type Place } from './openings.js';
-import { type Reading, readingsOf, type Rules } from './readings.js';
+import { innerReadings, type Reading, type Rules } from './readings.js';
 import type { ValueBuilder } from './value-builder.js';
 
 const NEARBY = 160;
@@ -52,8 +52,9 @@ export class Candidate {
     return parseExact(tryRepair(this.#source.slice(this.start, this.end))!);
   }
 
-  readings(rules: Rules): Iterable<Reading> {
-    return readingsOf(this.builder, () => this.parse(), rules);
+  *readings(rules: Rules): Iterable<Reading> {
+    yield this.builder;
+    yield* innerReadings(this.builder, () => this.parse(), rules);
   }
 
   /** Whether one that did not close was never a value, as `{city}` is not. */

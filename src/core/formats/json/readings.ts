@@ -35,6 +35,11 @@ export function readingOf(parsed: unknown, shape: Shape): Reading {
   return new ValueBuilder(shape).add(parsed);
 }
 
+/** The reading of a value that is not quite the one that was written. */
+export function respelt(parsed: unknown, shape: Shape): Reading {
+  return Object.assign(readingOf(parsed, shape), { isRespelt: true });
+}
+
 /** Whether a reading will do, as far as the shape can tell without the validator. */
 export function isPlausible({ value, fits, fault }: Reading, shape: Shape): boolean {
   return fits && !fault && !wrapsFields(value, shape) && !hasOnlyStrays(value, shape);
@@ -65,20 +70,18 @@ function openLists(value: unknown, shape: Shape, depth = 0): unknown {
   return value.length === 1 ? openLists(value[0], shape, depth + 1) : value;
 }
 
-/** The plain reading, and then those of what it may wrap. `parse` gives the value as it was written, and may be costly. */
-export function* readingsOf(plain: Reading, parse: () => unknown, rules: Rules): Generator<Reading> {
+/** The readings of what the plain one may wrap. `parse` gives the value as it was written, and may be costly. */
+export function* innerReadings(plain: Reading, parse: () => unknown, rules: Rules): Generator<Reading> {
   const { shape } = rules;
-  const respelt = (parsed: unknown): Reading => Object.assign(readingOf(parsed, shape), { isRespelt: true });
-  yield plain;
   if (!plain.hasStrayList && unwrap(plain.value, rules) === undefined) return;
   let parsed = parse();
   let reading = plain;
   for (let wrappers = 0; ; wrappers++) {
     const inner = wrappers < MAX_WRAPPERS ? unwrap(parsed, rules) : undefined;
     const isOpenedNext = inner !== undefined && !shape.takes(typeOf(parsed));
-    if (reading.hasStrayList && !isOpenedNext) yield respelt(openLists(parsed, shape));
+    if (reading.hasStrayList && !isOpenedNext) yield respelt(openLists(parsed, shape), shape);
     if (inner === undefined) return;
-    yield (reading = respelt((parsed = inner)));
+    yield (reading = respelt((parsed = inner), shape));
   }
 }
 

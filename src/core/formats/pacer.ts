@@ -1,0 +1,24 @@
+import type { FieldReader } from './field-reader.js';
+
+/** Each character that is read pays for copying this many items. */
+const ITEMS_A_CHARACTER = 32;
+
+/** Says when a reader's value is worth building. Where lists are long that is less often, so that the cost stays linear. */
+export class Pacer {
+  readonly #reader: FieldReader;
+  #last: unknown;
+  #lengthAtLast = 0;
+
+  constructor(reader: FieldReader) {
+    this.#reader = reader;
+  }
+
+  /** The value, if it has changed since the last one, and is due or `isUrgent`. */
+  next(isUrgent = false): unknown {
+    const { length, tree } = this.#reader;
+    const isDue = Math.abs(length - this.#lengthAtLast) * ITEMS_A_CHARACTER >= tree.copyCost;
+    if (!(isDue || isUrgent) || tree.value === this.#last) return undefined;
+    this.#lengthAtLast = length;
+    return (this.#last = tree.value);
+  }
+}
