@@ -14,7 +14,7 @@ export type { Agent } from './agents/agent.js';
 export type { BeforeStep, StepChanges, StepInfo } from './agents/before-step.js';
 export { cachedModel } from './agents/cached-model.js';
 export { fallbackModel } from './agents/fallback-model.js';
-export { compact, type CompactOptions } from './agents/compact.js';
+export { compact, type CompactOptions } from './agents/compact/compact.js';
 export { createAgent, createReActAgent } from './agents/create-agent.js';
 export { type LogRecord, logRun } from './agents/log-run.js';
 export type { AgentOptions, RunOptions } from './agents/options.js';

@@ -6,7 +6,8 @@ import type { Message, Model, ToolChoice } from '../protocol/model.js';
 import type { RunState } from '../protocol/run.js';
 import type { DefinedTool, Tool, ToolCallWith, Tools } from '../protocol/tool.js';
 import { listTools, type ReadyTool, readyTool, type ToolTable } from '../tools/tool-table.js';
-import { memoOf } from './record.js';
+import { peekMessages, withLazyMessages } from './lazy-messages.js';
+import { copyOfState } from './record.js';
 import type { Run } from './run.js';
 
 /** A request as it stands. Its messages, state and memo are copies. */
@@ -72,48 +73,48 @@ function chosenTools(chosen: NonNullable<StepChanges['tools']>, from: ToolTable,
   return new Map(named.map(ready));
 }
 
-/** The choices as the agent's hooks leave them. */
+/** The choices as the agent's hooks leave them. A long conversation is copied only for a hook that reads it. */
 export async function choose(run: Run, draft: Choices, isFull = false): Promise<Choices> {
-  const { context, signal, track, redact, record } = run;
-  let choices = { ...draft, messages: copyOf(draft.messages) };
+  const { context, signal, track, redact } = run;
+  let choices = draft;
   for (const hook of [run.options.beforeStep ?? []].flat()) {
     const { role, model, instructions, task } = choices;
-    const state = copyOf(run.state);
+    const state = copyOfState(run.state);
     const tools = [...run.offered(choices.tools).values()].map(({ definition }) => definition);
-    const request = {
+    const { iteration } = state;
+    const memo = copyOf(run.memo);
+    const info = {
       role,
       model,
       instructions,
       task,
       tools,
-      messages: [...choices.messages],
-      memo: copyOf(memoOf(record)),
+      memo,
+      iteration,
+      state,
+      context,
+      signal,
+      isFull,
+      track,
+      redact,
     };
-    const changes =
-      (await hook({
-        ...request,
-        iteration: state.iteration,
-        state,
-        context,
-        signal,
-        isFull,
-        track,
-        redact,
-      })) ?? {};
+    const step = withLazyMessages(info, choices.messages);
+    const changes = (await hook(step)) ?? {};
     signal.throwIfAborted();
     checkKeys(changes, CHANGES, 'What beforeStep gives');
     if (typeof (changes.model ?? model) !== 'function')
       throw invalid('The model that beforeStep gives must be a model');
-    if (changes.messages) checkMessages(changes.messages, 'The messages of beforeStep');
+    const messages = peekMessages(changes);
+    if (messages && messages !== choices.messages) checkMessages(messages, 'The messages of beforeStep');
     choices = {
       ...choices,
       model: changes.model ?? model,
       instructions: changes.instructions ?? instructions,
       tools: changes.tools ? chosenTools(changes.tools, choices.tools, run) : choices.tools,
       toolChoice: changes.toolChoice ?? choices.toolChoice,
-      messages: changes.messages ?? choices.messages,
+      messages: messages ?? peekMessages(step),
     };
-    if (changes.memo) record.newMemo = { ...memoOf(record), ...changes.memo };
+    if (changes.memo) run.remember(changes.memo);
   }
   return choices;
 }

@@ -11,8 +11,9 @@ import type { Guard } from '../protocol/tool.js';
 import { type Call, mayHaveActed } from '../tools/call.js';
 import type { Guards } from '../tools/guards.js';
 import { LostTime } from '../tools/lost-time.js';
-import { type ToolTable, toolTable } from '../tools/tool-table.js';
+import type { ToolTable } from '../tools/tool-table.js';
 import { Checkpoints } from './checkpoints.js';
+import { currentTools } from './current-tools.js';
 import { addModelUsage, Meter } from './meter.js';
 import type { AgentOptions, RunOptions } from './options.js';
 import { memoOf, type RunRecord } from './record.js';
@@ -70,6 +71,8 @@ export class Run {
   readonly sideEffects: SideEffectLog;
   readonly checkpoints: Checkpoints;
   readonly redactor: Redactor | undefined;
+  /** The tools as they are now, those that `allow` forbids among them. */
+  readonly tools: () => ToolTable;
   readonly lostTime = new LostTime();
   readonly #given: RunOptions;
   readonly #subscriber: Subscriber<RunEvent>;
@@ -77,6 +80,7 @@ export class Run {
   /** The messages that came before a pause, and were reported with it. */
   readonly #reported: number;
   readonly #meters = new Set<Meter>();
+  #memo: Record<string, unknown> | undefined;
   #requests = 0;
   #saving: Promise<void> = Promise.resolve();
 
@@ -101,6 +105,7 @@ export class Run {
       confirm: tracking(confirm),
     };
     record.allow = this.guards.allow ?? null;
+    this.tools = currentTools(options.tools ?? [], options.sideEffects, given.tools ?? []);
     this.signal = this.#controller.signal;
     this.#given = given;
     this.#subscriber = subscriber;
@@ -119,12 +124,14 @@ export class Run {
     return this.record.state;
   }
 
-  /** The tools as they are now, those that `allow` forbids among them. */
-  tools(): ToolTable {
-    const table = toolTable(this.options.tools ?? {}, this.options.sideEffects);
-    for (const [name, tool] of toolTable(this.#given.tools ?? {}))
-      if (!table.has(name)) table.set(name, tool);
-    return table;
+  /** What hooks have stored in this conversation. */
+  get memo(): Record<string, unknown> {
+    return (this.#memo ??= memoOf(this.record));
+  }
+
+  /** It is stored with the next reply. */
+  remember(more: Record<string, unknown>): void {
+    this.#memo = this.record.newMemo = { ...this.memo, ...more };
   }
 
   /** Those of the tools that the model is told of. */
@@ -212,7 +219,7 @@ export class Run {
   }
 
   get #refusedFiles(): string[] {
-    const keys = memoOf(this.record)['refusedFiles'];
+    const keys = this.memo['refusedFiles'];
     return Array.isArray(keys) ? (keys as string[]) : [];
   }
 
@@ -223,9 +230,7 @@ export class Run {
 
   /** The memo is stored with the next reply, so a refused file stays left out wherever the conversation goes on. */
   #noteWarning({ message, refusedFiles }: WarningChunk): void {
-    const { record } = this;
-    if (refusedFiles)
-      record.newMemo = { ...memoOf(record), refusedFiles: [...this.#refusedFiles, ...refusedFiles] };
+    if (refusedFiles) this.remember({ refusedFiles: [...this.#refusedFiles, ...refusedFiles] });
     this.emit({ type: 'warning', message });
   }
 

@@ -1,7 +1,11 @@
-/** A short fingerprint of a text: two FNV-1a hashes with different multipliers. Not for secrets. */
-export function fingerprint(text: string): string {
-  let first = 0x811c9dc5;
-  let second = first;
+const FNV_OFFSET = 0x811c9dc5;
+
+/**
+ * A short fingerprint of a text: two FNV-1a hashes with different multipliers. Not for secrets. Given the fingerprint of
+ * an `earlier` text, it gives that of the two together.
+ */
+export function fingerprint(text: string, earlier?: string): string {
+  let [first = FNV_OFFSET, second = FNV_OFFSET] = earlier?.split('-').map((half) => parseInt(half, 36)) ?? [];
   for (let i = 0; i < text.length; i++) {
     first = Math.imul(first ^ text.charCodeAt(i), 0x01000193);
     second = Math.imul(second ^ text.charCodeAt(i), 0x5bd1e995);

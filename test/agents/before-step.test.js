@@ -1,6 +1,6 @@
 import { lastValueFrom, throwError } from 'rxjs';
 import { defineTool, StepstreamError } from 'stepstream';
-import { compact, createReflexionAgent } from 'stepstream/agents';
+import { compact, createAgent, createReflexionAgent } from 'stepstream/agents';
 import { scriptedModel } from 'stepstream/testing';
 import { describe, expect, test, vi } from 'vitest';
 import { AGENTS, resultsIn, scriptedAgent, stored } from '../support/agents.js';
@@ -227,4 +227,27 @@ describe('a full context', () => {
     );
     expect(model).toHaveBeenCalledTimes(tries);
   });
+});
+
+test('a hook that wraps compact cannot change the record, and state that is read late is as it was', async () => {
+  const shorten = compact({ model: () => ['Summary'], maxTokens: 1e6 });
+  const states = [];
+  async function beforeStep(step) {
+    states.push(step.state);
+    const changes = await shorten(step);
+    for (const message of changes.messages) message.content = 'Changed';
+    return changes;
+  }
+  const { agent, requests } = scriptedAgent([calling('go'), 'Done'], { tools: { go: {} }, beforeStep });
+  const { end } = await ran(agent);
+  expect([requests[1].messages.at(-1).content, end.messages[1].content]).toEqual(['Changed', 'go done']);
+  expect(states.map(({ toolHistory }) => toolHistory.length)).toEqual([0, 1]);
+});
+
+test("a summary's fingerprint is the one that 6317b0a stored, so that saved summaries still serve", async () => {
+  let n = 0;
+  const model = () => [++n < 6 ? call(0, 'go', `{"n":${n}}`) : 'Done'];
+  const beforeStep = compact({ model: () => ['S'], maxTokens: 60 });
+  const { end } = await ran(createAgent({ model, tools: { go: (input) => input }, beforeStep }), 'Go');
+  expect(end.messages.at(-1).memo.summaries).toEqual([{ text: 'S', covers: 9, madeFrom: 'a3wfku-ujhiui' }]);
 });

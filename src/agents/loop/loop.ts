@@ -1,11 +1,10 @@
 import { onAbort } from '../../common/callbacks.js';
-import { copyOf } from '../../core/json/values.js';
 import type { Model, ToolChoice } from '../../protocol/model.js';
 import type { RunEvent } from '../../protocol/run.js';
 import type { StepEvent } from '../../protocol/step.js';
 import { hasEnded } from '../../tools/call.js';
 import { toObservation } from '../../tools/results.js';
-import { type ScheduleOptions, Scheduler } from '../../tools/scheduler.js';
+import { Scheduler } from '../../tools/scheduler.js';
 import type { Ending } from '../agent.js';
 import { choose, type Choices, sendChosen } from '../before-step.js';
 import { paragraphs } from '../options.js';
@@ -137,19 +136,13 @@ export class Loop {
       signal.throwIfAborted();
       const choices = { ...chosen, model: this.#settings.model ?? chosen.model };
       const step = (this.#step = new ModelStep(run, choices, this.#settings.output));
-      let isTooLong = false;
-      const scheduler = this.#schedule(choices, {
-        onCall: (call) => step.calls.push(call),
-        onTooLong: () => (isTooLong = true),
-      });
+      const scheduler = this.#schedule(choices, step);
       const next = (event: StepEvent): void => {
         step.note(event);
         if (event.type === 'settled') {
-          run.state.step = copyOf(event.step);
-          run.record.loop.open = {
-            ...step.round(),
-            ...((choices.tools !== draft.tools || choices.toolChoice) && { hadOwnTools: true }),
-          };
+          run.state.step = { ...event.step };
+          const round = (run.record.loop.open = step.round());
+          if (choices.tools !== draft.tools || choices.toolChoice) round.hadOwnTools = true;
           this.#relay({ type: 'modelReply', text: step.written });
         }
         this.#relay(event);
@@ -162,9 +155,9 @@ export class Loop {
         events,
         signal,
         (event) => scheduler.pass(event, next),
-        () => isTooLong,
+        () => step.isTooLong,
       );
-      if (isTooLong) scheduler.pass(step.cutShort(), next);
+      if (step.isTooLong) scheduler.pass(step.cutShort(), next);
     };
     await sendChosen(run, draft, send, () => this.#step!.hasOutput);
     await this.#finishCalls(this.#step!.choices);
@@ -185,12 +178,11 @@ export class Loop {
     if (model.keepWarm) toolsAtWork.abort();
   }
 
-  #schedule(
-    { tools, toolChoice }: Choices,
-    listeners?: Pick<ScheduleOptions, 'onCall' | 'onTooLong'>,
-  ): Scheduler {
+  #schedule({ tools, toolChoice }: Choices, step?: ModelStep): Scheduler {
     const run = this.#run;
     const { options, record } = run;
+    // Spreading these into the options would cost a tenth of a step.
+    const { allow, maxInputLength, filter, validate, confirm } = run.guards;
     const history = new RunHistory(run, tools);
     const { output } = this.#settings;
     const emit = (event: RunEvent): void => {
@@ -198,8 +190,11 @@ export class Loop {
       run.emit(event);
     };
     return (this.#scheduler = new Scheduler({
-      ...run.guards,
-      allow: narrow(run.guards.allow, namesAllowedBy(toolChoice)),
+      allow: narrow(allow, namesAllowedBy(toolChoice)),
+      maxInputLength,
+      filter,
+      validate,
+      confirm,
       tools: () => tools,
       runId: record.traceId,
       scope: record.scope,
@@ -212,7 +207,8 @@ export class Loop {
       emit,
       headStart: (call, tool, args) => this.#prefetcher?.find(call, tool, args),
       history,
-      ...listeners,
+      onCall: step && ((call) => step.calls.push(call)),
+      onTooLong: step && (() => (step.isTooLong = true)),
       onEnd(call, ending, tool) {
         if (ending.status === 'done') {
           call.told = describeResult(ending.forModel, ending.observation, options);

@@ -1,10 +1,10 @@
 import { fingerprint } from '../../common/hash.js';
 import { maxActionsOf, readsLabels } from '../../core/options.js';
 import type { DialectGrammar } from '../../core/sink.js';
-import type { Message, ModelRequest } from '../../protocol/model.js';
+import type { FunctionTool, Message, ModelRequest } from '../../protocol/model.js';
 import type { Dialect } from '../../protocol/step.js';
 import { toFunctionTool } from '../../tools/function-tools.js';
-import type { ToolTable } from '../../tools/tool-table.js';
+import type { ReadyTool, ToolTable } from '../../tools/tool-table.js';
 import type { Choices } from '../before-step.js';
 import { describeTools } from '../describe-tools.js';
 import { type AgentOptions, paragraphs, resolvePrompt } from '../options.js';
@@ -19,6 +19,14 @@ export interface StepRequest {
   /** The dialect, knowing the tools that were offered. */
   dialect: Dialect | undefined;
   signing: Signing;
+}
+
+const FUNCTION_TOOLS = new WeakMap<ReadyTool, FunctionTool>();
+
+/** Converting a schema is slow, and most steps offer the tools of the step before. */
+function functionToolOf(tool: ReadyTool): FunctionTool {
+  if (!FUNCTION_TOOLS.has(tool)) FUNCTION_TOOLS.set(tool, toFunctionTool(tool));
+  return FUNCTION_TOOLS.get(tool)!;
 }
 
 /** The run's input, with `task` as the text of the user's last message. */
@@ -80,14 +88,14 @@ export function buildRequest(
     systemPrompt(options, choices.instructions, offered),
     output && wordingOf(options).output(JSON.stringify(output)),
   );
-  const tools = nativeTools || options.dialect ? [...offered.values()].map(toFunctionTool) : undefined;
+  const tools = nativeTools || options.dialect ? [...offered.values()].map(functionToolOf) : undefined;
   const dialect = (options.dialect as DialectGrammar | undefined)?.withTools(tools!);
 
   const signing = new Signing(choices.model.about?.model ?? '', system, tools, choices.messages);
   const isWhole = choices.messages.length === record.input.length + record.messages.length;
   let shown = signing.valid(isWhole, record.loop.rounds.length > 0);
   if (hasLabels) shown = inLabels(shown, options, (reply) => !nativeTools || reply.inLabels === true);
-  const messages = [{ role: 'system', content: system }, ...shown];
+  const messages = ([{ role: 'system', content: system }] as Message[]).concat(shown);
 
   const { toolChoice } = choices;
   let request: ModelRequest = { messages };

@@ -47,7 +47,8 @@ export class Signing {
    * The messages without the reasoning that no longer holds. The round being answered keeps its own, which providers
    * demand. Stored messages of 0.1.0 name only their setting, and so hold while the conversation `isWhole`.
    */
-  valid(isWhole: boolean, isMidTurn: boolean): Message[] {
+  valid(isWhole: boolean, isMidTurn: boolean): readonly Message[] {
+    if (!this.#messages.some(({ signedUnder }) => signedUnder !== undefined)) return this.#messages;
     const latest = isMidTurn ? this.#messages.findLastIndex(({ role }) => role === 'assistant') : -1;
     return this.#messages.map((message, index) => {
       const { signedUnder, toolCalls } = message;

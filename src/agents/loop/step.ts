@@ -28,6 +28,8 @@ export class ModelStep {
   readonly calls: Call[] = [];
   readonly choices: Choices;
   hasOutput = false;
+  /** An input has passed the limit, so the reply is read no further. */
+  isTooLong = false;
   readonly #run: Run;
   readonly #output: OutputReader | undefined;
   readonly #request: StepRequest;

@@ -135,11 +135,12 @@ export class SideEffectLog {
     const { stored } = this.#shared;
     const key = call.key!;
     const isDone = call.status === 'done';
-    const entry = stored.entries[key] ?? this.begin(call, '');
-    if (isDone && !entry.hasEnded && !isDelegation) stored.repeats = {};
+    const isNew = !stored.entries[key]?.hasEnded;
+    if (isDone && isNew && !isDelegation) stored.repeats = {};
     stored.repeats[key] = this.repeatsOf(call) + 1;
+    this.#shared.hasActed = true;
     const knownTo = isDone ? { [this.agent]: 0 } : {};
-    return Object.assign(entry, {
+    return this.#put(call, {
       result: call.told!.text,
       isUnknown: !isDone,
       by: this.agent,
@@ -150,7 +151,17 @@ export class SideEffectLog {
 
   #put(call: Call, facts: Omit<LogEntry, 'action' | 'input'>): LogEntry {
     const { key, action, input } = call;
+    const { result, isUnknown, by, knownTo, hasEnded } = facts;
     this.#shared.keys.set(asWritten(call), key!);
-    return (this.#shared.stored.entries[key!] = { ...facts, key, action, input });
+    return (this.#shared.stored.entries[key!] = {
+      key,
+      action,
+      input,
+      result,
+      isUnknown,
+      by,
+      knownTo,
+      hasEnded,
+    });
   }
 }
