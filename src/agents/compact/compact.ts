@@ -108,7 +108,7 @@ export function compact(options: CompactOptions): BeforeStep {
     if (!text) return current;
     // Another request of the run, such as a planner's, may have used the index meanwhile.
     index.update(messages);
-    const summary = { text, covers, madeFrom: index.fingerprintOfFirst(covers)! };
+    const summary = { text: step.redact(text), covers, madeFrom: index.fingerprintOfFirst(covers)! };
     // A plan's other steps, and later trials, share only what came before the task.
     const shared = covers <= taskAt ? undefined : stored.find((other) => other.covers <= taskAt);
     return shortened(summary, { memo: { summaries: shared ? [shared, summary] : [summary] } });
