@@ -16,6 +16,8 @@ export { answerText } from './operators/answer-text.js';
 export { parseReAct } from './operators/parse-react.js';
 export { partialAnswer } from './operators/partial-answer.js';
 export { partialArguments } from './operators/partial-arguments.js';
+export { type ArgumentEvent, readArguments } from './operators/read-arguments.js';
+export { type FieldsEnd, readFields } from './operators/read-fields.js';
 export { createReplacer, type Replacer } from './operators/replace/replacer.js';
 export type { ReplaceRule } from './operators/replace/rules.js';
 export { replaceText } from './operators/replace-text.js';

@@ -76,11 +76,12 @@ function conclude(run: Run, { reply, ...ending }: Ending): void {
 /** An agent whose runs play `strategy`. The options have been checked. */
 export function agentOf<Context, Output>(
   agent: RunStart['agent'],
-  options: AgentOptions,
+  settings: AgentOptions,
   strategy: Strategy,
 ): Agent<Context, Output> {
+  const output = settings.output && new OutputReader(settings.output, settings);
+  const options = output ? { ...settings, reasoningTags: output.reasoningTags } : settings;
   const { name, deadline = Infinity, observers = [] } = options;
-  const output = options.output && new OutputReader(options.output);
 
   const observe = (
     given: RunOptions,

@@ -2,6 +2,7 @@ import type { StandardSchemaV1 } from '@standard-schema/spec';
 import type { MonoTypeOperatorFunction } from 'rxjs';
 import { checkCounts, checkKeys } from '../common/checks.js';
 import { invalid } from '../common/errors.js';
+import type { Format, FormatTypes } from '../core/formats/types.js';
 import { PARSE_OPTIONS, readsLabels } from '../core/options.js';
 import { Parser } from '../core/parser.js';
 import { compileRules } from '../operators/replace/replacer.js';
@@ -22,6 +23,10 @@ export const DEFAULT_MAX_REPEATS = 3;
 
 export type Language = 'en' | 'zh';
 
+/** A schema stands for `jsonFormat(schema)`. */
+export type OutputOption<Output> =
+  StandardSchemaV1<unknown, Output> | Format<FormatTypes & { output: Output }>;
+
 /** Replaces a default prompt, or builds on it. `tools` is the tools' description. */
 export type Prompt = string | ((parts: { defaultPrompt: string; tools: string }) => string);
 
@@ -41,8 +46,8 @@ export interface AgentOptions<Context = unknown, Output = unknown> extends Parse
   tools?: Tools<ToolCallWith<Context>>;
   /** What holds for the tools that do not say. Default true. */
   sideEffects?: boolean;
-  /** Any Standard Schema. The answer is then JSON that fits it. */
-  output?: StandardSchemaV1<unknown, Output>;
+  /** A format, or any Standard Schema, which asks for JSON that fits it. */
+  output?: OutputOption<Output>;
   /** The language of the default prompts. Default `'en'`. */
   language?: Language;
   /** Replaces our own part of a step's system prompt. */

@@ -63,6 +63,8 @@ export interface PrepareCall extends RunScope {
   id: string;
   /** The arguments so far, each time that they grow. They have not been validated. */
   args: AsyncIterable<unknown>;
+  /** One argument, as soon as it is whole. */
+  field: (selector: string) => Promise<unknown>;
 }
 
 // Taken from a method so that a tool may declare its input as just `string`.

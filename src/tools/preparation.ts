@@ -16,6 +16,14 @@ function fieldOf(value: unknown, selector: string): unknown {
   return selector === '' ? value : selector.split('.').reduce(step, value);
 }
 
+/** What `prepare` gets of a call that did not stream, as after a pause. */
+export function wholeArguments(value: unknown): Pick<PrepareCall, 'args' | 'field'> {
+  async function* args(): AsyncGenerator {
+    yield value;
+  }
+  return { args: args(), field: async (selector) => fieldOf(value, selector) };
+}
+
 /** A tool's `prepare` at work, which is fed the input while the model writes it. */
 export class Preparation {
   readonly tool: ReadyTool;

@@ -6,7 +6,7 @@ import type { ActionRequest, Guard, ParentRun, ToolCall } from '../protocol/tool
 import { type Arguments, unclosedInput } from './arguments/arguments.js';
 import { type Call, isDoneByClient, SubagentPause } from './call.js';
 import { ask, checkLimits, type Guards } from './guards.js';
-import type { Preparation } from './preparation.js';
+import { type Preparation, wholeArguments } from './preparation.js';
 import { Progress, resultOf } from './progress.js';
 import { toObservation } from './results.js';
 import { withinTime } from './time-limit.js';
@@ -202,10 +202,8 @@ function parentOf(call: Call, host: CallHost): ParentRun {
 /** What `prepare` gives. One that never ends costs the call its head start, and no more than its time-out. */
 function preparedFor({ id }: Call, tool: ReadyTool, args: unknown, host: CallHost): Promise<unknown> {
   const { preparation, signal, context } = host;
-  async function* whole(): AsyncGenerator {
-    yield args;
-  }
-  const prepare = (): unknown => preparation?.result ?? tool.prepare!({ id, signal, context, args: whole() });
+  const prepare = (): unknown =>
+    preparation?.result ?? tool.prepare!({ id, signal, context, ...wholeArguments(args) });
   return withinTime({ ms: tool.timeout, subject: '', signal }, prepare).catch(() => preparation?.abort());
 }
 

@@ -1,4 +1,4 @@
-import { concat, map, NEVER, scan, throwError } from 'rxjs';
+import { concat, NEVER, scan, throwError } from 'rxjs';
 import { partialAnswer, reduceConversation, StepstreamError } from 'stepstream';
 import {
   createAgent,
@@ -181,12 +181,12 @@ describe('output', () => {
   const output = z.object({ city: z.string(), days: z.number().default(1) });
 
   test('is asked for by schema, validated, and sent back if it does not fit', async () => {
-    const model = scriptedModel(['Oslo', '{"city": 4}', '```json\n{"city": "Oslo"}\n```']);
+    const model = scriptedModel(['Oslo', '{"city": null}', '```json\n{"city": "Oslo"}\n```']);
     expect(await createAgent({ model, output }).ask('Where?')).toEqual({ city: 'Oslo', days: 1 });
     expect(model.requests[0].output).toMatchObject({ required: ['city'] });
     expect(model.requests[0].messages[0].content).toContain('"city"');
     expect(model.requests.slice(1).map(lastMessage)).toEqual([
-      expect.stringContaining('not valid JSON'),
+      expect.stringContaining('no JSON value'),
       expect.stringContaining('city: '),
     ]);
   });
@@ -203,12 +203,7 @@ describe('output', () => {
       { text: ['{"town":"B', 'ergen"}'] },
       { text: ['```\n{"city":"O', 'slo"}', '\n```'] },
     ]);
-    const partials = createAgent({ model, output })
-      .run('Where?')
-      .pipe(
-        partialAnswer(),
-        map((value) => ({ ...value })),
-      );
+    const partials = createAgent({ model, output }).run('Where?').pipe(partialAnswer());
     expect((await collect(partials)).events).toEqual([
       { town: 'B' },
       { town: 'Bergen' },

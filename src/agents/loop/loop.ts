@@ -14,7 +14,6 @@ import { append, copyOfState, type Round } from '../record.js';
 import { follow, narrow, type Run } from '../run.js';
 import { RunHistory } from '../side-effects/run-history.js';
 import { describeFailure, describeResult } from './feedback.js';
-import { wordingOf } from './prompts.js';
 import { draftOf } from './request.js';
 import { abandonRound, closeRound, logCalls } from './round.js';
 import { ModelStep } from './step.js';
@@ -98,13 +97,12 @@ export class Loop {
     const answer = step?.answer ?? this.#answerOfTools(round);
     const reading = answer === null ? undefined : await this.#settings.output?.read(answer);
     signal.throwIfAborted();
-    const isAnswered = answer !== null && !(reading && 'fault' in reading);
+    const isAnswered = answer !== null && !(reading && 'feedback' in reading);
     if (isAnswered && !round.calls.length) {
       loop.open = undefined;
       return { outcome: 'answered', answer, ...reading, reply: round.reply };
     }
-    if (reading && 'fault' in reading)
-      Object.assign(round, { note: wordingOf(run.options).invalidOutput(reading.fault), isMistake: true });
+    if (reading && 'feedback' in reading) Object.assign(round, { note: reading.feedback, isMistake: true });
     closeRound(run, round);
     const reason = countRound(run, round);
     if (isAnswered) return { outcome: 'answered', answer, ...reading };

@@ -8,6 +8,7 @@ import type { ReadyTool, ToolTable } from '../../tools/tool-table.js';
 import type { Choices } from '../before-step.js';
 import { describeTools } from '../describe-tools.js';
 import { type AgentOptions, paragraphs, resolvePrompt } from '../options.js';
+import type { OutputReader } from '../output.js';
 import type { RunRecord } from '../record.js';
 import type { Run } from '../run.js';
 import { inLabels } from './labels.js';
@@ -75,19 +76,12 @@ function systemPrompt(options: AgentOptions, instructions: string | undefined, o
 }
 
 /** The record holds every call as a call. Here they become native ones, a dialect's markup, or labels. */
-export function buildRequest(
-  run: Run,
-  choices: Choices,
-  output: Record<string, unknown> | undefined,
-): StepRequest {
+export function buildRequest(run: Run, choices: Choices, output: OutputReader | undefined): StepRequest {
   const { options, record } = run;
   const { nativeTools } = options;
   const hasLabels = readsLabels(options);
   const offered = run.offered(choices.tools);
-  const system = paragraphs(
-    systemPrompt(options, choices.instructions, offered),
-    output && wordingOf(options).output(JSON.stringify(output)),
-  );
+  const system = paragraphs(systemPrompt(options, choices.instructions, offered), output?.prompt);
   const tools = nativeTools || options.dialect ? [...offered.values()].map(functionToolOf) : undefined;
   const dialect = (options.dialect as DialectGrammar | undefined)?.withTools(tools!);
 
@@ -108,7 +102,7 @@ export function buildRequest(
       request.stop = [`\n${labelNames(options.labels).OBSERVATION}:`];
   }
   // A provider's JSON mode would leave the model no way to write a label or a dialect's call.
-  if (output && !hasLabels && (nativeTools || !tools?.length)) request.output = output;
+  if (output?.schema && !hasLabels && (nativeTools || !tools?.length)) request.output = output.schema;
   // A cache costs a little to write, and one question with no tools has no second request.
   if (offered.size > 0 || shown.length > 1)
     request.cache = { key: fingerprint(`${system.slice(0, 1000)}${shown[0]?.content}`.slice(0, 2000)) };

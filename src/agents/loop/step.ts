@@ -47,7 +47,7 @@ export class ModelStep {
     this.#run = run;
     this.choices = choices;
     this.#output = output;
-    this.#request = buildRequest(run, choices, output?.schema);
+    this.#request = buildRequest(run, choices, output);
     this.#idPrefix = `call_${run.state.iteration}_`;
   }
 

@@ -1,12 +1,15 @@
 import { Char } from '../../common/chars.js';
+import { jsonFormat } from '../../core/formats/json/json-format.js';
+import { createReader } from '../../core/formats/reader.js';
 import { Nesting } from '../../core/json/nesting.js';
-import { PartialJson } from '../../tools/arguments/partial-json.js';
 
 const MAX_STEPS = 100;
 /** After these, or at a line's start, an array is being presented and not just mentioned. */
 const BEFORE_PLAN = '\n:：`';
 /** And these may follow it on its line. */
 const AFTER_PLAN = /[\s`}.。]/;
+
+const ANY_JSON = /* @__PURE__ */ jsonFormat(undefined, { reasoningTags: [], maxLength: Infinity });
 
 type Redact = (text: string) => string;
 
@@ -18,7 +21,7 @@ class Candidate {
   endsItsLine = true;
   #fault: string | undefined;
   readonly #nesting = new Nesting(Char.OpenBracket);
-  readonly #json: PartialJson;
+  readonly #reader = createReader(ANY_JSON);
 
   constructor(
     isPresented: boolean,
@@ -26,15 +29,16 @@ class Candidate {
     onStep: ((text: string, index: number) => void) | undefined,
   ) {
     this.isPresented = isPresented;
-    this.#json = new PartialJson((value) => {
-      if (this.#fault) return;
+    this.#reader.on('*', (value, [index]) => {
+      // After a late repair, the earlier steps come again.
+      if (this.#fault || index !== this.steps.length) return;
       if (typeof value !== 'string' || !value.trim())
         this.#fault = 'Each step must be a string that is not empty.';
       else if (this.steps.length === MAX_STEPS) this.#fault = `The plan has more than ${MAX_STEPS} steps.`;
       else this.steps.push(redact(value.trim()));
       if (!this.#fault) onStep?.(this.steps.at(-1)!, this.steps.length - 1);
     });
-    this.#json.write('[');
+    this.#reader.push('[');
   }
 
   get rank(): number {
@@ -43,8 +47,9 @@ class Candidate {
 
   get fault(): string | undefined {
     if (this.#fault) return this.#fault;
-    if (this.#json.fault) return `The plan is not valid JSON: ${this.#json.fault}.`;
-    return this.isClosed ? undefined : 'The JSON array is never closed.';
+    if (!this.isClosed) return 'The JSON array is never closed.';
+    const { problems } = this.#reader.end();
+    return problems && `The plan is not valid JSON. ${problems[0]!.message}`;
   }
 
   /** Gives the position after what it used. */
@@ -52,7 +57,7 @@ class Candidate {
     const close = this.#nesting.find(text, from, text.length);
     this.isClosed = close >= 0;
     const end = this.isClosed ? close + 1 : text.length;
-    this.#json.write(text.slice(from, end));
+    this.#reader.push(text.slice(from, end));
     return end;
   }
 }

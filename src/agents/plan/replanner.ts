@@ -3,7 +3,6 @@ import type { Message } from '../../protocol/model.js';
 import type { StepEvent } from '../../protocol/step.js';
 import type { Ending } from '../agent.js';
 import { converse } from '../converse.js';
-import { wordingOf } from '../loop/prompts.js';
 import { inputWith } from '../loop/request.js';
 import type { Role } from '../options.js';
 import type { OutputReader } from '../output.js';
@@ -34,14 +33,13 @@ export async function replan(
   const done = describeProgress(record.task, progress.done, options.language);
   const task = `${done}\n\n${wording.remaining}: ${JSON.stringify(progress.remaining)}`;
   const messages: Message[] = inputWith(record, task);
-  const demand = output && wordingOf(options).output(JSON.stringify(output.schema));
   const question = {
     role: 'replanner',
     settings,
     defaultPrompt: wording.replanner,
     task,
     messages,
-    demand,
+    demand: output?.prompt,
   } as const;
 
   while (progress.replans++ < maxReplans) {
@@ -70,7 +68,7 @@ export async function replan(
       const reading = await output?.read(answer);
       if (!reading || 'output' in reading) return { outcome: 'answered', answer, ...reading };
       run.emit({ type: 'answerCancelled' });
-      feedback = `${wordingOf(options).invalidOutput(reading.fault)} ${wording.noReplan}`;
+      feedback = `${reading.feedback} ${wording.noReplan}`;
     } else if (result.fault === undefined) return result.steps;
     run.countError(answer ? 'format' : 'plan', feedback);
     messages.push(

@@ -39,7 +39,6 @@ export interface FormatParser {
 
 /** What a reader needs of a format. */
 export interface Definition {
-  kind: 'json' | 'tags' | 'labels';
   maxLength: number;
   /** With `holdsBodies`, JSON within the format appears only when whole, so that it is never taken back. */
   open(slot: Slot, source: SourceText, holdsBodies: boolean): FormatParser;
@@ -51,12 +50,21 @@ export interface Definition {
   declaration: Declaration;
 }
 
-export interface Declaration {
+export interface JsonDeclaration {
+  kind: 'json';
   jsonSchema?: JsonSchema | undefined;
   lines?: boolean;
-  tags?: Record<string, { children?: readonly string[] | undefined; body?: Declaration | undefined }>;
-  labels?: Record<string, string[]>;
 }
+
+export type TagDeclarations = Record<
+  string,
+  { children?: readonly string[] | undefined; body?: JsonDeclaration | undefined }
+>;
+
+export type Declaration =
+  | JsonDeclaration
+  | { kind: 'tags'; tags: TagDeclarations }
+  | { kind: 'labels'; labels: Record<string, string[]>; jsonSchema: JsonSchema | undefined };
 
 /** Thrown through a format when JSON within it must be taken back. The reader then starts again, with `holdsBodies`. */
 export const START_AGAIN = /* @__PURE__ */ new Error('The text must be read again');

@@ -93,6 +93,8 @@ export class FieldTree {
   pathOf(key: Key, branch = this.#branch): Path {
     if (!branch.parent) return [];
     const outer = (branch.path ??= this.pathOf(branch.key, branch.parent));
+    // Every event has a path, and this is several times as fast as a spread or `concat`.
+    // oxlint-disable-next-line unicorn/no-new-array
     const path = new Array<Key>(outer.length + 1);
     for (let i = 0; i < outer.length; i++) path[i] = outer[i]!;
     path[outer.length] = key;

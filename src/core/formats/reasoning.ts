@@ -43,3 +43,9 @@ export function reasoningMatcherFor(pairs: ReasoningTags): ReasoningMatcher {
   if (!MATCHERS.has(pairs)) MATCHERS.set(pairs, new ReasoningMatcher(pairs));
   return MATCHERS.get(pairs)!;
 }
+
+/** A declared tag wins over the reasoning tag of that name. */
+export function withoutTags(pairs: ReasoningTags, names: readonly string[]): ReasoningTags {
+  const kept = pairs.filter(([opener]) => !names.some((name) => opener === `<${name}>`));
+  return kept.length < pairs.length ? kept : pairs;
+}

@@ -1,7 +1,13 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec';
 import { invalid } from '../../../common/errors.js';
 import { Type } from '../../json/shape.js';
-import { checkFormatOptions, type Definition, describeSchema, shapeAt } from '../definition.js';
+import {
+  checkFormatOptions,
+  type Definition,
+  describeSchema,
+  type JsonDeclaration,
+  shapeAt,
+} from '../definition.js';
 import { reasoningMatcherFor } from '../reasoning.js';
 import type { ValidSelector } from '../selectors.js';
 import type { Format, FormatOptions, SchemaTypes } from '../types.js';
@@ -22,18 +28,17 @@ type ValidSelectors<Input, Selectors extends readonly string[]> = {
 
 /** A JSON format's definition, which another format can also read one of its fields with. */
 export interface JsonDefinition extends Definition {
-  kind: 'json';
+  declaration: JsonDeclaration;
   settings: JsonSettings;
 }
 
 export function defineJson(
   settings: JsonSettings,
   maxLength: number,
-  declaration: Definition['declaration'] = {},
+  declaration: JsonDeclaration = { kind: 'json' },
 ): JsonDefinition {
   const Parser = declaration.lines ? ValueLines : SingleValue;
   return {
-    kind: 'json',
     settings,
     maxLength,
     declaration,
@@ -56,5 +61,5 @@ export function jsonFormat<Input = unknown, Output = unknown, const Whole extend
   if (lines && !shape.takes(Type.List))
     throw invalid('With lines, the schema must be that of the whole list');
   const settings = { shape, schema, whole, reasoning: reasoningMatcherFor(reasoningTags) };
-  return { '~definition': defineJson(settings, maxLength, { jsonSchema, lines }) };
+  return { '~definition': defineJson(settings, maxLength, { kind: 'json', jsonSchema, lines }) };
 }
