@@ -10,6 +10,8 @@ export { invoke } from './core/dialects/invoke.js';
 export { json } from './core/dialects/json.js';
 export { kimi } from './core/dialects/kimi.js';
 export { llama } from './core/dialects/llama.js';
+export { minimax } from './core/dialects/minimax.js';
 export { mistral } from './core/dialects/mistral.js';
 export { pythonic } from './core/dialects/pythonic.js';
 export { qwenXml } from './core/dialects/qwen-xml.js';
+export { toolTags } from './core/dialects/tool-tags.js';

@@ -1,5 +1,6 @@
 const PROSE = 'Otters "hold" hands.\\ A <few> drift off.\n';
 const ESCAPED = JSON.stringify(PROSE).slice(1, -1);
+const MM = ']<]minimax[>[';
 const NEAR_OPENERS = '<tool_cal <|chan [TOOL_CALL <｜tool▁ca <functio {"nam [g.h ';
 
 /** For each dialect, what stands before and after one long string, and how that string is written. */
@@ -29,10 +30,17 @@ const CALLS = {
   gemma: ['<|tool_call>call:go{a:<|"|>', PROSE, '<|"|>}<tool_call|>'],
   cohere: ['<|START_ACTION|>[{"tool_name": "go", "parameters": {"a": "', ESCAPED, '"}}]<|END_ACTION|>'],
   inkling: ['<|content_invoke_tool_json|>{"name": "go", "args": {"a": "', ESCAPED, '"}}<|end_message|>'],
+  minimax: [
+    `${MM}<tool_call>${MM}<invoke name="go">${MM}<a>`,
+    PROSE,
+    `${MM}</a>${MM}</invoke>${MM}</tool_call>`,
+  ],
+  toolTags: ['<go>\n<a>', PROSE, '</a>\n</go>'],
   json: ['{"name": "go", "arguments": {"a": "', ESCAPED, '"}}'],
   anyDialect: ['<tool_call>{"name": "go", "arguments": {"a": "', ESCAPED, '"}}</tool_call>'],
 };
 
+export const TOOLS = [{ type: 'function', function: { name: 'go', parameters: { type: 'object' } } }];
 export const DIALECT_NAMES = Object.keys(CALLS);
 
 /** In the form of `SHAPES`. */

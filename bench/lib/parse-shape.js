@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { createStepParser } from 'stepstream/core';
 import * as dialects from 'stepstream/dialects';
-import { shapesOf } from './dialect-shapes.js';
+import { shapesOf, TOOLS } from './dialect-shapes.js';
 import { SHAPES } from './shapes.js';
 
 /** Parses about `length` characters of a shape, checks the step, and gives the cost up to the check. */
@@ -14,7 +14,7 @@ export function parseShape(name, length, pushSize, dialect) {
   const begun = performance.now();
   const parser = createStepParser(
     (event) => (last = event),
-    dialect && { dialect: { ...dialects }[dialect]() },
+    dialect && { dialect: { ...dialects }[dialect]({ tools: TOOLS }) },
   );
   for (let i = 0; i < text.length; i += pushSize) parser.push(text.slice(i, i + pushSize));
   const step = parser.end();

@@ -80,9 +80,11 @@ export class StepBuilder implements Sink, ActionOwner {
   }
 
   openText(): Field {
-    if (readsLabels(this.#options) && !this.#options.acceptUnlabelled)
-      return new Field(false, this.listener, 'textDelta');
-    return (this.#prose ??= new Field(true, this.listener, 'answerDelta'));
+    const hasLabels = readsLabels(this.#options);
+    if (hasLabels && !this.#options.acceptUnlabelled) return new Field(false, this.listener, 'textDelta');
+    this.#prose ??= new Field(true, this.listener, 'answerDelta');
+    this.#prose.keepsIndent = !hasLabels;
+    return this.#prose;
   }
 
   openThought(): Field {

@@ -61,6 +61,7 @@ const ARGUMENT_READERS = [
   ],
   ['JSON in glm', inDialect('glm', (text) => `<tool_call>f\n${text}</tool_call>`)],
   ['JSON in invoke', inDialect('invoke', (text) => `<invoke name="f">${text}</invoke>`)],
+  ['JSON in toolTags', inDialect('toolTags', (text) => `<f>${text}</f>`)],
   ...OBJECT_READERS.map(([name, read]) => [name, (text) => read(`{"name": "f", "arguments": ${text}}`)]),
 ];
 

@@ -21,6 +21,13 @@ const pairs = (args, write, separator = '') =>
     .map(([key, value]) => write(key, value))
     .join(separator);
 
+const MM = ']<]minimax[>[';
+const element = (key, value) => `${MM}<${key}>${elements(value)}${MM}</${key}>`;
+function elements(value) {
+  if (Array.isArray(value)) return value.map((item) => element('item', item)).join('');
+  return value !== null && typeof value === 'object' ? pairs(value, element) : raw(value);
+}
+
 /** Each gives the call up to the character that completes it, and what follows that. */
 export const WRITERS = {
   hermes: (name, args) => [`<tool_call>\n${json({ name, arguments: args })}`, '\n</tool_call>'],
@@ -66,6 +73,14 @@ export const WRITERS = {
     `<|message_model|>${name}<|content_invoke_tool_json|>${json({ name, args })}`,
     '<|end_message|>',
   ],
+  minimax: (name, args) => [
+    `${MM}<tool_call>\n${MM}<invoke name="${name}">${elements(args)}${MM}</invoke>`,
+    `\n${MM}</tool_call>`,
+  ],
+  toolTags: (name, args) => [
+    `\n<${name}>\n${pairs(args, (key, value) => `<${key}>\n${raw(value)}\n</${key}>\n`)}</${name}>`,
+    '',
+  ],
   json: (name, args) => [json({ name, arguments: args }), '\n'],
 };
 
@@ -74,8 +89,8 @@ const properties = {
   城市: { type: 'string' },
   n: { type: 'number' },
   on: { type: 'boolean' },
-  list: { type: 'array' },
-  deep: { type: 'object' },
+  list: { type: 'array', items: { type: ['string', 'integer'] } },
+  deep: { type: 'object', properties: { inner: { type: 'array' } } },
   maybe: { type: ['integer', 'null'] },
 };
 export const TOOLS = ['f', 'get_time'].map((name) => ({

@@ -10,9 +10,11 @@ import { INKLING } from './inkling.js';
 import { INVOKE } from './invoke.js';
 import { KIMI } from './kimi.js';
 import { LLAMA } from './llama.js';
+import { MINIMAX } from './minimax.js';
 import { MISTRAL } from './mistral.js';
 import { PYTHONIC } from './pythonic.js';
 import { QWEN_XML } from './qwen-xml.js';
+import { TOOL_TAGS } from './tool-tags.js';
 
 /** Reads every marked dialect at once, and unmarked calls to the names in `tools`. It prompts as `hermes` does. */
 export function anyDialect(options?: DialectOptions): Dialect {
@@ -31,6 +33,8 @@ export function anyDialect(options?: DialectOptions): Dialect {
       GEMMA,
       COHERE,
       INKLING,
+      MINIMAX,
+      TOOL_TAGS,
     ],
     options,
     'any',

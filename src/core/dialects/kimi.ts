@@ -11,8 +11,7 @@ function* readCall(calls: Calls): Reading {
   const id = yield* headerUntil(/<\|tool_call_argument_begin\|>/);
   const name = id.replace(/^functions\.|:\d+$/g, '');
   // The model imitates ids that a server has rewritten, such as functions_f_1.
-  const isDeclared = calls.tools.some((tool) => tool.function.name === name);
-  yield* readNamedCall(calls, isDeclared ? name : name.replace(/^functions_(.+)_\d+$/, '$1'));
+  yield* readNamedCall(calls, calls.toolNamed(name) ? name : name.replace(/^functions_(.+)_\d+$/, '$1'));
 }
 
 function writeCall({ name, json }: PastCall, index: number): string {

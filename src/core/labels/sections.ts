@@ -37,7 +37,8 @@ export class Sections implements Consumer<Mark> {
   #closer: number = Closer.None;
   #isAtStart = true;
   #sawLabel: boolean;
-  #sawStrike = false;
+  /** `</s>` is HTML here, and no end token. */
+  #keepsStrike: boolean;
   #indent = 0;
   #labelStyle = 0;
   #labelIndent = 0;
@@ -48,6 +49,7 @@ export class Sections implements Consumer<Mark> {
     this.#inputContext = { isFinal: options.until === 'action' };
     this.#vocabulary = vocabulary;
     this.#readsLabels = readsLabels(options);
+    this.#keepsStrike = !this.#readsLabels;
     this.#sawLabel = this.#readsLabels && options.start === 'thought';
     this.#field = this.#opening = this.#sawLabel ? sink.openThought() : sink.openText();
     if (options.start === 'reasoning') this.#enter(Zone.Reasoning, sink.openReasoning());
@@ -111,6 +113,7 @@ export class Sections implements Consumer<Mark> {
       this.content(text, from, end, this.place);
       if (this.#reader instanceof InputReader) end = this.#readOn(text, end);
     } else if (mark.kind === Kind.Reasoning) {
+      this.#opening.dropIndent();
       this.#enter(Zone.Reasoning, this.#sink.openReasoning());
       this.#closer = mark.tag;
     } else if (mark.kind === Kind.Closer) {
@@ -126,9 +129,9 @@ export class Sections implements Consumer<Mark> {
       return Look.No;
     } else if (mark.kind === Kind.Remnant || mark.kind === Kind.Strike) {
       const source = text.slice(from, end);
-      this.#sawStrike ||= mark.kind === Kind.Strike;
+      this.#keepsStrike ||= mark.kind === Kind.Strike;
       this.place = Place.Word;
-      if (this.#sawStrike && source.endsWith('s>') && source.length < 5)
+      if (this.#keepsStrike && source.endsWith('s>') && source.length < 5)
         this.content(text, from, end, Place.Word);
       else (this.#reader?.field ?? this.#field).hold(source);
     } else {

@@ -29,6 +29,8 @@ export class Field extends TextBuffer {
   last = 0;
   /** Whether a fence, an end token or a stop sequence's remnant is among the held text. */
   isHolding = false;
+  /** A first line's indent of two spaces or a tab is part of the value. One space is only a tokenizer's habit. */
+  keepsIndent = false;
   readonly #keeps: boolean;
   readonly #type: DeltaType;
   readonly #id: string | undefined;
@@ -38,6 +40,8 @@ export class Field extends TextBuffer {
   #longHeld: TextBuffer | undefined;
   #highSurrogate = '';
   #unsent = '';
+  /** With `keepsIndent`: the blanks that begin the line, until the value has begun. */
+  #firstIndent = '';
 
   /** With no arguments, the field discards its text. */
   constructor(keeps = false, listener?: Listener, type: DeltaType = 'textDelta', id?: string) {
@@ -51,6 +55,14 @@ export class Field extends TextBuffer {
   /** A visible character was the last to be written. */
   get isInWord(): boolean {
     return this.last !== 0 && this.#held.length === 0 && this.#highSurrogate.length === 0;
+  }
+
+  /** The white space that the last line consists of, or undefined if it has more. */
+  get indent(): string | undefined {
+    if (!this.last) return this.#firstIndent;
+    const held = this.#allHeld;
+    const lineStart = held.lastIndexOf('\n') + 1;
+    return lineStart ? held.slice(lineStart) : undefined;
   }
 
   /** Whether the value has begun and at most a little white space is held, so that `stream` may be called. */
@@ -97,12 +109,16 @@ export class Field extends TextBuffer {
     let last = 0;
     while (end > 0 && isSpace((last = text.charCodeAt(end - 1)))) end--;
     const hasBegun = this.last !== 0 || this.isHolding;
+    const start = hasBegun ? 0 : this.#skipLeadingSpace(text);
     if (end > 0) {
-      let start = 0;
-      if (!hasBegun) while (isSpace(text.charCodeAt(start))) start++;
       this.#writeVisible(end - start < text.length ? text.slice(start, end) : text, last, decoded);
     }
     if (end < text.length && (end > 0 || hasBegun)) this.#hold(end ? text.slice(end) : text);
+  }
+
+  /** The blanks so far came before a marker, and are no indent of the value. */
+  dropIndent(): void {
+    this.#firstIndent = '';
   }
 
   /** Adds text that is dropped if the field ends before anything visible follows. */
@@ -122,10 +138,22 @@ export class Field extends TextBuffer {
     this.#highSurrogate = '';
     this.#longHeld = undefined;
     this.last = 0;
+    this.dropIndent();
     this.isHolding = false;
     if (unpaired.length) this.#add(unpaired);
     this.flush();
     this.#held = this.isEmpty ? '' : '\n';
+  }
+
+  /** Gives the position of the first visible character, or the text's end. */
+  #skipLeadingSpace(text: string): number {
+    let i = 0;
+    for (let code; i < text.length && isSpace((code = text.charCodeAt(i))); i++) {
+      if (code !== Char.Space && code !== Char.Tab) this.#firstIndent = '';
+      else if (this.keepsIndent && this.#firstIndent.length < LONG_TEXT) this.#firstIndent += text[i]!;
+    }
+    if (i < text.length && this.isEmpty && this.#firstIndent !== ' ') this.#held += this.#firstIndent;
+    return i;
   }
 
   #streamBeforeBlanks(token: string): boolean {
@@ -171,8 +199,12 @@ export class Field extends TextBuffer {
     else (this.#longHeld ??= new TextBuffer()).append(text);
   }
 
+  get #allHeld(): string {
+    return this.#longHeld ? this.#held + this.#longHeld.text : this.#held;
+  }
+
   #takeHeld(): string {
-    const held = this.#longHeld ? this.#held + this.#longHeld.text : this.#held;
+    const held = this.#allHeld;
     this.#held = '';
     this.#longHeld = undefined;
     return held;

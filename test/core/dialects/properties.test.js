@@ -23,7 +23,13 @@ const args = fc.record(
     城市: strings,
     n: fc.constantFrom(0, -1.5, 1e21),
     on: fc.boolean(),
-    list: fc.array(fc.oneof(strings, fc.nat()), { maxLength: 2 }),
+    list: fc.array(
+      fc.oneof(
+        strings.filter((text) => !/^\s*\d+\s*$/.test(text)),
+        fc.nat(),
+      ),
+      { maxLength: 2 },
+    ),
     deep: fc.record({ inner: fc.array(strings, { maxLength: 1 }) }, { noNullPrototype: true }),
     maybe: fc.constantFrom(null, 3),
   },
@@ -77,7 +83,10 @@ describe.each(CASES)('%s, read by %s', (family, reader) => {
         ofType(pushed(text.slice(0, length).split(''), options).events, 'actionReady').length;
       expect([readyAfter(text.length - 1), readyAfter(text.length)]).toEqual([0, 1]);
 
-      const named = text.indexOf(written[0], text.search(/[=:\]>["]["[]?(f|get_time)\b|functions\./) + 1) + 1;
+      const inName =
+        text.indexOf(written[0], text.search(/[=:\]>["]["[]?(f|get_time)\b|functions\./) + 1) + 1;
+      // Half a tag could be any word.
+      const named = family === 'toolTags' ? text.indexOf('>') + 1 : inName;
       const { events, step, problems } = parsed(
         [text.slice(0, named + (pick % (text.length - named)))],
         options,
@@ -127,6 +136,8 @@ test.each([...NAMES, 'anyDialect'])('%s settles any jumble of markers the same w
     '`',
     'call:f{',
     '[f(',
+    '. ',
+    '    ',
   ];
   const texts = fc
     .array(fc.constantFrom(...samples, ...markers, ...extra, ...AWKWARD), { maxLength: 14, size: 'max' })

@@ -105,7 +105,8 @@ describe('in an agent', () => {
       ]);
       expect(messages.map(Object.keys)).toEqual(messages.map(() => ['role', 'content']));
       expect(messages[0].content).toContain('"name":"f"');
-      expect(parseStep(messages[2].content, optionsFor(name))).toMatchObject({
+      const dialect = dialects[name]({ tools: [{ function: { name: 'f' } }] });
+      expect(parseStep(messages[2].content, { dialect })).toMatchObject({
         action: 'f',
         action_input: '{"input":"x"}',
       });

@@ -27,6 +27,9 @@ Observation: Sunny (the model made this up)`,
   gemma: '<|tool_call>call:get_weather{city:<|"|>Oslo<|"|>}<tool_call|>',
   cohere: `<|START_ACTION|>[{"tool_call_id": "0", "tool_name": "get_weather", "parameters": ${CITY}}]<|END_ACTION|>`,
   inkling: `<|message_model|>get_weather<|content_invoke_tool_json|>{"name": "get_weather", "args": ${CITY}}<|end_message|>`,
+  minimax:
+    '<mm:think>I need the forecast.</mm:think>]<]minimax[>[<tool_call>\n]<]minimax[>[<invoke name="get_weather">]<]minimax[>[<city>Oslo]<]minimax[>[</city>]<]minimax[>[</invoke>\n]<]minimax[>[</tool_call>',
+  toolTags: 'I will check.\n<get_weather>\n<city>Oslo</city>\n</get_weather>',
   json: `{"name": "get_weather", "arguments": ${CITY}}`,
   anyDialect: `Two calls, each in a dialect of its own.\n${HERMES}\n${QWEN_XML}`,
 };

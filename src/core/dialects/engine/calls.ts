@@ -46,6 +46,15 @@ export class Calls implements Writer {
     return this.#input.text + this.#unsent;
   }
 
+  /** The last visible character of the prose, and the indent of its last line if that is blank so far. */
+  get proseEnd(): { last: string; indent: string | undefined } {
+    return { last: String.fromCharCode(this.#prose.last), indent: this.#prose.indent };
+  }
+
+  toolNamed(name: string): FunctionTool | undefined {
+    return this.tools.find((tool) => tool.function.name === name);
+  }
+
   /** A further call under the same opener began this many characters ago, and its problems are to point there. */
   begin(length = 0): void {
     this.whole.seal();

@@ -14,7 +14,9 @@ import { Prose } from './prose.js';
 import { directly, MALFORMED, optional, type Reading, skip } from './wants.js';
 
 /** An opener that has got this far by the text's end was a call that is cut off, unless a sentence goes on from it. */
-const CUT_OFF = /^(?![^>\]]*[>\]] +\p{L})[^]*([>\]=(]|":)/u;
+const CUT_OFF = /^(?![^>\]]*[>\]] +\p{L})[^]+([>\]=(]|":)/u;
+/** MiniMax's token begins with a closing bracket, which is no surplus one. */
+const BRACKET_TOKEN = /(?=\]<\])/;
 
 /** Reads a reply in a dialect: prose and reasoning by the state table, and each call by its family's reader. */
 export class Engine implements Grammar, Consumer<Hit> {
@@ -135,7 +137,7 @@ export class Engine implements Grammar, Consumer<Hit> {
       throw MALFORMED;
     }
     this.#prose.isCallClosed = false;
-    yield* skip('}])>;,');
+    if (!(yield* directly(BRACKET_TOKEN))) yield* skip('}])>;,');
     const endsLine = yield* directly(/(?=[^\S\n]*\n)/);
     while (closers && (yield* optional(closers))) this.#prose.isCallClosed = true;
     calls.whole.hasTrailingText = !endsLine && !this.#prose.isCallClosed;
@@ -199,6 +201,7 @@ export class Engine implements Grammar, Consumer<Hit> {
 
   #enterReasoning(closer: RegExp): void {
     this.#text.flush();
+    this.#text.dropIndent();
     this.#prose.hasReasoned = true;
     this.mode = this.#lexicon.reasoningPhase(closer);
     this.field = this.#reasoning ??= this.#sink.openReasoning();

@@ -7,6 +7,8 @@ export interface Opener {
   marker: RegExp;
   /** It is also ordinary text, so it does not count within a word, a code span or a JSON value. */
   isUnmarked?: boolean;
+  /** Documents are full of its like, so it does not count in a fence, in quotes or in the middle of a sentence. */
+  isOutsideCode?: boolean;
   /** A word that it is stuck to would be a name that was not read. */
   needsBoundary?: boolean;
   /** It begins with a fence, which within a block would be that block's end. */
@@ -40,6 +42,8 @@ export interface Family {
   /** For the prompt: calls as the model would write them, and a result. */
   writeCalls(calls: PastCall[]): string;
   resultTag?: string;
+  /** For the prompt: what the example of a call does not show. */
+  advice?: string;
 }
 
 export interface PastCall {

@@ -14,7 +14,7 @@ You can call these tools:
 ${tools.map((tool) => JSON.stringify(tool)).join('\n')}
 </tools>
 
-Write a call exactly like this, and then stop. Several calls may follow one another.
+Write a call exactly like this, and then stop. Several calls may follow one another.${family.advice ? ` ${family.advice}` : ''}
 ${family.writeCalls([EXAMPLE])}`;
 }
 

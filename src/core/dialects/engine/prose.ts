@@ -30,6 +30,7 @@ export class Prose {
   read({ rule, match: [marker] }: Hit, place: number, offset: number): boolean {
     switch (rule.kind) {
       case 'noise':
+        this.#field.dropIndent();
         return false;
       case 'turnEnd':
         if (this.#pairs.has(marker)) break;

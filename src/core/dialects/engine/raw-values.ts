@@ -6,7 +6,7 @@ import { JSON_NUMBER } from '../../json/words.js';
 import { TextBuffer } from '../../../common/text-buffer.js';
 import type { Calls } from './calls.js';
 import { declaredBy } from './declared.js';
-import { type Flow, MALFORMED, type Writer } from './wants.js';
+import { type Flow, type Writer } from './wants.js';
 
 /** No null, boolean or number that a string might be mistaken for is longer. */
 const MAX_SCALAR_LENGTH = 64;
@@ -15,7 +15,7 @@ const LAST_CLOSER = /<\/([^\s<>]{1,64})>?$/;
 const ANY_BUT_STRING = ['null', 'boolean', 'number', 'array', 'object'];
 
 /** The text as JSON of one of these types, if it is that. */
-function asTyped(text: string, types: string[]): string | undefined {
+export function asTyped(text: string, types: string[]): string | undefined {
   const word = text.length <= 5 ? text.toLowerCase() : '';
   if (word === 'null' || text === 'None') return types.includes('null') ? 'null' : undefined;
   if (word === 'true' || word === 'false') return types.includes('boolean') ? word : undefined;
@@ -57,7 +57,7 @@ export class RawArguments implements Writer {
   constructor(calls: Calls, name: string) {
     calls.open(name);
     this.#calls = calls;
-    this.#declared = declaredBy(calls.tools.find((tool) => tool.function.name === name));
+    this.#declared = declaredBy(calls.toolNamed(name));
   }
 
   /** Whether this key would replace a value. `isAllowed` lets it, but only in a sound call to a tool with no known schema. */
@@ -70,12 +70,17 @@ export class RawArguments implements Writer {
     return !this.#given.has(key) && (this.#declared.size === 0 || this.#declared.has(key));
   }
 
-  /** Begins a value. `isString` is for a dialect that says so itself. */
-  open(key: string, isString?: boolean): void {
+  /** Begins a value that the caller writes as JSON. */
+  writeKey(key: string): void {
     this.#given.add(key);
-    this.#types = isString === undefined ? (this.#declared.get(key) ?? []) : isString ? [] : ANY_BUT_STRING;
     this.#calls.write(`${this.#separator}"${escapeJson(key)}":`);
     this.#separator = ',';
+  }
+
+  /** Begins a value. `isString` is for a dialect that says so itself. */
+  open(key: string, isString?: boolean): void {
+    this.writeKey(key);
+    this.#types = isString === undefined ? (this.#declared.get(key) ?? []) : isString ? [] : ANY_BUT_STRING;
     this.#heldLength = 0;
     if (this.#types.every((type) => type === 'string')) this.#beginString();
   }
@@ -131,12 +136,15 @@ export class RawArguments implements Writer {
     this.#isDirect = false;
   }
 
-  /** The call is complete. */
-  ready(): void {
+  /** The last value has closed. */
+  end(): void {
     this.#calls.write(this.#separator === '{' ? '{}' : '}');
+  }
+
+  /** Whether the ended call shows that a key was left out, or swallowed by a value. */
+  get hasLostKey(): boolean {
     const lacksKey = this.mayLackKey && [...this.#declared.keys()].some((key) => !this.#given.has(key));
-    if (lacksKey || this.#holdsMarkup(this.#calls.text)) throw MALFORMED;
-    this.#calls.ready();
+    return lacksKey || this.#holdsMarkup(this.#calls.text);
   }
 
   /** Whether a value has swallowed a tag that was meant as the call's own: one named after a key, or a misspelt closer. */

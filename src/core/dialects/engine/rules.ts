@@ -28,12 +28,18 @@ const TURN_END = oneOf([...END_TOKENS, '[e~[']);
 /** A special token with more of the reply close behind it is no word of a sentence. */
 const PASSED_TURN_END = regex`${oneOf(END_TOKENS.filter((token) => /[|｜]/.test(token)))}(?=[\w\n<])`;
 
-function callRule(family: Family, opener: Opener): Rule {
+const outsideText = (place: number): boolean =>
+  unquoted(place) && spotOf(place) !== Spot.Spaced && spotOf(place) !== Spot.Word;
+
+function placesOf(opener: Opener): Rule['counts'] {
+  if (opener.atStartOnly) return atStart;
+  if (opener.isOutsideCode) return outsideText;
   const limit = opener.isUnmarked || opener.needsBoundary ? Spot.Word : Spot.SpanStart;
-  const counts = opener.atStartOnly
-    ? atStart
-    : (place: number): boolean => spotOf(place) < limit && !(opener.opensFence && fenceAt(place));
-  return { kind: 'call', marker: opener.marker, counts, opener, family };
+  return (place) => spotOf(place) < limit && !(opener.opensFence && fenceAt(place));
+}
+
+function callRule(family: Family, opener: Opener): Rule {
+  return { kind: 'call', marker: opener.marker, counts: placesOf(opener), opener, family };
 }
 
 function reasoningRules({ reasoning, hasPlainReasoningTags: isTentative }: Family): Rule[] {
@@ -87,8 +93,8 @@ export function rulesOf(
   return {
     prose: [
       ...marked,
-      ...unmarked,
       ...opensReasoning,
+      ...unmarked,
       ...each('noise', 'noise', uncited),
       ...each('noise', 'turnEnd', anywhere),
       { kind: 'noise', marker: PASSED_TURN_END, counts: unquoted },
@@ -105,8 +111,8 @@ export function rulesOf(
     ],
     reasoning: [
       ...marked,
-      ...unmarked,
       ...opensReasoning.filter(({ counts }) => counts === atStart),
+      ...unmarked,
       turnEnd,
     ],
   };

@@ -84,7 +84,9 @@ export class TaggedCalls {
       [key, isString] = yield* this.#readValue(args);
       args.close();
     }
-    args.ready();
+    args.end();
+    if (args.hasLostKey) throw MALFORMED;
+    calls.ready();
   }
 
   /** Gives the groups of the key that follows, or none at the call's end. */

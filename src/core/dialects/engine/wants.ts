@@ -42,8 +42,10 @@ class Marker implements Want {
   /** Takes the text before the marker. With none, the marker must come at once. */
   readonly #writer: Writer | undefined;
   readonly #skipsBlanks: boolean;
+  readonly #starts: RegExp | undefined;
 
-  constructor(marker: RegExp, skipsBlanks: boolean, writer?: Writer) {
+  constructor(marker: RegExp, skipsBlanks: boolean, writer?: Writer, starts?: RegExp) {
+    this.#starts = starts;
     this.#pattern = patternOf(marker);
     this.#skipsBlanks = skipsBlanks;
     this.#writer = writer;
@@ -59,7 +61,7 @@ class Marker implements Want {
     let match = this.#pattern.match(text, at);
     if (this.#writer) {
       while (match === Look.No) {
-        const tag = text.indexOf('<', at + 1);
+        const tag = this.#findStart(text, at + 1);
         match = this.#pattern.match(text, (at = tag < 0 ? text.length : tag));
       }
       if (at > from) this.#writer.write(text.slice(from, at));
@@ -70,6 +72,38 @@ class Marker implements Want {
     this.#writer.write(text.slice(at));
     return text.length;
   }
+
+  #findStart(text: string, from: number): number {
+    const starts = this.#starts;
+    if (!starts) return text.indexOf('<', from);
+    starts.lastIndex = from;
+    return starts.test(text) ? starts.lastIndex - 1 : -1;
+  }
+}
+
+class LinePeek implements Want {
+  isDone = false;
+  line = '';
+  readonly #maxLength: number;
+
+  constructor(maxLength: number) {
+    this.#maxLength = maxLength;
+  }
+
+  read(text: string, from: number, isEnd: boolean): number {
+    const ahead = text.slice(from, from + this.#maxLength);
+    const end = ahead.indexOf('\n');
+    this.line = end < 0 ? ahead : ahead.slice(0, end);
+    this.isDone = end >= 0 || isEnd || ahead.length === this.#maxLength;
+    return from;
+  }
+}
+
+/** The rest of the line, or its start, which is left to be read. */
+export function* peekLine(maxLength: number): Reading<string> {
+  const want = new LinePeek(maxLength);
+  yield want;
+  return want.line;
 }
 
 interface ValueOptions {
@@ -246,9 +280,13 @@ export function* required(marker: RegExp): Reading<RegExpExecArray> {
   return match;
 }
 
-/** Writes all the text up to a marker, which must begin with `<`. Gives the marker, if one comes. */
-export function* textUntil(marker: RegExp, writer: Writer): Reading<RegExpExecArray | undefined> {
-  const want = new Marker(marker, false, writer);
+/** Writes all the text up to a marker, which begins with `<` or a character that `starts` finds. Gives the marker, if one comes. */
+export function* textUntil(
+  marker: RegExp,
+  writer: Writer,
+  starts?: RegExp,
+): Reading<RegExpExecArray | undefined> {
+  const want = new Marker(marker, false, writer, starts);
   yield want;
   return want.match;
 }
