@@ -155,6 +155,7 @@ export class Publisher {
       return 'Something went wrong';
     }
     const words = error instanceof StepstreamError ? OWN_WORDS[error.code] : undefined;
-    return error instanceof HttpError ? `${words ?? OWN_WORDS.http_error} (HTTP ${error.status})` : words;
+    if (!(error instanceof HttpError)) return words;
+    return `${error.status >= 500 ? 'The provider failed' : (words ?? OWN_WORDS.http_error)} (HTTP ${error.status})`;
   }
 }
