@@ -20,6 +20,8 @@ export interface ToolStart {
   /** The call was guessed, and began `leadMs` before this. */
   prefetched?: true;
   leadMs?: number;
+  /** The guess had already ended, after running this long. */
+  ranMs?: number;
   /** The provider ran it, as part of its reply. */
   byProvider?: true;
 }

@@ -42,7 +42,7 @@ export interface CallHistory {
 }
 
 export interface HeadStart {
-  leadMs: number;
+  times: { leadMs: number; ranMs?: number };
   /** Makes it the call's own, and gives the tool's result. It rejects if there is none. */
   join(signal: AbortSignal, progress: (data: unknown) => void): Promise<unknown>;
 }
@@ -225,7 +225,7 @@ export async function execute(
   host.signal.throwIfAborted();
 
   const marks = headStart
-    ? { prefetched: true as const, leadMs: headStart.leadMs }
+    ? { prefetched: true as const, ...headStart.times }
     : sideEffects && { sideEffects };
   const result = await announce(
     () => host.emit({ type: 'toolStart', id, action, input, ...marks }),

@@ -71,6 +71,13 @@ test('a call joins a guess in flight, with its progress, and toModel gets the re
   expect(messages[1].content).toBe(`found by ${ofType(events, 'toolStart')[0].id}`);
 });
 
+test('only a guess that ended before the model asked says how long it ran', async () => {
+  const startOf = async (tool) => ofType((await setUp({ tool }).play()).events, 'toolStart')[0];
+  const ended = await startOf();
+  expect(ended.ranMs).toBeLessThanOrEqual(ended.leadMs);
+  expect(await startOf({ execute: () => pause(100) })).not.toHaveProperty('ranMs');
+});
+
 test('a guess is used once, and only by its own run', async () => {
   const tool = { execute: (_args, _call, count) => pause(10).then(() => count) };
   const { play } = setUp({ tool, replies: [[read('a'), read('a', 1)], 'Done', 'Done', read('a')] });

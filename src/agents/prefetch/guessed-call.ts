@@ -55,8 +55,9 @@ export class GuessedCall implements HeadStart {
     this.#onClose = onClose;
   }
 
-  get leadMs(): number {
-    return Date.now() - this.#startedAt!;
+  get times(): HeadStart['times'] {
+    const leadMs = Date.now() - this.#startedAt!;
+    return this.#endedAt === undefined ? { leadMs } : { leadMs, ranMs: this.#endedAt - this.#startedAt! };
   }
 
   get asWritten(): string {

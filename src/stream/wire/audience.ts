@@ -40,7 +40,7 @@ const EVENTS: { [Type in RunEvent['type']]: Listing<Type> } = {
   actionReady: ['tools', 'id', 'action', 'input', 'unclosed', 'isCall'],
   actionCancelled: ['tools', 'id', 'action'],
   inputRepaired: ['tools', 'id', 'action', 'input', 'repaired'],
-  toolStart: ['tools', 'id', 'action', 'input', 'sideEffects', 'prefetched', 'leadMs', 'byProvider'],
+  toolStart: ['tools', 'id', 'action', 'input', 'sideEffects', 'prefetched', 'leadMs', 'ranMs', 'byProvider'],
   toolResult: ['tools', 'id', 'action', 'observation', 'result'],
   toolError: ['tools', 'id', 'action', 'error', 'resultUnknown'],
   recovery: ['tools', 'kind', 'message'],

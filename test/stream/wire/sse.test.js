@@ -237,6 +237,14 @@ test('a reply that fails cancels the side effect that it never started', async (
 });
 
 test('a prefetched call says so, with its lead', async () => {
-  const start = { type: 'toolStart', id: 'a', action: 'look', input: '{}', prefetched: true, leadMs: 40 };
+  const start = {
+    type: 'toolStart',
+    id: 'a',
+    action: 'look',
+    input: '{}',
+    prefetched: true,
+    leadMs: 40,
+    ranMs: 9,
+  };
   expect((await collect(readSSE(toSSEResponse(of(start))))).events).toEqual([start]);
 });
