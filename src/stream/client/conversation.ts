@@ -32,8 +32,11 @@ export interface ToolPart {
 
 export interface PlanItem {
   text: string;
+  /** It has `failed` if it has no result, or if its last call to some tool failed. */
   status: 'waiting' | 'running' | 'done' | 'failed' | 'cancelled';
   result: string;
+  /** Once it has begun: the index in the turn's `parts` at which its own begin. */
+  firstPart?: number;
 }
 
 export interface PlanPart {

@@ -31,7 +31,7 @@ export function changeTool(
 
 function changePlan(parts: Part[], event: RunEvent): Part[] {
   const plan = parts.find((part) => part.type === 'plan');
-  const changed: Part = { type: 'plan', steps: reducePlan(plan?.steps ?? [], event) };
+  const changed: Part = { type: 'plan', steps: reducePlan(plan?.steps ?? [], event, parts) };
   return plan ? parts.with(parts.indexOf(plan), changed) : addPart(parts, changed);
 }
 

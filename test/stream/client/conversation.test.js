@@ -1,10 +1,11 @@
 import { concat, of } from 'rxjs';
 import { parseReAct, reduceConversation, runTools } from 'stepstream';
-import { createReActAgent } from 'stepstream/agents';
+import { createPlanExecuteAgent, createReActAgent } from 'stepstream/agents';
+import { scriptedModel } from 'stepstream/testing';
 import { expect, test } from 'vitest';
 import { collect } from '../../support/replies.js';
 import { failedRun, RUNS } from '../../support/runs.js';
-import { act } from '../../support/steps.js';
+import { act, answer } from '../../support/steps.js';
 
 function freeze(value) {
   if (typeof value === 'object' && value) Object.values(Object.freeze(value)).forEach(freeze);
@@ -34,7 +35,7 @@ test('a ReAct run', async () => {
 
 test('each run is a turn, with its plan or its rejected trials', async () => {
   const [plan, reflexion] = await conversationOf(concat(RUNS.plan(), RUNS.reflexion()));
-  expect(plan.parts[0].steps).toEqual(
+  expect(plan.parts[0].steps).toMatchObject(
     ['a', 'b'].map((name) => ({ text: `PONDER ${name}`, status: 'done', result: 'PONDER' })),
   );
   expect(reflexion).toMatchObject({
@@ -46,6 +47,23 @@ test('each run is a turn, with its plan or its rejected trials', async () => {
     ],
     answer: 'Otters swim',
   });
+});
+
+test.each([
+  ['a tool failed', [act('go', 'bad')], 'failed'],
+  ['a tool failed, and another succeeded', [act('go', 'bad'), act('other', 'x')], 'failed'],
+  ['a tool failed, and then succeeded', [act('go', 'bad'), act('go', 'good')], 'done'],
+])("a plan's step that reports after %s", async (_name, calls, status) => {
+  const agent = createPlanExecuteAgent({
+    model: scriptedModel([...calls, answer('Reported'), act('other', 'y'), answer('Fine')]),
+    tools: { go: (input) => (input === 'bad' ? Promise.reject(new Error('No')) : 'ok'), other: () => 'ok' },
+    planner: { model: scriptedModel(['["a", "b"]']) },
+    replanner: { model: scriptedModel(['["b"]', 'Final Answer: Over']) },
+  });
+  const [{ parts }] = await conversationOf(agent.run('Go'));
+  const [first, second] = parts[0].steps;
+  expect([first.status, first.result, second.status]).toEqual([status, 'Reported', 'done']);
+  expect(parts.slice(second.firstPart).filter(({ type }) => type === 'tool')).toMatchObject([{ input: 'y' }]);
 });
 
 test('a step outside a run is a turn, and keeps a result that comes after it has settled', async () => {
