@@ -1,5 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
+import { DEPTH } from './test/support/depth.js';
 
 const source = fileURLToPath(new URL('src', import.meta.url));
 
@@ -12,7 +13,7 @@ export default defineConfig({
   },
   test: {
     setupFiles: ['test/support/loopback-only.js'],
-    testTimeout: 60_000,
+    testTimeout: 60_000 * Math.max(1, DEPTH),
     expect: { poll: { timeout: 20_000 } },
     projects: [
       {

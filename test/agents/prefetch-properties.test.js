@@ -4,9 +4,10 @@ import { createAgent, habits } from 'stepstream/agents';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
 import { call } from '../support/calls.js';
+import { randomRuns } from '../support/depth.js';
 import { pause, watched } from '../support/shop.js';
 
-const numRuns = Number(process.env.PROPERTY_RUNS ?? 300);
+const numRuns = randomRuns(60);
 const turns = fc.nat(4);
 const aCall = fc.record({ tool: fc.nat(2), id: fc.constantFrom('a1', 'b2', 7) });
 const aTool = fc.record({

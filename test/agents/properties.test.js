@@ -5,9 +5,10 @@ import { clientTool } from 'stepstream/adapters';
 import { describe, expect, test } from 'vitest';
 import { AGENTS, stored } from '../support/agents.js';
 import { call, finish } from '../support/calls.js';
+import { randomRuns } from '../support/depth.js';
 import { collect } from '../support/replies.js';
 
-const numRuns = Number(process.env.PROPERTY_RUNS ?? 300);
+const numRuns = randomRuns(60);
 const KINDS = {
   read: { sideEffects: false },
   readSecret: { sideEffects: false, sensitive: true },

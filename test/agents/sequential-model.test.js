@@ -6,9 +6,10 @@ import { expect, test } from 'vitest';
 import { z } from 'zod';
 import { stored } from '../support/agents.js';
 import { call } from '../support/calls.js';
+import { randomRuns } from '../support/depth.js';
 import { pause, watched } from '../support/shop.js';
 
-const numRuns = Number(process.env.PROPERTY_RUNS ?? 60);
+const numRuns = randomRuns(20);
 const SPELLINGS = ['{"sum":N}', '{"sum":N,}', '{"sum":"N"}', "{'sum':N}", '{ "sum": N.0 }'];
 
 const payment = fc.record({

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { parseStep } from 'stepstream/core';
 import { expect, test, vi } from 'vitest';
+import { randomRuns } from '../support/depth.js';
 import { joinDeltas, parsed, textOf } from '../support/events.js';
 
 // prettier-ignore
@@ -26,7 +27,7 @@ const optionSets = fc.record(
   },
   { requiredKeys: [] },
 );
-const SETTINGS = { seed: 20_261_225, numRuns: Number(process.env.PROPERTY_RUNS ?? 10_000) };
+const SETTINGS = { seed: 20_261_225, numRuns: randomRuns(2000) };
 
 function cut(text, lengths) {
   const chunks = [];

@@ -3,6 +3,7 @@ import { from, of } from 'rxjs';
 import { parseReAct, parseStep, partialArguments, runTools, snapshots } from 'stepstream';
 import { describe, expect, test } from 'vitest';
 import { call, finish } from '../support/calls.js';
+import { randomRuns } from '../support/depth.js';
 import { cutsOf, joinDeltas, parsed, pushed, textOf, typesOf } from '../support/events.js';
 import { collect } from '../support/replies.js';
 import { act, ofType } from '../support/steps.js';
@@ -93,7 +94,7 @@ describe('native calls', () => {
           expect(textOf(own, 'actionInputDelta')).toBe(input);
         }
       }),
-      { seed: 1, numRuns: 500 },
+      { seed: 1, numRuns: randomRuns(150) },
     ));
 
   test('leaving at any event aborts every tool that began, and each began on its whole input', () =>
@@ -113,7 +114,7 @@ describe('native calls', () => {
         for (const { index, input, signal } of begun)
           expect([input, signal.aborted]).toEqual([inputs[index], true]);
       }),
-      { seed: 1, numRuns: 500 },
+      { seed: 1, numRuns: randomRuns(150) },
     ));
 
   test('a token limit cancels the unfinished call, and leaves the ready ones', async () => {

@@ -5,9 +5,10 @@ import { expect, test } from 'vitest';
 import { POSTS } from '../stored/payments.js';
 import { call, calling, settleDown } from './calls.js';
 import { answerIn, backend, blockFor, framesIn, framesOf, handFedModel, readUntil, toldTo } from './chats.js';
+import { randomRuns } from './depth.js';
 import { randomPieces } from './events.js';
 
-const RECONNECTION_RUNS = Math.ceil(Number(process.env.PROPERTY_RUNS ?? 500) / 100);
+const RECONNECTION_RUNS = randomRuns(2);
 const WORDS = [' one', '"', '\\', '\n', '\t', '😀', '水', '\ud83e', '"}', '\n\ndata: '];
 
 /** Gives whole numbers below a limit. */

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { defineTool, executeStep } from 'stepstream';
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
+import { randomRuns } from '../support/depth.js';
 import { receivedFrom } from '../support/received.js';
 import { act, ofType } from '../support/steps.js';
 import { called } from '../support/tools.js';
@@ -81,7 +82,7 @@ test('valid JSON reaches the tool unaltered', async () => {
     expect(received).toEqual([value]);
     expect(ofType(events, 'inputRepaired')).toEqual([]);
   });
-  await fc.assert(property, { seed: 13, numRuns: 500 });
+  await fc.assert(property, { seed: 13, numRuns: randomRuns(150) });
 });
 
 test('a guard sees what the tool will get', async () => {

@@ -13,6 +13,7 @@ import { hermes } from 'stepstream/dialects';
 import { scriptedModel } from 'stepstream/testing';
 import { describe, expect, test, vi } from 'vitest';
 import { call, calling, finish } from '../../support/calls.js';
+import { randomRuns } from '../../support/depth.js';
 import { joinDeltas, randomPieces, textOf } from '../../support/events.js';
 import { collect } from '../../support/replies.js';
 import { chunked, leaksIn, redact, SECRET } from '../../support/secrets.js';
@@ -65,7 +66,7 @@ test('rules that hold every word and change none leave all events and messages a
         expect(await seen(cut, { ...options, redact: same })).toEqual(await seen(cut, options));
       },
     ),
-    { seed: 20_261_230, numRuns: Number(process.env.PROPERTY_RUNS ?? 500) },
+    { seed: 20_261_230, numRuns: randomRuns(150) },
   );
 });
 

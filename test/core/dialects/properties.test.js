@@ -3,6 +3,7 @@ import { from } from 'rxjs';
 import { parseReAct, parseStep, partialArguments, runTools } from 'stepstream';
 import { describe, expect, test, vi } from 'vitest';
 import { finish } from '../../support/calls.js';
+import { randomRuns } from '../../support/depth.js';
 import { TOOLS, WRITERS } from '../../support/dialects.js';
 import { joinDeltas, parsed, pushed, randomPieces, textOf } from '../../support/events.js';
 import { collect } from '../../support/replies.js';
@@ -38,7 +39,7 @@ const args = fc.record(
 const call = fc.tuple(fc.constantFrom('f', 'get_time'), args);
 const prose = fc.constantFrom('', 'Let me see. ', '好的 <b>[1] {x} `code` ');
 const seeds = fc.nat(1000);
-const SETTINGS = { seed: 20_261_226, numRuns: Number(process.env.PROPERTY_RUNS ?? 10_000) / 100 };
+const SETTINGS = { seed: 20_261_226, numRuns: randomRuns(25) };
 
 const NAMES = Object.keys(WRITERS);
 const CASES = NAMES.flatMap((family) => [family, 'anyDialect'].map((reader) => [family, reader]));

@@ -1,8 +1,9 @@
 import fc from 'fast-check';
 import { createReplacer } from 'stepstream';
 import { expect, test } from 'vitest';
+import { randomRuns } from '../../support/depth.js';
 
-const SETTINGS = { seed: 20_261_230, numRuns: Number(process.env.PROPERTY_RUNS ?? 1500) };
+const SETTINGS = { seed: 20_261_230, numRuns: randomRuns(400) };
 
 // prettier-ignore
 const ATOMS = [

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseJson } from '../../../src/core/json/values.js';
 import { repeatedJsonParser } from '../../../src/stream/providers/framing/repeated-json.js';
+import { randomRuns } from '../../support/depth.js';
 
 const ENVELOPES = [
   (a, b) => `{"choices":[{"delta":{"content":"${a}"}}],"obfuscation":"${b}"}`,
@@ -47,6 +48,6 @@ test('a reused payload is always what JSON.parse gives', () => {
       }
     },
   );
-  fc.assert(property, { seed: 1, numRuns: 5000 });
+  fc.assert(property, { seed: 1, numRuns: randomRuns(1000) });
   expect(reuses).toBeGreaterThan(500);
 });

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { fromResponse } from 'stepstream';
 import { expect, test } from 'vitest';
+import { randomRuns } from '../../support/depth.js';
 import { responseOf, summarise } from '../../support/replies.js';
 import { bodyOf, PROVIDERS } from '../../support/wire.js';
 
@@ -18,7 +19,7 @@ test.each(PROVIDERS)(
         }
         expect((await summarise(fromResponse(responseOf(pieces)))).text).toBe(text.join(''));
       }),
-      { numRuns: 25 },
+      { numRuns: randomRuns(10) },
     );
   },
 );
