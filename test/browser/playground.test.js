@@ -4,6 +4,8 @@ import { button, overflows, PHONE, photograph, shows, usePages } from '../suppor
 
 const open = usePages();
 const HERMES = '<tool_call>{"name": "go", "arguments": {"to": "Oslo"}}</tool_call>';
+const HARMONY_ANSWER =
+  '<|channel|>analysis<|message|>Hm.<|end|><|start|>assistant<|channel|>final<|message|>Hello<|return|>';
 
 /** Whether the mark can be seen: within the box, and with the box on the screen. */
 const isMarkInView = (page) =>
@@ -104,6 +106,57 @@ test("a sample sets the user's texts aside, also across a reload", async () => {
   expect(await button(page, 'Bring back my text').count()).toBe(0);
 });
 
+test('each of three texts can be brought back by keyboard, with its own format and tools', async () => {
+  const { page, box } = await openPlayground();
+  const [format, tools] = [page.getByLabel('Format'), page.getByLabel('tools')];
+  const mine = [
+    ['hermes', 'Just words.', 'one'],
+    ['mistral', '[TOOL_CALLS]go[ARGS]{}', 'go'],
+    ['labels', 'Final Answer: Yes', ''],
+  ];
+  for (const [name, text, names] of mine) {
+    await format.selectOption(name);
+    await box.fill(text);
+    await tools.fill(names);
+    await format.selectOption('kimi');
+    await button(page, 'Load a sample').click();
+  }
+  await button(page, 'Bring back my text').focus();
+  for (const expected of [...mine.toReversed(), mine[2]]) {
+    await page.keyboard.press('Enter');
+    expect(await Promise.all([format, box, tools].map((field) => field.inputValue()))).toEqual(expected);
+  }
+});
+
+test('a call whose input never closed is not shown as ready', async () => {
+  const { page, box, status } = await openPlayground();
+  await box.fill('Action: go\nAction Input: {"to": "Os');
+  await shows(page.locator('.ready, .unclosed span')).toBe(
+    'go has an input that never closed, so no tool would run.',
+  );
+  await shows(status).toBe('Parsed: no actions, and 1 problem.');
+});
+
+test.each(['labels', 'hermes'])('under %s, a harmony answer with no call gets a hint', async (format) => {
+  const { page, box } = await openPlayground();
+  await page.getByLabel('Format').selectOption(format);
+  await box.fill(HARMONY_ANSWER);
+  await button(page, 'Read it as harmony').click();
+  await shows(page.locator('.step')).toContain('"final_answer": "Hello"');
+});
+
+test('the hint goes by the tools', async () => {
+  const { page, box } = await openPlayground();
+  const hint = page.locator('.hint button');
+  await page.getByLabel('Format').selectOption('hermes');
+  await box.fill('[go(to="Oslo")]');
+  await shows(hint).toBe('Read it as pythonic');
+  await page.getByLabel('tools').fill('stay');
+  await shows(hint).toBe('');
+  await box.fill('<stay>\n<at>Oslo</at>\n</stay>');
+  await shows(hint).toBe('Read it as toolTags');
+});
+
 test.each([
   ['labels', HERMES, 'hermes'],
   ['labels', `Thought: I will go.\n${HERMES}`, 'hermes'],
@@ -121,6 +174,7 @@ test.each([
 test.each([
   ['labels', 'Just words.', 'no actions, and 1 problem'],
   ['hermes', 'Just words.', 'an answer, and no problems'],
+  ['anyDialect', HARMONY_ANSWER, 'an answer, and no problems'],
   ['anyDialect', '<tool_call>{"name": "go", "argu', 'no actions, and 1 problem'],
 ])('under %s, %j gets no hint', async (format, text, summary) => {
   const { page, box, status } = await openPlayground();
@@ -136,8 +190,12 @@ test('tools let anyDialect read an unmarked call, and give values their types', 
   await page.getByLabel('Format').selectOption('anyDialect');
   await box.fill('[go(to="Oslo")]');
   await shows(status).toContain('an answer');
-  await tools.fill('stay, go');
-  await shows(page.locator('.ready code')).toBe('go');
+  for (const names of ['stay, go', '["stay", "go"]', '[stay, go]']) {
+    await tools.fill(names);
+    await shows(page.locator('.ready code')).toBe('go');
+    await tools.fill('[{"name": "go"}]');
+    await shows(page.getByRole('alert')).toMatch(/^Each tool must be a name/);
+  }
 
   await box.fill('<function=go><parameter=to>12</parameter></function>');
   const parameters = { type: 'object', properties: { to: { type: 'string' } } };

@@ -55,7 +55,7 @@ async function parse(file: string | undefined, flags: Flags, command: Command): 
       for (const { code, offset, message } of problems) tell(`problem: ${code} at ${offset}: ${message}`);
     }
     const likely = problems.some(({ code }) => code === 'no_label') && guessDialect(unlabelled);
-    if (likely) tell(`hint: this looks like an open model's tool call. Try --dialect ${likely}`);
+    if (likely) tell(`hint: this looks like an open model's own markup. Try --dialect ${likely}`);
   } catch (error) {
     throw explain(error as Error, isPipe ? 'The input' : file);
   } finally {

@@ -1,14 +1,16 @@
 import type { Labels, ParseOptions } from 'stepstream/core';
 import * as dialects from 'stepstream/dialects';
-import { type Format, SAMPLES } from './samples.js';
+import { type Format, SAMPLE_SETTINGS, SAMPLES } from './samples.js';
 
 const DIALECTS = { ...dialects };
-type Tools = NonNullable<Parameters<typeof dialects.hermes>[0]>['tools'];
+type Tool = NonNullable<NonNullable<Parameters<typeof dialects.hermes>[0]>['tools']>[number];
 
 /** The playground's fields, as typed. */
 export interface Form {
   text: string;
   format: Format;
+  /** The format that the text belongs to. `format` leaves it when the user picks another one's sample. */
+  textFormat: Format;
   size: string;
   maxActions: string;
   until: string;
@@ -20,6 +22,7 @@ export interface Form {
 export const DEFAULTS: Form = {
   text: SAMPLES.labels,
   format: 'labels',
+  textFormat: 'labels',
   size: '8',
   maxActions: '',
   until: 'end',
@@ -27,6 +30,31 @@ export const DEFAULTS: Form = {
   labels: '',
   tools: '',
 };
+
+const SETTINGS = ['tools'] as const;
+
+/** The form with a format's sample. A setting that the user wrote stays, unless the sample `overwrites` it. */
+export function withSample(form: Form, format: Format, overwrites: boolean): Form {
+  const sample = { ...form, format, textFormat: format, text: SAMPLES[format] };
+  for (const name of SETTINGS) {
+    const needed = SAMPLE_SETTINGS[format]?.[name];
+    if (!isOwnSetting(form, name) || (overwrites && needed)) sample[name] = needed ?? '';
+  }
+  return sample;
+}
+
+function isOwnSetting(form: Form, name: (typeof SETTINGS)[number]): boolean {
+  return form[name] !== '' && !Object.values(SAMPLE_SETTINGS).some((each) => each[name] === form[name]);
+}
+
+export function isOwnText({ text }: Form): boolean {
+  return text.trim() !== '' && !Object.values(SAMPLES).includes(text);
+}
+
+/** Whether the other form lacks something that the user wrote in this one. */
+export function wouldLose(form: Form, other: Form): boolean {
+  return isOwnText(form) || SETTINGS.some((name) => isOwnSetting(form, name) && form[name] !== other[name]);
+}
 
 function readJson(text: string, name: string): unknown {
   try {
@@ -36,12 +64,18 @@ function readJson(text: string, name: string): unknown {
   }
 }
 
-function readTools(text: string): Tools {
-  if (/^\s*[[{]/.test(text)) return [readJson(text, 'tools')].flat() as Tools;
-  return text.match(/[^\s,"']+/g)?.map((name) => ({
-    type: 'function',
-    function: { name, description: '', parameters: { type: 'object' } },
-  }));
+function toTool(entry: unknown): Tool {
+  if (typeof entry === 'string')
+    return { type: 'function', function: { name: entry, description: '', parameters: { type: 'object' } } };
+  if ((entry as Partial<Tool> | null)?.function?.name) return entry as Tool;
+  throw new Error(
+    'Each tool must be a name, or JSON such as {"type": "function", "function": {"name": "go"}}',
+  );
+}
+
+export function readTools(text: string): Tool[] | undefined {
+  const entries = text.includes('{') ? [readJson(text, 'tools')].flat() : text.match(/[^\s,"'[\]]+/g);
+  return entries?.map(toTool);
 }
 
 export function optionsOf({ format, maxActions, until, start, labels, tools }: Form): ParseOptions {

@@ -1,6 +1,6 @@
 import { type ReactNode, useCallback, useEffect, useMemo, useRef, useState } from 'react';
 import { useStored } from '../storage.js';
-import { DEFAULTS, type Form } from './form.js';
+import { DEFAULTS, type Form, isOwnText, withSample, wouldLose } from './form.js';
 import { Options } from './options.js';
 import { replay } from './replay.js';
 import { Results } from './results.js';
@@ -13,8 +13,8 @@ const TYPING_PAUSE_MS = 150;
 
 export function Playground(): ReactNode {
   const [form, setForm] = useStored('playground', DEFAULTS);
-  /** The user's texts that samples took the place of, the latest first. */
-  const [setAside, keep] = useStored<string[]>('set-aside', []);
+  /** The user's texts that samples took the place of, each with its format and options. The first comes back next. */
+  const [setAside, keep] = useStored<Form[]>('set-aside', []);
   const [marked, mark] = useState<Range>();
   const formats = useRef<HTMLSelectElement>(null);
   const [parsed, setParsed] = useState(form);
@@ -27,7 +27,7 @@ export function Playground(): ReactNode {
   const change = useCallback(
     (fields: Partial<Form>): void => {
       mark(undefined);
-      setForm((before) => ({ ...before, ...fields }));
+      setForm((before) => ({ ...before, textFormat: fields.format ?? before.format, ...fields }));
     },
     [setForm],
   );
@@ -39,14 +39,24 @@ export function Playground(): ReactNode {
     [change],
   );
 
-  const isOwnText = form.text.trim() !== '' && !Object.values(SAMPLES).includes(form.text);
-  const replaceText = (text: string, others: string[]): void => {
-    keep(isOwnText ? [form.text, ...others] : others);
-    change({ text });
+  const lostTo = (other: Form): Form[] =>
+    wouldLose(form, other) ? [{ ...form, format: form.textFormat }] : [];
+  const loadSample = (): void => {
+    const sample = withSample(form, form.format, true);
+    keep([...lostTo(sample), ...setAside]);
+    change(sample);
   };
   const restore = (): void => {
-    replaceText(setAside[0]!, setAside.slice(1));
-    formats.current!.focus();
+    const [next, ...others] = setAside;
+    const waiting = [...others, ...lostTo(next!)];
+    keep(waiting);
+    change(next!);
+    if (waiting.length === 0) formats.current!.focus();
+  };
+  const chooseFormat = (format: Format): void => {
+    if (!isOwnText(form)) return change(withSample(form, format, false));
+    const fits = replay({ ...form, format }).readyAt.size > 0;
+    change({ format, textFormat: fits ? format : form.textFormat });
   };
 
   return (
@@ -61,16 +71,13 @@ export function Playground(): ReactNode {
             id="format"
             ref={formats}
             value={form.format}
-            onChange={({ target }) => {
-              const format = target.value as Format;
-              change(isOwnText ? { format } : { format, text: SAMPLES[format] });
-            }}
+            onChange={({ target }) => chooseFormat(target.value as Format)}
           >
             {Object.keys(SAMPLES).map((format) => (
               <option key={format}>{format}</option>
             ))}
           </select>
-          <button onClick={() => replaceText(SAMPLES[form.format], setAside)}>Load a sample</button>
+          <button onClick={loadSample}>Load a sample</button>
           {setAside.length > 0 && <button onClick={restore}>Bring back my text</button>}
         </div>
         <Options form={form} onChange={change} />

@@ -12,6 +12,8 @@ export interface Replay {
   count: number;
   /** By a call's id, the chunk that made it ready. It is empty if only the end of the text did. */
   readyAt: Map<string, Range>;
+  /** The ids of the calls whose input never closed. */
+  unclosed: Set<string>;
   settled?: Extract<StepEvent, { type: 'settled' }>;
   error?: string;
 }
@@ -19,7 +21,7 @@ export interface Replay {
 export function replay(form: Form): Replay {
   const { text } = form;
   const size = Number(form.size);
-  const result: Replay = { text, events: [], count: 0, readyAt: new Map() };
+  const result: Replay = { text, events: [], count: 0, readyAt: new Map(), unclosed: new Set() };
   const shown = { deltas: 0, others: 0 };
   let chunk: number | 'end' = 0;
   let range = { start: 0, end: 0 };
@@ -27,6 +29,7 @@ export function replay(form: Form): Replay {
     result.count++;
     if (event.type === 'settled') result.settled = event;
     if (event.type === 'actionReady') result.readyAt.set(event.id, range);
+    if (event.type === 'actionReady' && event.unclosed) result.unclosed.add(event.id);
     const kind = event.type.endsWith('Delta') ? 'deltas' : 'others';
     if (shown[kind]++ < MAX_SHOWN || event.type === 'settled') result.events.push({ chunk, event });
   };

@@ -46,17 +46,22 @@ interface CallProps {
   fit: Fit;
 }
 
-function CallView({ call, result: { text, readyAt }, mark, fit }: CallProps): ReactNode {
+function CallView({ call, result: { text, readyAt, unclosed }, mark, fit }: CallProps): ReactNode {
   const chunk = readyAt.get(call.id);
   const isEarly = chunk && chunk.start < text.length;
   const range = isEarly ? wholeCharacters(text, chunk) : excerptAt(text, text.length);
+  const when = isEarly
+    ? `by line ${lineAt(text, chunk.end - 1)}, with ${counted(text.length - chunk.end, 'character')} still to come.`
+    : 'only when the text ended.';
+  const isUnclosed = unclosed.has(call.id);
   return (
-    <button className="card place ready" onClick={() => mark({ ...range })}>
+    <button
+      className={`card place ${isUnclosed ? 'notice unclosed' : 'ready'}`}
+      onClick={() => mark({ ...range })}
+    >
       <span>
-        <code>{call.action}</code> was ready{' '}
-        {isEarly
-          ? `by line ${lineAt(text, chunk.end - 1)}, with ${counted(text.length - chunk.end, 'character')} still to come.`
-          : 'only when the text ended.'}
+        <code>{call.action}</code>{' '}
+        {isUnclosed ? 'has an input that never closed, so no tool would run.' : `was ready ${when}`}
         {call.doubtful && ' It is doubtful: it may be only an example, so no side effect would run on it.'}
       </span>
       {call.input && <samp>{fit(call.input)}</samp>}

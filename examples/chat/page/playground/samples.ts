@@ -33,3 +33,8 @@ Observation: Sunny (the model made this up)`,
   json: `{"name": "get_weather", "arguments": ${CITY}}`,
   anyDialect: `Two calls, each in a dialect of its own.\n${HERMES}\n${QWEN_XML}`,
 };
+
+/** The settings that a sample cannot be read without. */
+export const SAMPLE_SETTINGS: Partial<Record<Format, { tools?: string }>> = {
+  toolTags: { tools: 'get_weather' },
+};
