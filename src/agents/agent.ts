@@ -8,7 +8,7 @@ import { checkMessages, upgradeMessage } from '../protocol/messages.js';
 import type { Message } from '../protocol/model.js';
 import type { Decisions, Outcome, RunEnd, RunEvent, RunStart, Snapshot } from '../protocol/run.js';
 import { checkGuards } from '../tools/guards.js';
-import { decide } from './decide.js';
+import { applyDecisions } from './apply-decisions.js';
 import { abandonRound } from './loop/round.js';
 import { type AgentOptions, RESUME_OPTIONS, type RunOptions } from './options.js';
 import { OutputReader } from './output.js';
@@ -34,7 +34,7 @@ export interface Agent<Context = unknown, Output = string> {
   ): Observable<RunEvent<Output>>;
 }
 
-export interface Ending {
+export interface AgentResult {
   outcome: Outcome;
   answer: string | null;
   output?: unknown;
@@ -43,7 +43,7 @@ export interface Ending {
 }
 
 /** Takes a run from where its record stands to an ending. All that must outlast a pause is in that record. */
-export type Strategy = (run: Run, output: OutputReader | undefined) => Promise<Ending>;
+export type Strategy = (run: Run, output: OutputReader | undefined) => Promise<AgentResult>;
 
 export function noAnswer(end: RunEnd): StepstreamError {
   return new StepstreamError('no_answer', `The run ended without an answer: ${end.outcome}`, { cause: end });
@@ -59,22 +59,22 @@ function conversationOf(input: string | readonly Message[], history: readonly Me
   return [...history, ...messages].map(upgradeMessage);
 }
 
-function conclude(run: Run, { reply, ...ending }: Ending): void {
+function endRun(run: Run, { reply, ...result }: AgentResult): void {
   const { record } = run;
   if (run.signal.aborted) return;
-  if (ending.answer !== null) append(record, [reply ?? { role: 'assistant', content: ending.answer }]);
-  if (ending.outcome !== 'paused') return run.end(ending);
+  if (result.answer !== null) append(record, [reply ?? { role: 'assistant', content: result.answer }]);
+  if (result.outcome !== 'paused') return run.end(result);
   const pause = {
     pending: pendingOf(record),
     snapshot: writeSnapshot(record),
     checkpoint: run.checkpointOfPause(),
   };
   record.loop.open = undefined;
-  run.end({ ...ending, ...pause });
+  run.end({ ...result, ...pause });
 }
 
 /** An agent whose runs play `strategy`. The options have been checked. */
-export function agentOf<Context, Output>(
+export function buildAgent<Context, Output>(
   agent: RunStart['agent'],
   settings: AgentOptions,
   strategy: Strategy,
@@ -93,7 +93,7 @@ export function agentOf<Context, Output>(
       if (typeof (given.scope ?? '') !== 'string') throw invalid('scope must be text');
       const run = new Run(open(), options, given, subscriber);
       const { task, traceId } = run.record;
-      const resumed = run.record.loop.open && decide(run, decisions!);
+      const resumed = run.record.loop.open && applyDecisions(run, decisions!);
       // However the run stops, a round that it leaves open goes on record.
       onAbort(run.signal, () => abandonRound(run));
       run.emit({
@@ -112,7 +112,7 @@ export function agentOf<Context, Output>(
       if (given.signal) subscriber.add(onAbort(given.signal, stop('aborted')));
       if (run.signal.aborted) return;
       strategy(run, output)
-        .then((ending) => conclude(run, ending))
+        .then((result) => endRun(run, result))
         .catch((error: unknown) => run.fail(error));
     });
     return observers.reduce((observed, observer) => observer(observed), events) as Observable<

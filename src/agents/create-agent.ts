@@ -1,9 +1,9 @@
 import { SEVERAL_ACTIONS } from '../core/options.js';
-import { type Agent, agentOf, type Strategy } from './agent.js';
+import { type Agent, buildAgent, type Strategy } from './agent.js';
 import { Loop } from './loop/loop.js';
 import { type AgentOptions, checkAgentOptions } from './options.js';
 
-const oneLoop: Strategy = (run, output) => new Loop(run, { output }).play();
+const oneLoop: Strategy = (run, output) => new Loop(run, { output }).execute();
 
 /** The ReAct loop with the defaults for today's models: native calls, several a reply, and no labels. */
 export function createAgent<Context = unknown, Output = string>(
@@ -12,7 +12,7 @@ export function createAgent<Context = unknown, Output = string>(
   const { labels = false, nativeTools = true, maxActions = SEVERAL_ACTIONS } = given ?? {};
   const options = { ...given, labels, nativeTools, maxActions } as AgentOptions;
   checkAgentOptions(options, 'createAgent');
-  return agentOf('agent', options, oneLoop);
+  return buildAgent('agent', options, oneLoop);
 }
 
 /** The ReAct loop for a model that writes labels. */
@@ -21,5 +21,5 @@ export function createReActAgent<Context = unknown, Output = string>(
 ): Agent<Context, Output> {
   const options = given as AgentOptions;
   checkAgentOptions(options, 'createReActAgent');
-  return agentOf('react', options, oneLoop);
+  return buildAgent('react', options, oneLoop);
 }

@@ -1,6 +1,6 @@
 import { defer, identity, Observable, type Subscriber, Subscription, tap } from 'rxjs';
 import { onAbort } from '../common/callbacks.js';
-import { announce } from '../common/enclose.js';
+import { emitThenRun } from '../common/work-wrappers.js';
 import { annotate, StepstreamError, toError } from '../common/errors.js';
 import { copyOf } from '../core/json/values.js';
 import { subscribeWithin } from '../operators/subscribe-within.js';
@@ -10,11 +10,11 @@ import type { Checkpoint, ErrorKind, RunEnd, RunEvent, RunState } from '../proto
 import type { Guard } from '../protocol/tool.js';
 import { type Call, mayHaveActed } from '../tools/call.js';
 import type { Guards } from '../tools/guards.js';
-import { LostTime } from '../tools/lost-time.js';
+import { UnmarkedDelay } from '../tools/unmarked-delay.js';
 import type { ToolTable } from '../tools/tool-table.js';
 import { Checkpoints } from './checkpoints.js';
 import { currentTools } from './current-tools.js';
-import { addModelUsage, Meter } from './meter.js';
+import { addModelUsage, UsageMeter } from './usage-meter.js';
 import type { AgentOptions, RunOptions } from './options.js';
 import { memoOf, type RunRecord } from './record.js';
 import { Redactor } from './redaction/redactor.js';
@@ -23,13 +23,15 @@ import { SideEffectLog } from './side-effects/side-effect-log.js';
 const DEFAULT_MAX_INPUT_LENGTH = 2 ** 20;
 
 /** Only the names that all the lists allow. No list allows all. */
-export function narrow(...lists: (readonly string[] | null | undefined)[]): readonly string[] | undefined {
+export function allowedByAll(
+  ...lists: (readonly string[] | null | undefined)[]
+): readonly string[] | undefined {
   const [first, ...others] = lists.filter((list) => list !== null && list !== undefined);
   return first?.filter((name) => others.every((other) => other.includes(name)));
 }
 
 /** Subscribes until the source completes or `isDone` says so after a value. It rejects if the signal is aborted. */
-export async function follow<T>(
+export async function subscribeUntil<T>(
   source: Observable<T>,
   signal: AbortSignal,
   next: (value: T) => void,
@@ -73,13 +75,13 @@ export class Run {
   readonly redactor: Redactor | undefined;
   /** The tools as they are now, those that `allow` forbids among them. */
   readonly tools: () => ToolTable;
-  readonly lostTime = new LostTime();
+  readonly unmarkedDelay = new UnmarkedDelay();
   readonly #given: RunOptions;
   readonly #subscriber: Subscriber<RunEvent>;
   readonly #controller = new AbortController();
   /** The messages that came before a pause, and were reported with it. */
   readonly #reported: number;
-  readonly #meters = new Set<Meter>();
+  readonly #meters = new Set<UsageMeter>();
   #memo: Record<string, unknown> | undefined;
   #requests = 0;
   #saving: Promise<void> = Promise.resolve();
@@ -98,7 +100,7 @@ export class Run {
     this.options = options;
     this.context = given.context ?? {};
     this.guards = {
-      allow: narrow(given.allow, record.allow, allow),
+      allow: allowedByAll(given.allow, record.allow, allow),
       maxInputLength: maxInputLength ?? DEFAULT_MAX_INPUT_LENGTH,
       filter: tracking(filter),
       validate: tracking(validate),
@@ -164,7 +166,7 @@ export class Run {
   ): Observable<string | ModelChunk> {
     return new Observable((subscriber) => {
       const id = ++this.#requests;
-      const meter = new Meter(this.state, id, model.about?.model);
+      const meter = new UsageMeter(this.state, id, model.about?.model);
       const metered = defer(() => model(this.#withRefusedFiles(request))).pipe(
         this.redactor?.unparsed() ?? identity,
         tap({
@@ -177,7 +179,7 @@ export class Run {
           finalize: () => this.#close(meter),
         }),
       );
-      announce(
+      emitThenRun(
         () => this.emit({ type: 'modelStart', id, ...model.about }),
         () => !this.signal.aborted && this.#meters.add(meter) && metered.subscribe(subscriber),
       );
@@ -211,10 +213,10 @@ export class Run {
     this.#subscriber.error(error);
   }
 
-  end(ending: Pick<RunEnd, 'outcome' | 'answer' | 'output' | 'pending' | 'snapshot' | 'checkpoint'>): void {
+  end(result: Pick<RunEnd, 'outcome' | 'answer' | 'output' | 'pending' | 'snapshot' | 'checkpoint'>): void {
     if (!this.#stop()) return;
     const { usageIncomplete } = this.state;
-    this.emit({ type: 'runEnd', ...ending, ...this.#report(), ...(usageIncomplete && { usageIncomplete }) });
+    this.emit({ type: 'runEnd', ...result, ...this.#report(), ...(usageIncomplete && { usageIncomplete }) });
     this.#subscriber.complete();
   }
 
@@ -244,7 +246,7 @@ export class Run {
     if (event.usageIncomplete) this.state.usageIncomplete = true;
   }
 
-  #close(meter: Meter, error?: Error): void {
+  #close(meter: UsageMeter, error?: Error): void {
     if (this.#meters.delete(meter)) this.emit(meter.end(error));
   }
 

@@ -1,7 +1,7 @@
 import { toJson } from '../core/json/values.js';
 import type { Model } from '../protocol/model.js';
 import type { Guard } from '../protocol/tool.js';
-import { replyText } from './converse.js';
+import { replyText } from './ask-role.js';
 
 const YES = /^[\s*"'`#]*yes\b/i;
 const NO = /^[\s*"'`#]*no\b[\s*.,:：，。-]*/i;

@@ -5,7 +5,7 @@ import type { ToolEvent } from '../protocol/run.js';
 import type { StepEvent } from '../protocol/step.js';
 import type { Tools } from '../protocol/tool.js';
 import { checkGuards, GUARDS, type Guards } from '../tools/guards.js';
-import { LostTime } from '../tools/lost-time.js';
+import { UnmarkedDelay } from '../tools/unmarked-delay.js';
 import { Scheduler } from '../tools/scheduler.js';
 import { type ToolTable, toolTable } from '../tools/tool-table.js';
 import { subscribeWithin } from './subscribe-within.js';
@@ -40,7 +40,7 @@ export function runTools(
         tools,
         emit,
         runId: randomHex(16),
-        lostTime: new LostTime(),
+        unmarkedDelay: new UnmarkedDelay(),
       });
       subscriber.add(() => scheduler.abort());
       subscribeWithin(subscriber, source, {

@@ -4,7 +4,7 @@ import type { Decisions, ErrorKind, PendingAction, Snapshot } from '../protocol/
 import type { Action } from '../protocol/step.js';
 
 /** What the model is told of a call. */
-export interface Told {
+export interface CallFeedback {
   text: string;
   /** `held` is no mistake of the model's: it is asked whether it means a repeat. */
   error?: ErrorKind | 'held';
@@ -30,7 +30,7 @@ export interface Call extends Action {
   pending?: PendingAction[];
   saved?: Snapshot;
   decisions?: Decisions;
-  told?: Told;
+  told?: CallFeedback;
   /** The tool ended with an error of its own, and not by a time-out or a stop. */
   threw?: true;
   /** It failed, or follows a call that could not be read, so its reply's side effects from here on are skipped. */

@@ -4,7 +4,7 @@ import { createStepParser, parseStep } from '../core/parse-step.js';
 import type { ParseOptions, Step, StepEvent } from '../protocol/step.js';
 import type { Tools } from '../protocol/tool.js';
 import type { Call } from './call.js';
-import { type Failed, runCall, skippedAfterLoss } from './run-call.js';
+import { type Failed, runCall, skippedAfterFailure } from './run-call.js';
 import { toolTable } from './tool-table.js';
 
 /** Gives the step with its final answer, or with `Observation: ` and the result of its tool. */
@@ -24,15 +24,15 @@ export async function executeStep(
 
   const tool = toolTable(tools).get(action.action);
   const sideEffects = tool?.sideEffects ?? true;
-  if (sideEffects && settled.lostBefore === action.id) throw skippedAfterLoss();
+  if (sideEffects && settled.lostBefore === action.id) throw skippedAfterFailure();
   const { unclosed, isCall } =
     events.filter((event) => event.type === 'actionReady').find(({ id }) => id === action.id) ?? {};
   const call: Call = { ...action, written: action.action, status: 'running', sideEffects, unclosed, isCall };
   const { signal } = new AbortController();
-  const ending = await runCall(call, tool, { signal, runId: randomHex(16), emit() {} });
+  const result = await runCall(call, tool, { signal, runId: randomHex(16), emit() {} });
   // With nowhere to keep a pause, the call is refused instead.
-  if (ending.status !== 'done') throw (ending as Failed).error;
-  return [step, `Observation: ${ending.observation}`];
+  if (result.status !== 'done') throw (result as Failed).error;
+  return [step, `Observation: ${result.observation}`];
 }
 
 /** `parseStep` and `executeStep` with their options bound. */

@@ -38,7 +38,11 @@ export function checkLimits(
   if (input && input.length > maxInputLength) throw inputTooLong(maxInputLength);
 }
 
-export async function ask(guard: Guard, request: ActionRequest, defaultReason: string): Promise<void> {
+export async function enforceGuard(
+  guard: Guard,
+  request: ActionRequest,
+  defaultReason: string,
+): Promise<void> {
   request.signal.throwIfAborted();
   let verdict: boolean | string;
   try {

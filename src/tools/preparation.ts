@@ -6,7 +6,7 @@ import { isSameData } from '../core/json/values.js';
 import type { PrepareCall } from '../protocol/tool.js';
 import { ArgumentReader } from './arguments/argument-reader.js';
 import { SchemaArguments } from './arguments/schema-arguments.js';
-import type { ReadyTool } from './tool-table.js';
+import type { ResolvedTool } from './tool-table.js';
 
 function fieldOf(value: unknown, selector: string): unknown {
   const step = (outer: unknown, key: string): unknown =>
@@ -26,7 +26,7 @@ export function wholeArguments(value: unknown): Pick<PrepareCall, 'args' | 'fiel
 
 /** A tool's `prepare` at work, which is fed the input while the model writes it. */
 export class Preparation {
-  readonly tool: ReadyTool;
+  readonly tool: ResolvedTool;
   readonly #result: Promise<unknown>;
   readonly #controller = new AbortController();
   readonly #maxLength: number;
@@ -39,7 +39,11 @@ export class Preparation {
   readonly #given: [selector: string, value: unknown][] = [];
   #waiting: (() => void)[] = [];
 
-  constructor(tool: ReadyTool, { id, context }: Pick<PrepareCall, 'id' | 'context'>, maxLength = Infinity) {
+  constructor(
+    tool: ResolvedTool,
+    { id, context }: Pick<PrepareCall, 'id' | 'context'>,
+    maxLength = Infinity,
+  ) {
     this.tool = tool;
     this.#maxLength = maxLength;
     this.#reader = new ArgumentReader(tool.schema ? shapeOf(tool.parameters!) : ANY_SHAPE);

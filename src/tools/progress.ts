@@ -7,7 +7,7 @@ const INTERVAL = 25;
 const YIELDS_WITHOUT_PAUSE = 4096;
 
 /** Passes a tool's progress on, thinned to the latest where it floods. */
-export class Progress {
+export class ProgressReporter {
   readonly #send: (data: unknown) => void;
   #allowance = BURST;
   #held: { data: unknown } | undefined;
@@ -49,7 +49,11 @@ function isGenerator(value: unknown): value is AsyncGenerator {
 }
 
 /** What a tool's return value comes to. A generator's yields are progress, and its last value is the result. */
-export async function resultOf(returned: unknown, progress: Progress, signal: AbortSignal): Promise<unknown> {
+export async function resultOf(
+  returned: unknown,
+  progress: ProgressReporter,
+  signal: AbortSignal,
+): Promise<unknown> {
   const generator = await returned;
   if (!isGenerator(generator)) return generator;
   let last: unknown;

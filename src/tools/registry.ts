@@ -1,6 +1,6 @@
 import { invalid } from '../common/errors.js';
 import type { Tool, ToolMap, Tools } from '../protocol/tool.js';
-import { listTools, readyTool } from './tool-table.js';
+import { listTools, resolveTool } from './tool-table.js';
 
 /** A set of tools that may change while an agent runs: each step sees the current ones. */
 export class ToolRegistry implements ToolMap {
@@ -11,7 +11,7 @@ export class ToolRegistry implements ToolMap {
   }
 
   register(tool: Tool, name = tool.name): this {
-    readyTool(tool, name);
+    resolveTool(tool, name);
     if (this.#tools.has(name)) throw invalid(`Tool '${name}' is already registered`);
     this.#tools.set(name, tool);
     return this;

@@ -5,17 +5,23 @@ import type { ToolEvent } from '../protocol/run.js';
 import type { Settled, StepEvent } from '../protocol/step.js';
 import { type Call, isDoneByClient, isResultUnknown } from './call.js';
 import { inputTooLong } from './guards.js';
-import type { LostTime } from './lost-time.js';
+import type { UnmarkedDelay } from './unmarked-delay.js';
 import { Preparation } from './preparation.js';
-import { admit, type CallEnding, type CallHost, runCall, skippedAfterLoss } from './run-call.js';
+import {
+  checkCall,
+  type CallResult,
+  type CallEnvironment,
+  runCall,
+  skippedAfterFailure,
+} from './run-call.js';
 import { resolveName } from './tool-name.js';
-import type { ReadyTool, ToolTable } from './tool-table.js';
+import type { ResolvedTool, ToolTable } from './tool-table.js';
 
-export interface ScheduleOptions extends Omit<CallHost, 'signal' | 'preparation'> {
+export interface ScheduleOptions extends Omit<CallEnvironment, 'signal' | 'preparation'> {
   /** The tools as they are now. It is asked once for each reply. */
   tools: () => ToolTable;
   concurrency?: number;
-  lostTime: LostTime;
+  unmarkedDelay: UnmarkedDelay;
   /** Side effects wait for this too. */
   permit?: Promise<void>;
   /** Given each call as the model begins it. */
@@ -25,28 +31,28 @@ export interface ScheduleOptions extends Omit<CallHost, 'signal' | 'preparation'
   /** Told of a call's ending just before its event goes out. */
   onEnd?: (
     call: Call,
-    ending: Exclude<CallEnding, { status: 'paused' }>,
-    tool: ReadyTool | undefined,
+    result: Exclude<CallResult, { status: 'paused' }>,
+    tool: ResolvedTool | undefined,
   ) => void;
 }
 
 /** What the calls of one reply share. */
-interface Reply {
+interface ReplyCalls {
   tools?: ToolTable;
   readonly jobs: Map<string, Job>;
   isSettled: boolean;
   isCut: boolean;
   /** Side effects from this place in the written order on are skipped. */
-  lostAt: number;
+  skipFrom: number;
 }
 
 /** A call, and what it needs only while this process works on it. */
 interface Job {
   readonly call: Call;
   readonly order: number;
-  readonly reply: Reply;
+  readonly reply: ReplyCalls;
   readonly controller: AbortController;
-  tool: ReadyTool | undefined;
+  tool: ResolvedTool | undefined;
   preparation?: Preparation;
   readyAt: number;
   /** The characters of input so far. */
@@ -55,8 +61,8 @@ interface Job {
   lookedAhead?: 'passed' | 'failed';
 }
 
-function newReply(): Reply {
-  return { jobs: new Map(), isSettled: false, isCut: false, lostAt: Infinity };
+function newReply(): ReplyCalls {
+  return { jobs: new Map(), isSettled: false, isCut: false, skipFrom: Infinity };
 }
 
 /**
@@ -113,7 +119,7 @@ export class Scheduler {
       if (call.status !== 'waiting') this.#open.delete(job);
       // It may have become one with side effects since.
       else call.sideEffects ||= job.tool?.sideEffects ?? false;
-      if (call.isLost) this.#lose(job);
+      if (call.isLost) this.#skipLaterEffects(job);
     }
   }
 
@@ -221,7 +227,7 @@ export class Scheduler {
     reply.isCut = problems.some(({ code }) => code === 'cut_short');
     for (const { id, doubtful } of actions)
       if (doubtful && reply.jobs.has(id)) reply.jobs.get(id)!.call.doubtful = true;
-    if (lostBefore && reply.jobs.has(lostBefore)) this.#lose(reply.jobs.get(lostBefore)!);
+    if (lostBefore && reply.jobs.has(lostBefore)) this.#skipLaterEffects(reply.jobs.get(lostBefore)!);
     this.#reply = newReply();
   }
 
@@ -265,21 +271,21 @@ export class Scheduler {
   /** Ends a side effect that must not run. What a client has done already stands. */
   #skips(job: Job): boolean {
     const { call, reply, order } = job;
-    const isSkipped = (reply.isCut || reply.lostAt <= order) && !isDoneByClient(call);
+    const isSkipped = (reply.isCut || reply.skipFrom <= order) && !isDoneByClient(call);
     if (!isSkipped) return false;
-    const error = reply.isCut ? rejection('Skipped, because the reply was cut short') : skippedAfterLoss();
+    const error = reply.isCut ? rejection('Skipped, because the reply was cut short') : skippedAfterFailure();
     this.#end(job, { status: 'failed', error });
     return true;
   }
 
-  #hostOf(job: Job): CallHost {
+  #environmentOf(job: Job): CallEnvironment {
     const { signal } = job.controller;
     const emit = (event: ToolEvent): void => {
       // A sub-agent's last events, which come as it is stopped, tell what it had done and used.
-      const isLastWord =
+      const isFinalChildEvent =
         event.type === 'childEvent' &&
         (job.call.status !== 'cancelled' || innermost(event).type === 'modelEnd');
-      if (!signal.aborted || isLastWord) this.#options.emit(event);
+      if (!signal.aborted || isFinalChildEvent) this.#options.emit(event);
     };
     const preparation = job.preparation?.tool === job.tool ? job.preparation : undefined;
     return { ...this.#options, signal, emit, preparation };
@@ -288,10 +294,10 @@ export class Scheduler {
   #start(job: Job): void {
     job.call.status = 'running';
     this.#running++;
-    void runCall(job.call, job.tool, this.#hostOf(job)).then((ending) => {
+    void runCall(job.call, job.tool, this.#environmentOf(job)).then((result) => {
       if (!this.#open.has(job)) return;
       this.#running--;
-      this.#end(job, ending);
+      this.#end(job, result);
       this.#advance();
     });
   }
@@ -300,8 +306,8 @@ export class Scheduler {
   async #lookAhead(job: Job): Promise<void> {
     job.call.status = 'running';
     this.#running++;
-    const check = async (): Promise<Awaited<ReturnType<typeof admit>>> =>
-      admit(job.call, job.tool!, { ...this.#hostOf(job), confirm: undefined });
+    const check = async (): Promise<Awaited<ReturnType<typeof checkCall>>> =>
+      checkCall(job.call, job.tool!, { ...this.#environmentOf(job), confirm: undefined });
     const verdict = await check().catch(() => undefined);
     if (!this.#open.has(job)) return;
     this.#running--;
@@ -311,31 +317,31 @@ export class Scheduler {
     this.#advance();
   }
 
-  #end(job: Job, ending: CallEnding): void {
+  #end(job: Job, result: CallResult): void {
     const { call, tool, readyAt } = job;
     const { id, action } = call;
-    const { emit, onEnd, lostTime } = this.#options;
-    call.status = ending.status;
-    if (ending.status === 'paused') {
-      Object.assign(call, { pending: ending.pending, saved: ending.saved, decisions: undefined });
+    const { emit, onEnd, unmarkedDelay } = this.#options;
+    call.status = result.status;
+    if (result.status === 'paused') {
+      Object.assign(call, { pending: result.pending, saved: result.saved, decisions: undefined });
       return job.preparation?.abort();
     }
     this.#open.delete(job);
     Object.assign(call, { endedAt: Date.now(), pending: undefined, saved: undefined, decisions: undefined });
-    onEnd?.(call, ending, tool);
-    const warning = tool?.isUnmarked && lostTime.add(call, readyAt);
+    onEnd?.(call, result, tool);
+    const warning = tool?.isUnmarked && unmarkedDelay.add(call, readyAt);
     if (warning) emit({ type: 'warning', message: warning });
-    if (ending.status === 'done') {
-      return emit({ type: 'toolResult', id, action, observation: ending.observation, result: ending.result });
+    if (result.status === 'done') {
+      return emit({ type: 'toolResult', id, action, observation: result.observation, result: result.result });
     }
-    const { error, wasDone } = ending;
-    if (!wasDone) this.#lose(job);
+    const { error, wasDone } = result;
+    if (!wasDone) this.#skipLaterEffects(job);
     job.preparation?.abort();
     emit({ type: 'toolError', id, action, error, ...(isResultUnknown(call) && { resultUnknown: true }) });
   }
 
-  #lose({ call, reply, order }: Job): void {
+  #skipLaterEffects({ call, reply, order }: Job): void {
     call.isLost = true;
-    reply.lostAt = Math.min(reply.lostAt, order);
+    reply.skipFrom = Math.min(reply.skipFrom, order);
   }
 }

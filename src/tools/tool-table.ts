@@ -9,7 +9,7 @@ import { checkDefinition } from './define-tool.js';
 import { parametersOf } from './schemas.js';
 
 /** Any tool as an object, under the name that the model knows, with its defaults filled in. */
-export interface ReadyTool extends DefinedTool {
+export interface ResolvedTool extends DefinedTool {
   sideEffects: boolean;
   timeout: number;
   retries: number;
@@ -23,9 +23,9 @@ export interface ReadyTool extends DefinedTool {
   read(input: string | null, isCall: boolean): Arguments | Promise<Arguments>;
 }
 
-export type ToolTable = ReadonlyMap<string, ReadyTool>;
+export type ToolTable = ReadonlyMap<string, ResolvedTool>;
 
-const FOREIGN =
+const ADAPTER_ADVICE =
   "Use defineTool, or for another library's tools fromAISDKTools, fromLangChainTools or mcpTools, from stepstream/adapters";
 
 /** A function may have any properties of its own, so only those that seem meant for us are refused. */
@@ -41,7 +41,7 @@ export function listTools(tools: Tools): [string, Tool][] {
 function definitionOf(tool: Tool, name: string): DefinedTool {
   if (typeof tool !== 'function') {
     if (!isRecord(tool) || !('name' in tool && 'execute' in tool))
-      throw invalid(`Tool '${name ?? '?'}' is not a function or a defined tool. ${FOREIGN}`);
+      throw invalid(`Tool '${name ?? '?'}' is not a function or a defined tool. ${ADAPTER_ADVICE}`);
     checkDefinition(tool);
     return tool;
   }
@@ -70,13 +70,13 @@ function readerOf(
   { schema, readsJson = false }: DefinedTool,
   parameters: JsonSchema | undefined,
   isStrict: boolean,
-): ReadyTool['read'] {
+): ResolvedTool['read'] {
   if (!schema) return async (input, isCall) => readText(input ?? '', isCall, readsJson);
   return (input, isCall) => new SchemaArguments(schema, parameters!, isStrict).read(input ?? '', isCall);
 }
 
 /** `fallback` is `sideEffects` for a tool that does not say. One that is `sensitive` has said that it has them. */
-export function readyTool(source: Tool, name: string, fallback?: boolean): ReadyTool {
+export function resolveTool(source: Tool, name: string, fallback?: boolean): ResolvedTool {
   const tool = definitionOf(source, name);
   const stated = tool.sideEffects ?? (tool.sensitive ? true : fallback);
   const sideEffects = stated ?? true;
@@ -98,12 +98,12 @@ export function readyTool(source: Tool, name: string, fallback?: boolean): Ready
 }
 
 /** Checks the tools as they are now, and gives them by name. */
-export function toolTable(tools: Tools, sideEffects?: boolean): Map<string, ReadyTool> {
+export function toolTable(tools: Tools, sideEffects?: boolean): Map<string, ResolvedTool> {
   if (typeof (sideEffects ?? true) !== 'boolean') throw invalid('sideEffects must be true or false');
-  const table = new Map<string, ReadyTool>();
+  const table = new Map<string, ResolvedTool>();
   for (const [name, tool] of listTools(tools)) {
     if (table.has(name)) throw invalid(`Two tools are named '${name}'`);
-    table.set(name, readyTool(tool, name, sideEffects));
+    table.set(name, resolveTool(tool, name, sideEffects));
   }
   return table;
 }

@@ -1,5 +1,5 @@
 import { type Context, context, createContextKey, type Span, trace, type Tracer } from '@opentelemetry/api';
-import { enclose } from '../../common/enclose.js';
+import { wrapStartingWork } from '../../common/work-wrappers.js';
 import { innermost } from '../../protocol/calls.js';
 import type { Usage } from '../../protocol/model.js';
 import type { GuessEnd, ModelEnd, RunEvent, RunStart, ToolStart } from '../../protocol/run.js';
@@ -93,7 +93,7 @@ export class RunTrace {
   /** Starts a span under the run's, and makes it the active span of the request or tool that starts next. */
   #begin(description: SpanDescription): Span {
     const span = this.#startSpan(description, this.#context);
-    enclose((work) => context.with(trace.setSpan(this.#context, span), work));
+    wrapStartingWork((work) => context.with(trace.setSpan(this.#context, span), work));
     return span;
   }
 

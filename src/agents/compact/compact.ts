@@ -3,7 +3,7 @@ import { checkCounts, checkKeys } from '../../common/checks.js';
 import { hasCode, invalid } from '../../common/errors.js';
 import type { Message, Model } from '../../protocol/model.js';
 import type { BeforeStep, StepChanges } from '../before-step.js';
-import { replyText } from '../converse.js';
+import { replyText } from '../ask-role.js';
 import { peekMessages, withLazyMessages } from '../lazy-messages.js';
 import { describeMessages } from '../loop/labels.js';
 import { MessageIndex, tokensOf } from './message-index.js';

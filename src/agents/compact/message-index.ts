@@ -1,7 +1,7 @@
 import { fingerprint } from '../../common/hash.js';
 import { callsOf } from '../../protocol/messages.js';
 import type { Message } from '../../protocol/model.js';
-import { gistOf } from '../loop/signed.js';
+import { comparableText } from '../loop/signed.js';
 
 const TOKENS_OF_ATTACHMENT = 1000;
 
@@ -45,7 +45,7 @@ export class MessageIndex {
   fingerprintOfFirst(count: number): string | undefined {
     const known = this.#fingerprints;
     for (let index = known.length - 1; index < Math.min(count, this.messages.length); index++)
-      known.push(fingerprint((index > 0 ? ',' : '') + gistOf(this.messages[index]!), known[index]));
+      known.push(fingerprint((index > 0 ? ',' : '') + comparableText(this.messages[index]!), known[index]));
     return known[count];
   }
 }

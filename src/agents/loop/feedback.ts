@@ -3,7 +3,7 @@ import { StepstreamError } from '../../common/errors.js';
 import { redactKeys } from '../../common/redact.js';
 import { readsLabels } from '../../core/options.js';
 import { type Problem, type ProblemCode, UNREAD_CALL } from '../../protocol/step.js';
-import { type Call, isResultUnknown, type Told } from '../../tools/call.js';
+import { type Call, isResultUnknown, type CallFeedback } from '../../tools/call.js';
 import { describeParts, partsOfResult } from '../../tools/results.js';
 import type { ToolTable } from '../../tools/tool-table.js';
 import type { AgentOptions } from '../options.js';
@@ -20,20 +20,25 @@ function clip(text: string, options: AgentOptions): string {
   return `${text.slice(0, end)}\n${wordingOf(options).cut(text.length - end)}`;
 }
 
-export function describeResult(forModel: unknown, observation: string, options: AgentOptions): Told {
+export function describeResult(forModel: unknown, observation: string, options: AgentOptions): CallFeedback {
   const parts = partsOfResult(forModel);
   const text = clip(parts ? describeParts(parts) : observation, options) || wordingOf(options).empty;
   return parts ? { text, attachments: parts.filter((part) => part.type !== 'text') } : { text };
 }
 
-export function describeFailure(call: Call, error: Error, offered: ToolTable, options: AgentOptions): Told {
+export function describeFailure(
+  call: Call,
+  error: Error,
+  offered: ToolTable,
+  options: AgentOptions,
+): CallFeedback {
   const told = describeError(error, offered, options);
   return isResultUnknown(call)
     ? { ...told, text: `${told.text}\n${wordingOf(options).mayHaveHappened}` }
     : told;
 }
 
-function describeError(error: Error, offered: ToolTable, options: AgentOptions): Told {
+function describeError(error: Error, offered: ToolTable, options: AgentOptions): CallFeedback {
   const wording = wordingOf(options);
   const reason = clip(redactKeys(error.message), options);
   switch (error instanceof StepstreamError && error.code) {

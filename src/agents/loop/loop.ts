@@ -5,19 +5,19 @@ import type { StepEvent } from '../../protocol/step.js';
 import { hasEnded } from '../../tools/call.js';
 import { toObservation } from '../../tools/results.js';
 import { Scheduler } from '../../tools/scheduler.js';
-import type { Ending } from '../agent.js';
-import { choose, type Choices, sendChosen } from '../before-step.js';
+import type { AgentResult } from '../agent.js';
+import { applyHooks, type RequestSettings, sendWithHooks } from '../apply-hooks.js';
 import { paragraphs } from '../options.js';
 import type { OutputReader } from '../output.js';
 import { Prefetcher } from '../prefetch/prefetcher.js';
 import { append, copyOfState, type Round } from '../record.js';
-import { follow, narrow, type Run } from '../run.js';
-import { RunHistory } from '../side-effects/run-history.js';
+import { subscribeUntil, allowedByAll, type Run } from '../run.js';
+import { RunRepeatCheck } from '../side-effects/repeat-check.js';
 import { describeFailure, describeResult } from './feedback.js';
-import { draftOf } from './request.js';
+import { defaultSettings } from './request.js';
 import { abandonRound, closeRound, logCalls } from './round.js';
 import { ModelStep } from './step.js';
-import { countRound, mistakesOf } from './tally.js';
+import { countRound, mistakesOf } from './stop-conditions.js';
 
 /** What a strategy adds to the loop. */
 export interface LoopSettings {
@@ -55,12 +55,12 @@ export class Loop {
   }
 
   /** Rejects if the loop is stopped, or its run is. */
-  async play(): Promise<Ending> {
+  async execute(): Promise<AgentResult> {
     const release = onAbort(this.#run.signal, () => this.stop());
     try {
-      let ending: Ending | undefined;
-      while (!ending) ending = await this.#playRound();
-      return ending;
+      let result: AgentResult | undefined;
+      while (!result) result = await this.#runRound();
+      return result;
     } finally {
       this.#prefetcher?.dropAll();
       // After a failure the run's end is still to come, and puts the step on record.
@@ -82,7 +82,7 @@ export class Loop {
     else if (round?.reply.content && !this.#settings.relay) append(run.record, [round.reply]);
   }
 
-  async #playRound(): Promise<Ending | undefined> {
+  async #runRound(): Promise<AgentResult | undefined> {
     const run = this.#run;
     const { loop } = run.record;
     const { signal } = this.#controller;
@@ -129,8 +129,8 @@ export class Loop {
     const { signal } = this.#controller;
     signal.throwIfAborted();
     this.#relay({ type: 'stepStart', iteration: ++run.state.iteration });
-    const draft = draftOf(run, this.#settings.model);
-    const send = async (chosen: Choices): Promise<void> => {
+    const draft = defaultSettings(run, this.#settings.model);
+    const send = async (chosen: RequestSettings): Promise<void> => {
       signal.throwIfAborted();
       const choices = { ...chosen, model: this.#settings.model ?? chosen.model };
       const step = (this.#step = new ModelStep(run, choices, this.#settings.output));
@@ -149,7 +149,7 @@ export class Loop {
       this.#prefetcher?.begin(choices, step.calls);
       // Nothing says that a tool which the provider runs only reads.
       const events = step.events(() => this.#prefetcher?.dropAll());
-      await follow(
+      await subscribeUntil(
         events,
         signal,
         (event) => scheduler.pass(event, next),
@@ -157,38 +157,38 @@ export class Loop {
       );
       if (step.isTooLong) scheduler.pass(step.cutShort(), next);
     };
-    await sendChosen(run, draft, send, () => this.#step!.hasOutput);
-    await this.#finishCalls(this.#step!.choices);
+    await sendWithHooks(run, draft, send, () => this.#step!.hasOutput);
+    await this.#finishCalls(this.#step!.settings);
   }
 
   async #resumeCalls({ calls, hadOwnTools }: Round): Promise<void> {
-    const draft = draftOf(this.#run, this.#settings.model);
-    const choices = hadOwnTools ? await choose(this.#run, draft) : draft;
+    const draft = defaultSettings(this.#run, this.#settings.model);
+    const choices = hadOwnTools ? await applyHooks(this.#run, draft) : draft;
     this.#controller.signal.throwIfAborted();
     this.#schedule(choices).resume(calls);
     await this.#finishCalls(choices);
   }
 
-  async #finishCalls({ model }: Choices): Promise<void> {
-    const toolsAtWork = new AbortController();
-    if (!this.#run.record.loop.open?.calls.every(hasEnded)) model.keepWarm?.(toolsAtWork.signal);
+  async #finishCalls({ model }: RequestSettings): Promise<void> {
+    const toolsRunning = new AbortController();
+    if (!this.#run.record.loop.open?.calls.every(hasEnded)) model.keepWarm?.(toolsRunning.signal);
     await new Promise<void>((resolve) => this.#scheduler!.finish(resolve));
-    if (model.keepWarm) toolsAtWork.abort();
+    if (model.keepWarm) toolsRunning.abort();
   }
 
-  #schedule({ tools, toolChoice }: Choices, step?: ModelStep): Scheduler {
+  #schedule({ tools, toolChoice }: RequestSettings, step?: ModelStep): Scheduler {
     const run = this.#run;
     const { options, record } = run;
     // Spreading these into the options would cost a tenth of a step.
     const { allow, maxInputLength, filter, validate, confirm } = run.guards;
-    const history = new RunHistory(run, tools);
+    const repeatCheck = new RunRepeatCheck(run, tools);
     const { output } = this.#settings;
     const emit = (event: RunEvent): void => {
       this.#prefetcher?.note(event);
       run.emit(event);
     };
     return (this.#scheduler = new Scheduler({
-      allow: narrow(allow, namesAllowedBy(toolChoice)),
+      allow: allowedByAll(allow, namesAllowedBy(toolChoice)),
       maxInputLength,
       filter,
       validate,
@@ -199,24 +199,24 @@ export class Loop {
       redactor: run.redactor,
       context: run.context,
       concurrency: options.concurrency,
-      lostTime: run.lostTime,
+      unmarkedDelay: run.unmarkedDelay,
       permit: this.#settings.permit,
       canPause: true,
       emit,
-      headStart: (call, tool, args) => this.#prefetcher?.find(call, tool, args),
-      history,
+      findPrefetched: (call, tool, args) => this.#prefetcher?.find(call, tool, args),
+      repeatCheck,
       onCall: step && ((call) => step.calls.push(call)),
       onTooLong: step && (() => (step.isTooLong = true)),
-      onEnd(call, ending, tool) {
-        if (ending.status === 'done') {
-          call.told = describeResult(ending.forModel, ending.observation, options);
+      onEnd(call, result, tool) {
+        if (result.status === 'done') {
+          call.told = describeResult(result.forModel, result.observation, options);
           if (tool!.isAnswer) {
-            const answer = toObservation(ending.result);
+            const answer = toObservation(result.result);
             // A sub-agent has applied these rules already.
             call.answer = run.redactor && !tool!.isAgent ? run.redactor.text(answer, output) : answer;
           }
-        } else call.told = describeFailure(call, ending.error, run.offered(tools), options);
-        history.end(call, tool);
+        } else call.told = describeFailure(call, result.error, run.offered(tools), options);
+        repeatCheck.end(call, tool);
       },
     }));
   }

@@ -4,8 +4,8 @@ import type { DialectGrammar } from '../../core/sink.js';
 import type { FunctionTool, Message, ModelRequest } from '../../protocol/model.js';
 import type { Dialect } from '../../protocol/step.js';
 import { toFunctionTool } from '../../tools/function-tools.js';
-import type { ReadyTool, ToolTable } from '../../tools/tool-table.js';
-import type { Choices } from '../before-step.js';
+import type { ResolvedTool, ToolTable } from '../../tools/tool-table.js';
+import type { RequestSettings } from '../apply-hooks.js';
 import { describeTools } from '../describe-tools.js';
 import { type AgentOptions, paragraphs, resolvePrompt } from '../options.js';
 import type { OutputReader } from '../output.js';
@@ -13,19 +13,19 @@ import type { RunRecord } from '../record.js';
 import type { Run } from '../run.js';
 import { inLabels } from './labels.js';
 import { labelNames, wordingOf } from './prompts.js';
-import { Signing } from './signed.js';
+import { SignatureCheck } from './signed.js';
 
 export interface StepRequest {
   request: ModelRequest;
   /** The dialect, knowing the tools that were offered. */
   dialect: Dialect | undefined;
-  signing: Signing;
+  signatures: SignatureCheck;
 }
 
-const FUNCTION_TOOLS = new WeakMap<ReadyTool, FunctionTool>();
+const FUNCTION_TOOLS = new WeakMap<ResolvedTool, FunctionTool>();
 
 /** Converting a schema is slow, and most steps offer the tools of the step before. */
-function functionToolOf(tool: ReadyTool): FunctionTool {
+function functionToolOf(tool: ResolvedTool): FunctionTool {
   if (!FUNCTION_TOOLS.has(tool)) FUNCTION_TOOLS.set(tool, toFunctionTool(tool));
   return FUNCTION_TOOLS.get(tool)!;
 }
@@ -42,7 +42,7 @@ function firstRoundShown(count: number, maxRounds = Infinity): number {
 }
 
 /** The loop's next request, before any hook has changed it. */
-export function draftOf(run: Run, model = run.options.model): Choices {
+export function defaultSettings(run: Run, model = run.options.model): RequestSettings {
   const { record, options } = run;
   const { task, rounds, from } = record.loop;
   const start = rounds[firstRoundShown(rounds.length, options.maxRounds)] ?? from;
@@ -76,22 +76,26 @@ function systemPrompt(options: AgentOptions, instructions: string | undefined, o
 }
 
 /** The record holds every call as a call. Here they become native ones, a dialect's markup, or labels. */
-export function buildRequest(run: Run, choices: Choices, output: OutputReader | undefined): StepRequest {
+export function buildRequest(
+  run: Run,
+  settings: RequestSettings,
+  output: OutputReader | undefined,
+): StepRequest {
   const { options, record } = run;
   const { nativeTools } = options;
   const hasLabels = readsLabels(options);
-  const offered = run.offered(choices.tools);
-  const system = paragraphs(systemPrompt(options, choices.instructions, offered), output?.prompt);
+  const offered = run.offered(settings.tools);
+  const system = paragraphs(systemPrompt(options, settings.instructions, offered), output?.prompt);
   const tools = nativeTools || options.dialect ? [...offered.values()].map(functionToolOf) : undefined;
   const dialect = (options.dialect as DialectGrammar | undefined)?.withTools(tools!);
 
-  const signing = new Signing(choices.model.about?.model ?? '', system, tools, choices.messages);
-  const isWhole = choices.messages.length === record.input.length + record.messages.length;
-  let shown = signing.valid(isWhole, record.loop.rounds.length > 0);
+  const signatures = new SignatureCheck(settings.model.about?.model ?? '', system, tools, settings.messages);
+  const isWhole = settings.messages.length === record.input.length + record.messages.length;
+  let shown = signatures.valid(isWhole, record.loop.rounds.length > 0);
   if (hasLabels) shown = inLabels(shown, options, (reply) => !nativeTools || reply.inLabels === true);
   const messages = ([{ role: 'system', content: system }] as Message[]).concat(shown);
 
-  const { toolChoice } = choices;
+  const { toolChoice } = settings;
   let request: ModelRequest = { messages };
   if (nativeTools) request = { messages, tools, ...(toolChoice && { toolChoice }) };
   else {
@@ -106,5 +110,5 @@ export function buildRequest(run: Run, choices: Choices, output: OutputReader | 
   // A cache costs a little to write, and one question with no tools has no second request.
   if (offered.size > 0 || shown.length > 1)
     request.cache = { key: fingerprint(`${system.slice(0, 1000)}${shown[0]?.content}`.slice(0, 2000)) };
-  return { request, dialect, signing };
+  return { request, dialect, signatures };
 }

@@ -1,13 +1,13 @@
 import { withAttachments } from '../../protocol/messages.js';
 import type { Message } from '../../protocol/model.js';
-import { type Call, hasStarted, isResultUnknown, type Told } from '../../tools/call.js';
+import { type Call, hasStarted, isResultUnknown, type CallFeedback } from '../../tools/call.js';
 import { type AgentOptions, paragraphs } from '../options.js';
 import type { Round } from '../record.js';
 import { describeEffects } from '../side-effects/describe.js';
 import { wordingOf } from './prompts.js';
 
 /** What the model is told of a call, if the run ends now. */
-export function toldOf(call: Call, options: AgentOptions): Told {
+export function feedbackOf(call: Call, options: AgentOptions): CallFeedback {
   const { unknownResult, mayHaveHappened, notRun } = wordingOf(options);
   if (call.told && !call.told.error) return call.told;
   if (!call.told && !hasStarted(call)) return { text: notRun, error: 'rejected' };
@@ -24,7 +24,7 @@ export function resultMessage(
   starting?: Call,
 ): Message {
   const call = calls[index] === starting ? { ...starting!, startedAt: Date.now() } : calls[index]!;
-  const { text, error, attachments = [] } = toldOf(call, options);
+  const { text, error, attachments = [] } = feedbackOf(call, options);
   const hasKey = call.sideEffects && call.key !== undefined && (hasStarted(call) || error === 'held');
   // In labels all results share one message, and many models refuse two of the user's in a row.
   const content = note && reply.inLabels && index === calls.length - 1 ? `${text}\n${note}` : text;

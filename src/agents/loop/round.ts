@@ -1,7 +1,7 @@
 import { type Call, isResultUnknown } from '../../tools/call.js';
 import { append, type Round } from '../record.js';
 import type { Run } from '../run.js';
-import { roundMessages, toldOf } from './round-messages.js';
+import { roundMessages, feedbackOf } from './round-messages.js';
 
 /** Enters in the run's history each call that began or was refused, and is not there yet. */
 export function logCalls({ state, options, sideEffects }: Run, calls: readonly Call[]): void {
@@ -11,7 +11,7 @@ export function logCalls({ state, options, sideEffects }: Run, calls: readonly C
   for (const call of calls) {
     const { id, action, input, told, endedAt = Date.now(), startedAt = endedAt } = call;
     if ((call.endedAt ?? call.startedAt) === undefined || logged.has(id)) continue;
-    const observation = toldOf(call, options).text;
+    const observation = feedbackOf(call, options).text;
     const success = told !== undefined && !told.error;
     const entry = { id, iteration, action, input, observation, success, startedAt, endedAt };
     const isUnknown = isResultUnknown(call);

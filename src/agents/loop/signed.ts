@@ -3,7 +3,7 @@ import { attachmentsOf, callsOf, withCalls } from '../../protocol/messages.js';
 import type { FunctionTool, Message } from '../../protocol/model.js';
 
 /** What a message says, whichever way it has been stored. */
-export function gistOf(message: Message): string {
+export function comparableText(message: Message): string {
   const calls = callsOf(message).map(({ id, name, arguments: input }) => [id, name, input]);
   const attachments = attachmentsOf(message).map(({ url }) => [url.length, url.slice(-200)]);
   return JSON.stringify([message.role, message.content, calls, attachments]);
@@ -19,7 +19,7 @@ export function withoutSigned(message: Message): Message {
 }
 
 /** A provider refuses signed reasoning once anything before it has changed. This tells what it was signed under. */
-export class Signing {
+export class SignatureCheck {
   readonly #messages: readonly Message[];
   readonly #setting: () => string;
   #chain: string;
@@ -39,7 +39,8 @@ export class Signing {
 
   /** The fingerprint of all that comes before a message, by default the coming reply. `index` never goes down. */
   before(index = this.#messages.length): string {
-    while (this.#read < index) this.#chain = fingerprint(this.#chain + gistOf(this.#messages[this.#read++]!));
+    while (this.#read < index)
+      this.#chain = fingerprint(this.#chain + comparableText(this.#messages[this.#read++]!));
     return `${this.#setting()}:${this.#chain}`;
   }
 

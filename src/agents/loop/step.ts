@@ -9,7 +9,7 @@ import type { Listener, Settled, StepEvent } from '../../protocol/step.js';
 import type { Call } from '../../tools/call.js';
 import { toObservation } from '../../tools/results.js';
 import { resolveName } from '../../tools/tool-name.js';
-import type { Choices } from '../before-step.js';
+import type { RequestSettings } from '../apply-hooks.js';
 import type { OutputReader } from '../output.js';
 import type { Round } from '../record.js';
 import { RedactingParser } from '../redaction/redacting-parser.js';
@@ -26,7 +26,7 @@ import { buildRequest, type StepRequest } from './request.js';
 export class ModelStep {
   /** Every call that the model began. */
   readonly calls: Call[] = [];
-  readonly choices: Choices;
+  readonly settings: RequestSettings;
   hasOutput = false;
   /** An input has passed the limit, so the reply is read no further. */
   isTooLong = false;
@@ -43,11 +43,11 @@ export class ModelStep {
   #overruled: string | undefined;
   #providerCalls = 0;
 
-  constructor(run: Run, choices: Choices, output: OutputReader | undefined) {
+  constructor(run: Run, settings: RequestSettings, output: OutputReader | undefined) {
     this.#run = run;
-    this.choices = choices;
+    this.settings = settings;
     this.#output = output;
-    this.#request = buildRequest(run, choices, output);
+    this.#request = buildRequest(run, settings, output);
     this.#idPrefix = `call_${run.state.iteration}_`;
   }
 
@@ -70,7 +70,7 @@ export class ModelStep {
 
   events(onProviderCall: () => void): Observable<StepEvent> {
     const { options, redactor } = this.#run;
-    const { model, tools } = this.choices;
+    const { model, tools } = this.settings;
     const { until = 'observation', nativeTools, acceptUnlabelled = nativeTools } = options;
     const stepOptions: StepOptions = {
       ...options,
@@ -103,7 +103,11 @@ export class ModelStep {
 
   /** The end of a reply that is read no further, because an input has passed the limit. */
   cutShort(): Settled {
-    const actions = this.#standing().calls.map(({ id, written, input }) => ({ id, action: written, input }));
+    const actions = this.#completeCalls().calls.map(({ id, written, input }) => ({
+      id,
+      action: written,
+      input,
+    }));
     const { action, input } = actions[0]!;
     const step = {
       thought: this.#parser!.step.thought,
@@ -125,11 +129,11 @@ export class ModelStep {
   round(): Round {
     const { options } = this.#run;
     const { thought = '', final_answer: answer = null } = this.#settled?.step ?? this.#parser?.step ?? {};
-    const { calls, natives, sent } = this.#standing();
+    const { calls, natives, sent } = this.#completeCalls();
     const isWritten = readsLabels(options) && sent.size === 0;
     const prose = isWritten && !calls.length ? writtenStep(thought, [], options) : thought;
     const reply = this.#record.message(answer ?? (prose || this.#text.text), natives, sent, () =>
-      this.#request.signing.before(),
+      this.#request.signatures.before(),
     );
     if (isWritten && calls.length) reply.inLabels = true;
 
@@ -153,7 +157,7 @@ export class ModelStep {
   }
 
   /** The calls that are whole and not cancelled, and how each goes back to the model. */
-  #standing(): { calls: Call[]; natives: NativeCall[]; sent: Map<RecordedCall, NativeCall> } {
+  #completeCalls(): { calls: Call[]; natives: NativeCall[]; sent: Map<RecordedCall, NativeCall> } {
     const { options } = this.#run;
     const calls = this.calls.filter(({ status }) => status !== 'writing' && status !== 'cancelled');
     const answersSurplus = calls.length > 0 && options.maxActions !== 1;

@@ -1,30 +1,30 @@
 import type { Outcome, RunEvent } from '../../protocol/run.js';
-import type { Ending } from '../agent.js';
+import type { AgentResult } from '../agent.js';
 import { Loop } from '../loop/loop.js';
 import { paragraphs } from '../options.js';
 import { newLoop } from '../record.js';
 import type { Run } from '../run.js';
 import { describeEffects } from '../side-effects/describe.js';
-import type { PlanExecuteOptions } from './plan-execute-agent.js';
+import type { PlanExecuteOptions } from './options.js';
 import { describeProgress, type DoneStep } from './progress.js';
 import { PLAN_WORDING } from './prompts.js';
 
 /** One step of the plan, being carried out in a ReAct loop. */
-export class Execution {
+export class StepExecution {
   readonly text: string;
-  readonly ended: Promise<Ending>;
+  readonly ended: Promise<AgentResult>;
   readonly #run: Run;
   readonly #loop: Loop;
   readonly #index: number;
   #isOver = false;
 
-  static begin(run: Run, text: string, done: DoneStep[], permit?: Promise<void>): Execution {
+  static begin(run: Run, text: string, done: DoneStep[], permit?: Promise<void>): StepExecution {
     const { record, options } = run;
     const { language = 'en' } = options;
     const task = `${describeProgress(record.task, done, language)}\n\n${PLAN_WORDING[language].execute}: ${text}`;
     record.loop = newLoop(record.messages.length, task);
     run.emit({ type: 'planStepStart', index: done.length, text });
-    return new Execution(run, text, done.length, permit);
+    return new StepExecution(run, text, done.length, permit);
   }
 
   /** Goes on with the record's loop. */
@@ -38,9 +38,9 @@ export class Execution {
       else if (event.type !== 'finalAnswer' && event.type !== 'answerCancelled') run.emit(event);
     };
     this.#loop = new Loop(run, { relay, permit, model: (run.options as PlanExecuteOptions).executor?.model });
-    this.ended = this.#loop.play().then((ending) => {
-      if (ending.outcome !== 'paused') this.#end(ending.outcome, ending.answer);
-      return ending;
+    this.ended = this.#loop.execute().then((result) => {
+      if (result.outcome !== 'paused') this.#end(result.outcome, result.answer);
+      return result;
     });
     // Nothing awaits it while the planner writes.
     this.ended.catch((error: unknown) => this.#isOver || run.fail(error));
@@ -53,7 +53,7 @@ export class Execution {
   }
 
   /** What later steps are told of this one. A failure names what has been done, which no result does for it. */
-  summary({ outcome, answer }: Ending): DoneStep {
+  summary({ outcome, answer }: AgentResult): DoneStep {
     const lastTold = this.#run.record.messages.at(-1)?.content;
     const result =
       answer ??

@@ -1,4 +1,4 @@
-import { converse } from '../converse.js';
+import { askRole } from '../ask-role.js';
 import type { Role } from '../options.js';
 import type { Run } from '../run.js';
 import { PlanFinder } from './plan-finder.js';
@@ -25,7 +25,7 @@ export async function draftPlan(
       if (started === undefined) onFirstStep((started = text));
     });
     const question = { role: 'planner', settings, defaultPrompt: wording.planner, task, messages } as const;
-    const reply = await converse(run, question, (text) => finder.write(text));
+    const reply = await askRole(run, question, (text) => finder.write(text));
 
     const { result } = finder;
     if (result.fault === undefined) return result.steps;

@@ -9,7 +9,7 @@ export interface DoneStep {
 }
 
 /** Where a plan has got to, as plain JSON. */
-export interface Progress {
+export interface PlanProgress {
   done: DoneStep[];
   /** The step that is being carried out, and those after it. */
   current: string;

@@ -1,18 +1,18 @@
 import { createStepParser } from '../../core/parse-step.js';
 import type { Message } from '../../protocol/model.js';
 import type { StepEvent } from '../../protocol/step.js';
-import type { Ending } from '../agent.js';
-import { converse } from '../converse.js';
+import type { AgentResult } from '../agent.js';
+import { askRole } from '../ask-role.js';
 import { inputWith } from '../loop/request.js';
 import type { Role } from '../options.js';
 import type { OutputReader } from '../output.js';
 import { StepRedactor } from '../redaction/step-redactor.js';
 import type { Run } from '../run.js';
 import { PlanFinder } from './plan-finder.js';
-import { describeProgress, type Progress } from './progress.js';
+import { describeProgress, type PlanProgress } from './progress.js';
 import { PLAN_WORDING } from './prompts.js';
 
-/** `converse` has already taken the reasoning out. */
+/** `askRole` has already taken the reasoning out. */
 const ANSWER_ONLY = { labels: { thought: [], action: [], input: [], observation: [] }, reasoningTags: [] };
 
 export interface Replanning {
@@ -24,9 +24,9 @@ export interface Replanning {
 /** Gives the steps that remain, or the run's ending. It asks again for as long as a reply has neither. */
 export async function replan(
   run: Run,
-  progress: Progress,
+  progress: PlanProgress,
   replanning: Replanning,
-): Promise<string[] | Ending> {
+): Promise<string[] | AgentResult> {
   const { settings, output, maxReplans } = replanning;
   const { record, options } = run;
   const wording = PLAN_WORDING[options.language ?? 'en'];
@@ -58,7 +58,7 @@ export async function replan(
       prose.push(text);
       return !hasAnswer;
     };
-    const reply = await converse(run, question, (text) => plan.write(text, readProse));
+    const reply = await askRole(run, question, (text) => plan.write(text, readProse));
 
     const step = prose.end();
     const answer = (redactor?.stepOf(step) ?? step).final_answer;

@@ -1,5 +1,5 @@
 import type { Message } from '../../protocol/model.js';
-import type { ReadyTool, ToolTable } from '../../tools/tool-table.js';
+import type { ResolvedTool, ToolTable } from '../../tools/tool-table.js';
 
 /** A call that the model may be about to make. */
 export interface Guess {
@@ -42,7 +42,7 @@ export interface Forecaster {
   noteWaste?(): void;
 }
 
-export function isGuessable(tool: ReadyTool): boolean {
+export function isGuessable(tool: ResolvedTool): boolean {
   const { sideEffects, sensitive, runsOnClient, isAgent, prefetch = true } = tool;
   return prefetch && !sideEffects && !sensitive && !runsOnClient && !isAgent;
 }

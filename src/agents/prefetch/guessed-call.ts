@@ -2,8 +2,14 @@ import { onAbort } from '../../common/callbacks.js';
 import type { GuessEnd, ToolEvent } from '../../protocol/run.js';
 import { callKey } from '../../tools/call-key.js';
 import type { Call } from '../../tools/call.js';
-import { admit, type CallEnding, type CallHost, execute, type HeadStart } from '../../tools/run-call.js';
-import type { ReadyTool } from '../../tools/tool-table.js';
+import {
+  checkCall,
+  type CallResult,
+  type CallEnvironment,
+  execute,
+  type PrefetchedCall,
+} from '../../tools/run-call.js';
+import type { ResolvedTool } from '../../tools/tool-table.js';
 import type { Run } from '../run.js';
 import type { WrittenCall } from './forecast.js';
 
@@ -21,8 +27,8 @@ export function asWritten({ action, input }: WrittenCall): string {
 }
 
 /** A call that nobody has asked for yet, from its checks until it is used or dropped. */
-export class GuessedCall implements HeadStart {
-  readonly tool: ReadyTool;
+export class GuessedCall implements PrefetchedCall {
+  readonly tool: ResolvedTool;
   /** Set once it has passed its checks. */
   key: string | undefined;
   /** The ticks at which its tool began and gave its result. */
@@ -36,7 +42,7 @@ export class GuessedCall implements HeadStart {
   readonly #controller = new AbortController();
   readonly #timer = setTimeout(() => this.drop(), LIFETIME_MS);
   #args: unknown;
-  #ending: Promise<CallEnding> | undefined;
+  #ending: Promise<CallResult> | undefined;
   #startedAt: number | undefined;
   #endedAt: number | undefined;
   #isClosed = false;
@@ -45,7 +51,7 @@ export class GuessedCall implements HeadStart {
 
   constructor(
     call: WrittenCall & { id: string },
-    tool: ReadyTool,
+    tool: ResolvedTool,
     run: Run,
     onClose: (wasWasted: boolean) => void,
   ) {
@@ -55,7 +61,7 @@ export class GuessedCall implements HeadStart {
     this.#onClose = onClose;
   }
 
-  get times(): HeadStart['times'] {
+  get times(): PrefetchedCall['times'] {
     const leadMs = Date.now() - this.#startedAt!;
     return this.#endedAt === undefined ? { leadMs } : { leadMs, ranMs: this.#endedAt - this.#startedAt! };
   }
@@ -65,7 +71,7 @@ export class GuessedCall implements HeadStart {
   }
 
   /** Whether it may stand in for a real call that has passed its own checks. */
-  serves({ key }: Call, tool: ReadyTool, args: unknown): boolean {
+  serves({ key }: Call, tool: ResolvedTool, args: unknown): boolean {
     // `beforeStep` may have put another tool under the name.
     const isSameTool = tool.execute === this.tool.execute && tool.schema === this.tool.schema;
     // A tool that takes text can tell two spellings of the same JSON apart.
@@ -78,10 +84,10 @@ export class GuessedCall implements HeadStart {
     const host = this.#host();
     // Retries and `toModel` are left to the real call.
     const tool = { ...this.tool, retries: 0, toModel: undefined };
-    let ending: CallEnding | undefined;
+    let ending: CallResult | undefined;
     try {
-      const admitted = await admit(this.#call, tool, host);
-      if (admitted.status === 'admitted' && !this.#isClosed) {
+      const admitted = await checkCall(this.#call, tool, host);
+      if (admitted.status === 'passed' && !this.#isClosed) {
         const { action, input, repaired = input } = this.#call;
         this.#args = admitted.args;
         this.key = callKey(action, admitted.args, repaired);
@@ -128,7 +134,7 @@ export class GuessedCall implements HeadStart {
   }
 
   /** It has no `confirm`, and cannot pause. */
-  #host(): CallHost {
+  #host(): CallEnvironment {
     const { guards, record, context } = this.#run;
     const { signal } = this.#controller;
     const emit = (event: ToolEvent): void => this.#note(event);

@@ -4,8 +4,8 @@ import { copyOf, toJson } from '../../core/json/values.js';
 import { innermost } from '../../protocol/calls.js';
 import type { RunEvent } from '../../protocol/run.js';
 import type { Call } from '../../tools/call.js';
-import type { ReadyTool, ToolTable } from '../../tools/tool-table.js';
-import type { Choices } from '../before-step.js';
+import type { ResolvedTool, ToolTable } from '../../tools/tool-table.js';
+import type { RequestSettings } from '../apply-hooks.js';
 import type { Run } from '../run.js';
 import { type Forecast, type Forecaster, type Guess, type Guesser, isGuessable } from './forecast.js';
 import { asWritten, GuessedCall, tick } from './guessed-call.js';
@@ -63,7 +63,7 @@ export class Prefetcher {
   }
 
   /** A request is about to go out. `calls` is where its reply's calls will be. */
-  begin({ messages, tools: all, toolChoice }: Choices, calls: readonly Call[]): void {
+  begin({ messages, tools: all, toolChoice }: RequestSettings, calls: readonly Call[]): void {
     if (this.#run.sideEffects.hasUnknown) return this.dropAll();
     this.#dropStale();
     if (toolChoice === 'none') return;
@@ -101,7 +101,7 @@ export class Prefetcher {
   }
 
   /** The guess at exactly this call, which has passed its own checks. */
-  find(call: Call, tool: ReadyTool, args: unknown): GuessedCall | undefined {
+  find(call: Call, tool: ResolvedTool, args: unknown): GuessedCall | undefined {
     if (!isGuessable(tool)) return undefined;
     this.#tried.add(call.key!).add(asWritten(call));
     const found = [...this.#guesses].find((guess) => guess.serves(call, tool, args));

@@ -1,6 +1,6 @@
 import { isRecord, parseJson } from '../../core/json/values.js';
 import { toFunctionTool } from '../../tools/function-tools.js';
-import type { ReadyTool, ToolTable } from '../../tools/tool-table.js';
+import type { ResolvedTool, ToolTable } from '../../tools/tool-table.js';
 import { type Guess, isGuessable, type WrittenCall } from './forecast.js';
 import { single, type Source, stemsOf, textOf } from './source.js';
 
@@ -17,7 +17,7 @@ export function keyOf({ action, args }: KnownCall): string {
   return `${action} ${names.map((name) => `${name}=${textOf(args[name])}`).join('\n')}`;
 }
 
-function propertiesOf(tool: ReadyTool): Record<string, unknown> {
+function propertiesOf(tool: ResolvedTool): Record<string, unknown> {
   return toFunctionTool(tool).function.parameters!['properties'] as Record<string, unknown>;
 }
 
@@ -39,7 +39,7 @@ export class Toolset {
 
   /** Whether it describes these tools too. */
   isFor(table: ToolTable): boolean {
-    const isSame = ([name, tool]: [string, ReadyTool]): boolean => {
+    const isSame = ([name, tool]: [string, ResolvedTool]): boolean => {
       const known = this.#table.get(name);
       return (
         known !== undefined &&

@@ -1,6 +1,6 @@
 import { checkCounts } from '../../common/checks.js';
 import { toError } from '../../common/errors.js';
-import { type Agent, agentOf, type Ending } from '../agent.js';
+import { type Agent, buildAgent, type AgentResult } from '../agent.js';
 import { Loop } from '../loop/loop.js';
 import { type AgentOptions, checkAgentOptions, checkRoles, paragraphs, type Role } from '../options.js';
 import type { OutputReader } from '../output.js';
@@ -59,11 +59,11 @@ function beginTrial(run: Run, trial: number, records: Reflection[], maxLessons: 
   run.emit({ type: 'trialStart', trial });
 }
 
-async function playTrials(
+async function runTrials(
   run: Run,
   output: OutputReader | undefined,
   options: ReflexionOptions,
-): Promise<Ending> {
+): Promise<AgentResult> {
   const { memory, maxTrials = 3, maxLessons = 3, language = 'en' } = options;
   const { task, scope } = run.record;
   if (!run.record.strategy) {
@@ -77,9 +77,9 @@ async function playTrials(
 
   for (;;) {
     const { trial, lessons } = run.record.strategy as Trials;
-    const ending = await new Loop(run, { output }).play();
-    const { outcome, answer } = ending;
-    if (outcome === 'paused') return ending;
+    const result = await new Loop(run, { output }).execute();
+    const { outcome, answer } = result;
+    if (outcome === 'paused') return result;
     const { feedback, error } =
       answer === null
         ? { feedback: REFLEXION_WORDING[language].unanswered(outcome) }
@@ -93,7 +93,7 @@ async function playTrials(
       feedback,
       ...(error && { error }),
     });
-    if (feedback === null || outcome === 'stopWhen') return ending;
+    if (feedback === null || outcome === 'stopWhen') return result;
     // With no memory, nobody would read the last trial's lesson.
     if (trial === maxTrials && !memory) break;
 
@@ -121,5 +121,5 @@ export function createReflexionAgent<Context = unknown, Output = string>(
   checkRoles({ judge: options.judge, reflector: options.reflector });
   checkCounts({ maxTrials: options.maxTrials }, 1);
   checkCounts({ maxLessons: options.maxLessons }, 0);
-  return agentOf('reflexion', options, (run, output) => playTrials(run, output, options));
+  return buildAgent('reflexion', options, (run, output) => runTrials(run, output, options));
 }

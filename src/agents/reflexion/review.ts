@@ -2,7 +2,7 @@ import { toError } from '../../common/errors.js';
 import { redactKeys } from '../../common/redact.js';
 import { attachmentsOf, withAttachments } from '../../protocol/messages.js';
 import type { RunScope } from '../../protocol/tool.js';
-import { converse } from '../converse.js';
+import { askRole } from '../ask-role.js';
 import { describeMessages } from '../loop/labels.js';
 import { paragraphs, type Role } from '../options.js';
 import type { Run } from '../run.js';
@@ -22,7 +22,7 @@ async function judgeAnswer(run: Run, settings: Role | undefined, answer: string)
   const content = paragraphs(...chat, `${words.task}: ${task}`, `${words.answer}: ${answer}`);
   const messages = [withAttachments({ role: 'user', content }, attachmentsOf(input.at(-1)!))];
   const defaultPrompt = (): string => words.judge;
-  const reply = await converse(run, { role: 'judge', settings, defaultPrompt, task: content, messages });
+  const reply = await askRole(run, { role: 'judge', settings, defaultPrompt, task: content, messages });
   return verdictOf(reply, run.redact);
 }
 
@@ -69,7 +69,7 @@ export async function reflect(
     lesson += text;
     if (text) run.emit({ type: 'reflectionDelta', text });
   };
-  await converse(run, { role: 'reflector', settings, defaultPrompt, task, messages }, (text) =>
+  await askRole(run, { role: 'reflector', settings, defaultPrompt, task, messages }, (text) =>
     add(replacer?.push(text) ?? text),
   );
   add(replacer?.interrupt());

@@ -2,7 +2,7 @@ import type { Message, SideEffect } from '../../protocol/model.js';
 import { callKey } from '../../tools/call-key.js';
 import type { Call } from '../../tools/call.js';
 import { resolveName } from '../../tools/tool-name.js';
-import type { ReadyTool, ToolTable } from '../../tools/tool-table.js';
+import type { ResolvedTool, ToolTable } from '../../tools/tool-table.js';
 import {
   type AgentPath,
   type EarlierEntry,
@@ -28,7 +28,7 @@ function asWritten({ action, input }: Pick<SideEffect, 'action' | 'input'>): str
 }
 
 /** The key of a call that was stored without one. It is empty if the tool no longer takes that input. */
-async function keyOfStored(tool: ReadyTool, input: string | null): Promise<string> {
+async function keyOfStored(tool: ResolvedTool, input: string | null): Promise<string> {
   try {
     const { value, repaired } = await tool.read(input, false);
     return callKey(tool.name, value, repaired ?? input);
@@ -87,7 +87,7 @@ export class SideEffectLog {
   }
 
   /** Brings into the log what is known of the call from earlier turns and older snapshots. */
-  async recall(call: Call, tool: ReadyTool, tools: ToolTable): Promise<void> {
+  async recall(call: Call, tool: ResolvedTool, tools: ToolTable): Promise<void> {
     const { stored, earlier, keys } = this.#shared;
     // A schema may add a random id or the time, which gives the very same text another key.
     if (!tool.isAgent) call.key = keys.get(asWritten(call)) ?? call.key;

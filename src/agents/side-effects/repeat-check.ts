@@ -2,8 +2,8 @@ import { rejection, StepstreamError } from '../../common/errors.js';
 import type { SideEffect } from '../../protocol/model.js';
 import { callKey } from '../../tools/call-key.js';
 import { type Call, mayHaveActed } from '../../tools/call.js';
-import type { CallHistory, Failed } from '../../tools/run-call.js';
-import type { ReadyTool, ToolTable } from '../../tools/tool-table.js';
+import type { RepeatCheck, Failed } from '../../tools/run-call.js';
+import type { ResolvedTool, ToolTable } from '../../tools/tool-table.js';
 import { wordingOf } from '../loop/prompts.js';
 import { DEFAULT_MAX_REPEATS } from '../options.js';
 import type { Run } from '../run.js';
@@ -11,7 +11,7 @@ import { briefEffect } from './describe.js';
 import type { SideEffectLog } from './side-effect-log.js';
 
 /** Checks the calls of one reply against the run's log, and enters them in it and in the checkpoints. */
-export class RunHistory implements CallHistory {
+export class RunRepeatCheck implements RepeatCheck {
   readonly #run: Run;
   readonly #log: SideEffectLog;
   readonly #tools: ToolTable;
@@ -23,11 +23,11 @@ export class RunHistory implements CallHistory {
   }
 
   /** A task that is handed down from agent to agent is no repeat, so each agent has keys of its own for its sub-agents. */
-  keyOf({ action, input, repaired }: Call, { isAgent }: ReadyTool, args: unknown): string {
+  keyOf({ action, input, repaired }: Call, { isAgent }: ResolvedTool, args: unknown): string {
     return callKey(isAgent ? this.#log.agent + action : action, args, repaired ?? input);
   }
 
-  async check(call: Call, tool: ReadyTool): Promise<Failed | undefined> {
+  async check(call: Call, tool: ResolvedTool): Promise<Failed | undefined> {
     await this.#log.recall(call, tool, this.#tools);
     return this.#refusal(call);
   }
@@ -42,7 +42,7 @@ export class RunHistory implements CallHistory {
   }
 
   /** Any call of the reply has ended, and has been given what the model is told. */
-  end(call: Call, tool: ReadyTool | undefined): void {
+  end(call: Call, tool: ResolvedTool | undefined): void {
     this.#run.checkpoints.noteChange(call);
     if (mayHaveActed(call)) this.#log.noteUnknown();
     if (!call.sideEffects || !call.key) return;

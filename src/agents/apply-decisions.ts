@@ -20,7 +20,7 @@ function checkDecisions(decisions: Decisions, pending: PendingAction[]): void {
 }
 
 /** Gives each paused call its decisions, and says which calls the run goes on with. */
-export function decide(run: Run, decisions: Decisions): RunStart['resumed'] {
+export function applyDecisions(run: Run, decisions: Decisions): RunStart['resumed'] {
   const { calls, hadOwnTools } = run.record.loop.open!;
   const paused = calls.filter(({ status }) => status === 'paused');
   const tools = run.tools();

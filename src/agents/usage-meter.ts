@@ -13,7 +13,7 @@ export function addModelUsage(totals: Totals, model: string, usage: Usage): void
 }
 
 /** Adds one request's usage to a run's state as soon as any of it is known. */
-export class Meter {
+export class UsageMeter {
   readonly #state: RunState;
   readonly #id: number;
   readonly #own: Totals = { usage: { ...ZERO_USAGE }, usageByModel: {} };
