@@ -46,14 +46,25 @@ function isAllowed(file, imported) {
   return reachOf(layerOf(file)).includes(layerOf(join(dirname(file), imported)));
 }
 
+const files = readdirSync(SOURCE, { recursive: true }).filter((file) => /\/.*\.ts$/.test(file));
+const importsOf = (file) =>
+  [...readFileSync(join(SOURCE, file), 'utf8').matchAll(/ from '(.*)';$/gm)].map(([, name]) => name);
+
 test('no import runs upward', () => {
-  const files = readdirSync(SOURCE, { recursive: true }).filter((file) => /\/.*\.ts$/.test(file));
-  const imports = files.flatMap((file) =>
-    [...readFileSync(join(SOURCE, file), 'utf8').matchAll(/ from '(.*)';$/gm)].map(([, name]) => [
-      file,
-      name,
-    ]),
-  );
+  const imports = files.flatMap((file) => importsOf(file).map((name) => [file, name]));
   expect(imports.length).toBeGreaterThan(files.length);
   expect(imports.filter(([file, name]) => !isAllowed(file, name))).toEqual([]);
+});
+
+// The linter's rule passes over imports of types.
+test('no file in agents imports itself, by way of any others', () => {
+  const own = files.filter((file) => file.startsWith('agents/'));
+  const pathsIn = (file) => importsOf(file).map((name) => join(dirname(file), name).replace(/js$/, 'ts'));
+  const imports = new Map(own.map((file) => [file, pathsIn(file)]));
+  const isInCycle = (file) => {
+    const reached = new Set(imports.get(file));
+    for (const each of reached) for (const next of imports.get(each) ?? []) reached.add(next);
+    return reached.has(file);
+  };
+  expect(own.filter(isInCycle)).toEqual([]);
 });
