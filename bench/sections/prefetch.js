@@ -2,10 +2,11 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
+import { lastValueFrom } from 'rxjs';
 import { defineTool } from 'stepstream';
 import { createAgent, habits } from 'stepstream/agents';
 import { z } from 'zod';
-import { compare, quantile } from '../lib/measure.js';
+import { compare, cpuTime, quantile } from '../lib/measure.js';
 import { replay } from '../lib/replay.js';
 import { figure, ratio, table, timing } from '../lib/report.js';
 
@@ -55,6 +56,39 @@ function listing(megabytes, prefetch) {
   return () => agent.ask('Go');
 }
 
+/** The CPU time of each request, in conversations of 12 turns whose replies each call three of 200 tools. */
+async function withManyTools(namesOf, prefetch) {
+  const byName = (tool, valueOf) => Object.fromEntries(namesOf(tool).map((name, i) => [name, valueOf(i)]));
+  const tools = Array.from({ length: 200 }, (_, tool) =>
+    defineTool({
+      name: `get_${tool}`,
+      description: 'Reads',
+      schema: z.object(byName(tool, () => z.string())),
+      sideEffects: false,
+      execute: (args) => ({ rows: [1, 2, 3, 4, 5].map((row) => ({ ...args, id: `K${row}${tool}` })) }),
+    }),
+  );
+  let reply;
+  const model = ({ messages }) => (messages.at(-1).role === 'user' ? reply : ['Done']);
+  const agent = createAgent({ model, tools, prefetch });
+  const times = [];
+  let history;
+  for (let turn = 0; turn < 240; turn++) {
+    const ids = Array.from({ length: 15 }, (_, i) => `${['A', 'b_', 'C-', '#D', 'e.'][i % 5]}${turn}${i}`);
+    reply = [0, 1, 2].map((index) => {
+      const tool = (turn * 37 + index) % 200;
+      const args = byName(tool, (i) => ids[index * 5 + i]);
+      return { type: 'toolCall', index, name: `get_${tool}`, arguments: JSON.stringify(args) };
+    });
+    history = [...(turn % 12 ? history : []), { role: 'user', content: ids.join(' ') }];
+    const began = cpuTime();
+    const { messages, state } = await lastValueFrom(agent.run(history));
+    times.push((cpuTime() - began) / state.iteration);
+    history = [...history, ...messages];
+  }
+  return times;
+}
+
 if (trajectories) {
   const rows = [];
   for (const file of readdirSync(trajectories))
@@ -74,3 +108,18 @@ for (const megabytes of [0.1, 1, 10]) {
   });
 }
 table('Milliseconds for a run with a large result', rows);
+
+const LETTERS = ['a', 'b', 'c', 'd', 'e'];
+const NAMES = {
+  'the same for all': () => LETTERS,
+  'its own for each': (tool) => LETTERS.map((letter) => letter + tool),
+};
+const costs = [];
+for (const [names, namesOf] of Object.entries(NAMES)) {
+  // To warm up.
+  await withManyTools(namesOf, habits());
+  const [plain, guessing] = [await withManyTools(namesOf), await withManyTools(namesOf, habits())];
+  const added = (share) => figure(quantile(guessing, share) - quantile(plain, share));
+  costs.push({ "Arguments' names": names, Median: added(0.5), '95th percentile': added(0.95) });
+}
+table('CPU ms that habits adds to a request, with 200 tools of five arguments', costs);

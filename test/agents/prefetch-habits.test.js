@@ -6,8 +6,9 @@ import {
   createReflexionAgent,
   habits,
 } from 'stepstream/agents';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { z } from 'zod';
+import { SoftmaxModel } from '../../src/agents/prefetch/softmax-model.ts';
 import { call } from '../support/calls.js';
 import { question, shopModel, shopTools, thinking, watched } from '../support/shop.js';
 import { act, answer, ofType } from '../support/steps.js';
@@ -145,22 +146,64 @@ test('no name that a model makes up is learned', async () => {
   expect(JSON.stringify(prefetch)).toMatch(/^(?!.*secret).*look/);
 });
 
-test('its size is bounded, whatever shapes the conversations have', async () => {
+/** An id whose shape is that of no other number's. */
+const idOfShape = (number) => `a${number.toString(7).replace(/./g, (digit) => '_./:+-@'[digit] + 'a')}`;
+
+/** Its model looks up the first word that the user wrote. */
+function firstWordAgent(prefetch) {
+  const model = thinking((request) => {
+    if (!isFirstRequest(request)) return 'Done';
+    const [id] = request.messages.at(-1).content.split(' ');
+    return [call(0, 'look', '{"id":'), call(0, 'look', `"${id}"}`)];
+  });
+  return createAgent({ model, tools: [reader('look', { id: z.string() })], prefetch });
+}
+
+test('what it saves stays small, whatever shapes the conversations have', async () => {
   const prefetch = habits();
   let count = 0;
-  const fresh = () =>
-    `${(count++).toString(7).replace(/./g, (digit) => '_./:+-@'[digit])}`.replace(/^|$/g, 'a');
-  const model = thinking((request) =>
-    isFirstRequest(request)
-      ? call(0, 'look', JSON.stringify({ id: request.messages.at(-1).content.split(' ')[0] }))
-      : 'Done',
+  const hundredNewShapes = () => Array.from({ length: 100 }, () => idOfShape(count++)).join(' ');
+  await train(firstWordAgent(prefetch), hundredNewShapes, 100);
+  expect(JSON.stringify(prefetch).length).toBeGreaterThan(50_000);
+  expect(JSON.stringify(prefetch).length).toBeLessThan(200_000);
+});
+
+test.each([
+  [4, 1],
+  [30, 0],
+])('after %i other shapes of id, it makes %i use of the first', async (others, used) => {
+  const agent = firstWordAgent(habits());
+  await train(agent, () => `${idOfShape(0)} please`, 3);
+  await train(agent, (n) => `${idOfShape(n)} please`, others);
+  expect((await watched(agent.run(`${idOfShape(0)} please`))).state.prefetch.used).toBe(used);
+});
+
+test('with 200 tools of five arguments, its work is bounded, and it still guesses the one in use', async () => {
+  const namesOf = (tool) => ['a', 'b', 'c', 'd', 'e'].map((letter) => `${letter}${tool}`);
+  const byName = (tool, valueOf) => Object.fromEntries(namesOf(tool).map((name, at) => [name, valueOf(at)]));
+  const tools = Array.from({ length: 200 }, (_, tool) =>
+    reader(
+      `look${tool}`,
+      byName(tool, () => z.string()),
+    ),
   );
-  const agent = createAgent({ model, tools: [reader('look', { id: z.string() })], prefetch });
-  await train(agent, () => Array.from({ length: 100 }, fresh).join(' '), 80);
-  const { patterns, weights } = prefetch.toJSON().learned;
-  expect(patterns[0].args[0].rules).toHaveLength(16);
-  expect(weights.tools.length).toBeGreaterThan(1000);
-  expect(weights.tools.length).toBeLessThanOrEqual(2048);
+  let wanted;
+  const model = thinking((request) => {
+    if (!isFirstRequest(request)) return 'Done';
+    const ids = request.messages.at(-1).content.split(' ');
+    return call(0, `look${wanted}`, JSON.stringify(byName(wanted, (at) => ids[at])));
+  });
+  const agent = createAgent({ model, tools, prefetch: habits() });
+  const idsFor = (n) => ['A', 'b_', 'C-', '#D', 'e.'].flatMap((mark) => mark + n).join(' ');
+  const askFor = (tool) => (n) => ((wanted = tool ?? n), `${idsFor(n)} ${idsFor(n + 500)}`);
+  await train(agent, askFor(), 70);
+
+  const score = vi.spyOn(SoftmaxModel.prototype, 'score');
+  onTestFinished(() => score.mockRestore());
+  await train(agent, askFor(), 1);
+  const choicesScored = score.mock.calls.flatMap(([choices]) => choices).length;
+  expect(choicesScored).toBeLessThan(1500);
+  expect((await train(agent, askFor(20), 12)).at(-1).state.prefetch.used).toBe(1);
 });
 
 test.each([

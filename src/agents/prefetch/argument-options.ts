@@ -1,7 +1,7 @@
-import type { Choice } from './odds.js';
+import type { Choice } from './softmax-model.js';
 import { apply, type Rule } from './rules.js';
-import type { PlacedSource, Scene } from './scene.js';
-import { roughly, signsOfTalk } from './signs.js';
+import type { PlacedSource, ConversationWindow } from './conversation-window.js';
+import { bucketOf, mentionFeatures } from './features.js';
 import { textOf } from './source.js';
 
 const MAX_OPTIONS = 24;
@@ -17,9 +17,9 @@ export interface Option {
   /** Where it stands. */
   places: { source: PlacedSource; rule: Rule }[];
   /** Those that mean the same for any argument. */
-  signs: string[];
+  features: string[];
   /** Those of each rule that gave it. */
-  ruleSigns: Choice['signs'];
+  ruleFeatures: Choice['features'];
 }
 
 export function ageOf({ places }: Option): number {
@@ -30,19 +30,20 @@ export function ageOf({ places }: Option): number {
 export function optionsOf(
   subject: string,
   rules: Rule[],
-  scene: Scene,
+  conversation: ConversationWindow,
   madeWith: (value: unknown) => string | undefined,
 ): Option[] {
   const options = new Map<string, Option>();
   function add(value: unknown, text: string, source: PlacedSource): void {
     const made = madeWith(value);
-    const signs = made ? [`made ${made}`] : ['new', ...signsOfTalk(text, source, scene)];
-    options.set(text, { value, text, isRepeat: made !== undefined, places: [], signs, ruleSigns: [] });
+    const features = made ? [`made ${made}`] : ['new', ...mentionFeatures(text, source, conversation)];
+    options.set(text, { value, text, isRepeat: made !== undefined, places: [], features, ruleFeatures: [] });
   }
 
   for (const rule of rules) {
     const given = new Set<Option>();
-    for (const source of scene.sourcesOf(rule[0]).get(rule[1]) ?? []) {
+    for (const source of conversation.sourcesOf(rule[0]).get(rule[1]) ?? []) {
+      if ((conversation.budget.steps -= 0.2) < 0) break;
       const value = apply(rule, source);
       const text = textOf(value);
       if (!text) continue;
@@ -55,13 +56,17 @@ export function optionsOf(
     }
     const id = `${subject} ${rule.join(' ')}`;
     const open = [...given].filter(({ isRepeat }) => !isRepeat);
-    for (const [place, { signs, ruleSigns, places }] of open.entries()) {
+    for (const [place, { features, ruleFeatures, places }] of open.entries()) {
       const { age } = places.find((each) => each.rule === rule)!.source;
-      ruleSigns.push([id, ['given', scene.stage, `place ${roughly(place)}`, `age ${roughly(age)}`]]);
-      if (places[0]!.rule === rule) signs.push(`place ${roughly(place)}`, `among ${roughly(open.length)}`);
+      ruleFeatures.push([
+        id,
+        ['given', conversation.stage, `place ${bucketOf(place)}`, `age ${bucketOf(age)}`],
+      ]);
+      if (places[0]!.rule === rule)
+        features.push(`place ${bucketOf(place)}`, `among ${bucketOf(open.length)}`);
     }
   }
   for (const option of options.values())
-    if (!option.isRepeat) option.signs.push(`age ${roughly(ageOf(option))}`);
+    if (!option.isRepeat) option.features.push(`age ${bucketOf(ageOf(option))}`);
   return [...options.values()];
 }

@@ -1,12 +1,13 @@
 import type { Message } from '../../protocol/model.js';
 import type { Allowance } from './allowance.js';
 import type { Forecast, Guess, WrittenCall } from './forecast.js';
-import type { Learner, Outlook } from './learner.js';
-import { Scene, type SourceReader } from './scene.js';
+import type { Learner, Prediction } from './learner.js';
+import { type Budget, ConversationWindow, type SourceReader } from './conversation-window.js';
 import type { KnownCall } from './toolset.js';
 
+/** For each request. Together they take about 5 ms. */
+const STEPS = { toGuess: 2400, toExplain: 500, toTrain: 1300 };
 const MAX_GUESSES = 8;
-const MAX_MOMENTS = 16;
 const MAX_TEXT_LENGTH = 2000;
 /** A guess in the middle of a reply gains less, so it must be this much likelier. */
 const LATE = 2;
@@ -17,10 +18,10 @@ const ANNOUNCEMENT =
   /\b(let me|let['’]s|I['’]ll|I will|I should|I need to|a moment|one moment)\b[^?]*$|让我|我来|我将|稍等/i;
 
 /** What was expected once the model had written so many calls of its reply. */
-interface Moment {
+interface Stage {
   written: number;
-  scene: Scene;
-  outlooks: Outlook[];
+  conversation: ConversationWindow;
+  predictions: Prediction[];
 }
 
 function replyOf(content: string, calls: WrittenCall[]): Message {
@@ -28,15 +29,16 @@ function replyOf(content: string, calls: WrittenCall[]): Message {
   return { role: 'assistant', content, toolCalls };
 }
 
-/** The learner's guesses for one reply, and the lessons that the reply gives it. */
+/** The learner's guesses for one reply, and its training on that reply. */
 export class HabitForecast implements Forecast {
   readonly #learner: Learner;
   readonly #allowance: Allowance;
   readonly #reader: SourceReader;
   readonly #messages: readonly Message[];
-  readonly #moments: Moment[] = [];
+  readonly #stages: Stage[] = [];
   /** The guesses that are likely enough to guess on from, with their chances. */
   readonly #likely = new Map<Guess, number>();
+  readonly #budget: Budget = { steps: STEPS.toGuess };
   #text = '';
   /** The end of the text, since the last sentence that was looked at. */
   #unread = '';
@@ -66,22 +68,22 @@ export class HabitForecast implements Forecast {
   }
 
   afterName(action: string): Guess[] {
-    const named = this.#moments.at(-1)!.outlooks.filter((outlook) => outlook.action === action);
-    return this.#late(named.map((outlook) => ({ ...outlook, chance: 1 })));
+    const named = this.#learner.predict(this.#stages.at(-1)!.conversation, [action]);
+    return this.#late(named.map((prediction) => ({ ...prediction, chance: 1 })));
   }
 
   afterCalls(calls: WrittenCall[]): Guess[] {
-    if (this.#moments.length === MAX_MOMENTS) return [];
+    if (this.#budget.steps <= 0) return [];
     return this.#late(this.#look([replyOf(this.#text, calls)], calls.length));
   }
 
   afterResult(guess: Guess, content: string): Guess[] {
     const chance = this.#likely.get(guess);
-    if (chance === undefined) return [];
+    if (chance === undefined || this.#budget.steps <= 0) return [];
     const reply = replyOf('', [guess as WrittenCall]);
-    const scene = this.#sceneWith([reply, { role: 'tool', content, toolCall: reply.toolCalls![0] }]);
+    const conversation = this.#windowWith([reply, { role: 'tool', content, toolCall: reply.toolCalls![0] }]);
     const least = Math.max(LEAST_CHAINED, this.#allowance.threshold) / chance;
-    return [...this.#likeliest(this.#learner.outlooks(scene), least).keys()];
+    return [...this.#likeliest(this.#learner.predict(conversation), least).keys()];
   }
 
   learn(written: WrittenCall[]): void {
@@ -89,46 +91,42 @@ export class HabitForecast implements Forecast {
     const calls = written.map((call) =>
       tools.guessable.includes(call.action) ? tools.read(call) : undefined,
     );
-    let hasNewRule = false;
-    for (const [index, call] of calls.slice(0, MAX_MOMENTS).entries()) {
-      if (!call) continue;
-      const before = new Set([
-        this.#moments[0]!,
-        this.#moments.findLast((moment) => moment.written <= index)!,
-      ]);
-      const finding = this.#learner.patterns.learn(
-        call,
-        Array.from(before, ({ scene }) => scene),
-      );
-      if (finding !== 'unexplained') this.#allowance.earn();
-      hasNewRule ||= finding === 'new';
+    this.#budget.steps = STEPS.toExplain;
+    for (const [index, call] of calls.entries()) {
+      if (!call || this.#budget.steps <= 0) continue;
+      const before = new Set([this.#stages[0]!, this.#stages.findLast((each) => each.written <= index)!]);
+      const conversations = Array.from(before, ({ conversation }) => conversation);
+      if (this.#learner.patterns.learn(call, conversations)) this.#allowance.earn();
     }
-    for (const { written: count, scene, outlooks } of this.#moments) {
+    this.#budget.steps = STEPS.toTrain;
+    for (const { written: count, conversation, predictions } of this.#stages) {
       const later = calls.slice(count).filter((call): call is KnownCall => call !== undefined);
-      // A new rule gets its first lesson at once.
-      for (const outlook of hasNewRule ? this.#learner.outlooks(scene) : outlooks)
-        this.#learner.teach(outlook, later);
+      const called = later.map(({ action }) => action);
+      // The tools that were called are predicted again, since they may have new rules or have been left out.
+      const others = predictions.filter(({ action }) => !called.includes(action));
+      for (const prediction of [...this.#learner.predict(conversation, called), ...others])
+        if (this.#budget.steps > 0) this.#learner.train(prediction, later, this.#budget);
     }
   }
 
-  #sceneWith(added: Message[]): Scene {
-    return new Scene([...this.#messages, ...added], this.#reader);
+  #windowWith(added: Message[]): ConversationWindow {
+    return new ConversationWindow([...this.#messages, ...added], this.#reader, this.#budget);
   }
 
-  #look(added: Message[], written: number): Outlook[] {
-    const scene = this.#sceneWith(added);
-    const outlooks = this.#learner.outlooks(scene);
-    this.#moments.push({ written, scene, outlooks });
-    return outlooks;
+  #look(added: Message[], written: number): Prediction[] {
+    const conversation = this.#windowWith(added);
+    const predictions = this.#learner.predict(conversation);
+    this.#stages.push({ written, conversation, predictions });
+    return predictions;
   }
 
-  #late(outlooks: Outlook[]): Guess[] {
-    return [...this.#likeliest(outlooks, Math.min(0.9, LATE * this.#allowance.threshold)).keys()];
+  #late(predictions: Prediction[]): Guess[] {
+    return [...this.#likeliest(predictions, Math.min(0.9, LATE * this.#allowance.threshold)).keys()];
   }
 
   /** With their chances. */
-  #likeliest(outlooks: Outlook[], least: number): Map<Guess, number> {
-    const ranked = outlooks
+  #likeliest(predictions: Prediction[], least: number): Map<Guess, number> {
+    const ranked = predictions
       .flatMap(({ chance, calls }) => calls.map((call) => ({ call, chance: chance * call.chance })))
       .filter(({ chance }) => chance >= least)
       .toSorted((a, b) => b.chance - a.chance)

@@ -3,7 +3,7 @@ import type { Forecaster } from './forecast.js';
 import { HabitForecast } from './habit-forecast.js';
 import { Learner } from './learner.js';
 import { readHabits, type SavedHabits, writeHabits } from './saved.js';
-import { SourceReader } from './scene.js';
+import { SourceReader } from './conversation-window.js';
 import { Toolset } from './toolset.js';
 
 /** What an agent has learned of its model's calls. Any number of runs may share it. */

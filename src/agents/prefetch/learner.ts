@@ -1,17 +1,17 @@
-import { type Choice, Odds, type Weight } from './odds.js';
+import { type Choice, SoftmaxModel, type Weight } from './softmax-model.js';
 import { ageOf, type Option, optionsOf } from './argument-options.js';
 import { type Pattern, Patterns } from './patterns.js';
-import type { Scene } from './scene.js';
-import { signsOfPair, signsOfScene, signsOfTool, signsOfWhole } from './signs.js';
+import type { Budget, ConversationWindow } from './conversation-window.js';
+import { pairFeatures, conversationFeatures, toolFeatures, callFeatures } from './features.js';
 import { textOf } from './source.js';
 import { keyOf, type KnownCall } from './toolset.js';
 
-const MAX_COMBINATIONS = 48;
+const MAX_COMBINATIONS = 24;
 /** Before anything is known: that a tool is called, and that its call is among those that its values make. */
 const ODDS_OF_A_TOOL = 1 / 3;
 const ODDS_OF_A_CALL = 2;
-/** How fast a new sign's weight moves. A call has few signs, so each must say more. */
-const DOUBT = { tools: 0.14, values: 0.25, calls: 1 };
+/** How fast a new feature's weight moves. A call has few features, so each must say more. */
+const PRIOR_VARIANCE = { tools: 0.14, values: 0.25, calls: 1 };
 /** Only the next calls are worth a guess now. There is time for later ones while these are written. */
 const CALLS_AHEAD = 3;
 
@@ -21,23 +21,23 @@ export interface Learned {
   weights: Record<'tools' | 'values' | 'calls', Weight[]>;
 }
 
-interface Judged extends Choice {
-  chance: number;
-}
+type Scored = Choice & { chance: number };
 
-interface Value extends Judged {
+interface Value extends Scored {
   argument: string;
   option: Option;
+  /** The features of its pair with each later argument's value. Many calls share a pair. */
+  pairs: Map<Value, string[]>;
 }
 
-export interface Candidate extends KnownCall, Judged {
+export interface Candidate extends KnownCall, Scored {
   key: string;
   /** That of its newest value, or Infinity if it has been made. */
   age: number;
 }
 
 /** What a pattern gives for one tool. The chances hold if the tool is called at all. */
-interface Prospect {
+interface ToolCandidates {
   action: string;
   /** What it learns together with. */
   family: string;
@@ -46,8 +46,8 @@ interface Prospect {
   calls: Omit<Candidate, 'chance'>[];
 }
 
-/** What is expected of one tool in one scene. */
-export interface Outlook extends Judged {
+/** What is expected of one tool in one conversation. */
+export interface Prediction extends Scored {
   action: string;
   values: Value[][];
   calls: Candidate[];
@@ -71,112 +71,123 @@ function combine(values: Value[][]): { chosen: Value[]; chance: number }[] {
   return ways;
 }
 
-/** Gives the signs of each pair among a call's values. Many calls share a pair, so each is looked at once. */
-function pairSigns(scene: Scene): (chosen: Value[]) => Choice['signs'] {
-  const known = new Map<Value, Map<Value, Choice['signs'][number]>>();
-  function of(first: Value, second: Value): Choice['signs'][number] {
-    if (!known.has(first)) known.set(first, new Map());
-    const partners = known.get(first)!;
-    if (!partners.has(second))
-      partners.set(second, [
-        `${first.argument} ${second.argument}`,
-        signsOfPair(first.option, second.option, scene),
-      ]);
-    return partners.get(second)!;
-  }
-  return (chosen) => chosen.flatMap((first, i) => chosen.slice(i + 1).map((second) => of(first, second)));
+function featuresOfPairs(chosen: Value[], conversation: ConversationWindow): Choice['features'] {
+  return chosen.flatMap(({ argument, option, pairs }, i) =>
+    chosen.slice(i + 1).map((other): [string, string[]] => {
+      if (!pairs.has(other)) pairs.set(other, pairFeatures(option, other.option, conversation));
+      return [`${argument} ${other.argument}`, pairs.get(other)!];
+    }),
+  );
 }
 
 /** Learns whether a tool is about to be called, which value each argument would have, and which values go together. */
 export class Learner {
   readonly patterns: Patterns;
-  readonly #tools: Odds;
-  readonly #values: Odds;
-  readonly #calls: Odds;
+  readonly #tools: SoftmaxModel;
+  readonly #values: SoftmaxModel;
+  readonly #calls: SoftmaxModel;
 
   constructor({ patterns = [], weights }: Partial<Learned> = {}) {
     this.patterns = new Patterns(patterns);
-    this.#tools = new Odds(DOUBT.tools, weights?.tools);
-    this.#values = new Odds(DOUBT.values, weights?.values);
-    this.#calls = new Odds(DOUBT.calls, weights?.calls);
+    this.#tools = new SoftmaxModel(PRIOR_VARIANCE.tools, weights?.tools);
+    this.#values = new SoftmaxModel(PRIOR_VARIANCE.values, weights?.values);
+    this.#calls = new SoftmaxModel(PRIOR_VARIANCE.calls, weights?.calls);
   }
 
   learned(): Learned {
-    const weights = {
-      tools: this.#tools.weights(),
-      values: this.#values.weights(),
-      calls: this.#calls.weights(),
-    };
-    return { patterns: [...this.patterns], weights };
+    const [tools, values, calls] = [this.#tools.weights(), this.#values.weights(), this.#calls.weights()];
+    return { patterns: [...this.patterns], weights: { tools, values, calls } };
   }
 
-  outlooks(scene: Scene): Outlook[] {
-    const prospects = [...this.patterns].flatMap((pattern) => this.#prospectsOf(pattern, scene));
-    const ofScene = prospects.length ? signsOfScene(scene) : [];
-    return [...new Set(prospects.map(({ action }) => action))].flatMap((action) => {
-      const own = prospects.filter((each) => each.action === action);
-      const calls = this.#calls.judge(own.flatMap((each) => each.calls));
+  /** Takes the likeliest tools first, and stops at half of the budget, to leave some for later in the reply. */
+  predict(conversation: ConversationWindow, only?: string[]): Prediction[] {
+    const { budget, tools } = conversation;
+    const wanted = new Set(tools.guessable.filter((name) => only?.includes(name) ?? true));
+    if (budget.steps <= 0 || !wanted.size) return [];
+    const [floor, ofConversation] = [budget.steps / 2, conversationFeatures(conversation)];
+    const candidates = this.#ranked(wanted, ofConversation, budget).flatMap((pattern) =>
+      budget.steps > floor ? this.#candidatesOf(pattern, conversation) : [],
+    );
+    return [...new Set(candidates.map(({ action }) => action))].flatMap((action) => {
+      const own = candidates.filter((each) => each.action === action);
+      const calls = this.#calls.score(own.flatMap((each) => each.calls));
       const open = calls.filter(({ age }) => age < Infinity);
       const best = Math.max(0, ...open.map(({ chance }) => chance));
-      const ofTool = signsOfTool(action, scene, best, Math.min(...open.map(({ age }) => age)));
+      const ofTool = toolFeatures(action, conversation, best, Math.min(...open.map(({ age }) => age)));
       const subjects = [...new Set([action, ...own.map(({ family }) => family)])];
-      const all = [...ofTool, ...ofScene];
-      const signs: Choice['signs'] = [
-        ['', ofTool],
-        ...subjects.map((subject): [string, string[]] => [subject, all]),
-      ];
-      return this.#tools.judge([
-        { action, calls, values: own.flatMap(({ values }) => values), signs, odds: ODDS_OF_A_TOOL },
-      ]);
+      const features: Choice['features'] = [['', ofTool]];
+      for (const subject of subjects) features.push([subject, [...ofTool, ...ofConversation]]);
+      const values = own.flatMap((each) => each.values);
+      return this.#tools.score([{ action, calls, values, features, odds: ODDS_OF_A_TOOL }]);
     });
   }
 
-  /** `later` are the calls that followed the outlook. */
-  teach(outlook: Outlook, later: KnownCall[]): void {
-    const own = later.filter(({ action }) => action === outlook.action).slice(0, CALLS_AHEAD);
-    if (own.length || outlook.calls.length) this.#tools.teach([outlook], () => own.length > 0);
+  /** `later` are the calls that followed the prediction. */
+  train(prediction: Prediction, later: KnownCall[], budget: Budget): void {
+    const own = later.filter(({ action }) => action === prediction.action).slice(0, CALLS_AHEAD);
+    if (own.length || prediction.calls.length) this.#tools.train([prediction], () => own.length > 0);
+    budget.steps -= prediction.features.flatMap(([, features]) => features).length / 2;
     if (!own.length) return;
-    for (const values of outlook.values)
-      this.#values.teach(values, ({ argument, option }) =>
+    budget.steps -= 6 * (prediction.values.flat().length + prediction.calls.length);
+    for (const values of prediction.values)
+      this.#values.train(values, ({ argument, option }) =>
         own.some(({ args }) => textOf(args[argument]) === option.text),
       );
     const keys = own.map(keyOf);
-    this.#calls.teach(outlook.calls, ({ key }) => keys.includes(key));
+    this.#calls.train(prediction.calls, ({ key }) => keys.includes(key));
   }
 
-  #prospectsOf(pattern: Pattern, scene: Scene): Prospect[] {
-    const actions = pattern.tools.filter((name) => scene.tools.guessable.includes(name));
-    if (!actions.length) return [];
+  /** The patterns of the wanted tools, by what the conversation alone says for them, and then the latest first. */
+  #ranked(wanted: Set<string>, ofConversation: string[], budget: Budget): Pattern[] {
+    const choices = [...this.patterns].toReversed().flatMap((pattern) => {
+      const tools = pattern.tools.filter((name) => wanted.has(name));
+      const features: Choice['features'] = tools.map((name) => [name, ofConversation]);
+      budget.steps -= tools.length * (2 + ofConversation.length / 10);
+      return tools.length ? { ...pattern, tools, features, odds: 1 } : [];
+    });
+    return this.#tools.score(choices).toSorted((a, b) => b.chance - a.chance);
+  }
+
+  #candidatesOf(pattern: Pattern, conversation: ConversationWindow): ToolCandidates[] {
     const names = pattern.args.map(({ name }) => name);
-    const values = pattern.args.map((argument) => this.#valuesOf(pattern, argument, scene));
-    const pairsOf = pairSigns(scene);
+    const values = pattern.args.map((argument) => this.#valuesOf(pattern, argument, conversation));
     const ways = combine(values).map(({ chosen, chance }) => {
       const options = chosen.map(({ option }) => option);
       const args = Object.fromEntries(options.map(({ value }, i) => [names[i]!, value]));
-      const [pairs, whole] = [pairsOf(chosen), signsOfWhole(options)];
+      const [pairs, whole] = [featuresOfPairs(chosen, conversation), callFeatures(options)];
       return { args, odds: ODDS_OF_A_CALL * chance, pairs, whole, age: Math.min(9, ...options.map(ageOf)) };
     });
-    return actions.map((action) => {
+    conversation.budget.steps -=
+      5 * values.flat().length + ways.length * names.length * (1 + pattern.tools.length);
+    return pattern.tools.map((action) => {
       const calls = ways.map(({ args, odds, pairs, whole, age }) => {
         const key = keyOf({ action, args });
-        const made = scene.made.get(key);
-        const signs: Choice['signs'] = [...pairs, [action, [made ?? 'new', ...whole]]];
-        return { action, args, key, odds, signs, age: made ? Infinity : age };
+        const made = conversation.made.get(key);
+        const features: Choice['features'] = [...pairs, [action, [made ?? 'new', ...whole]]];
+        return { action, args, key, odds, features, age: made ? Infinity : age };
       });
       return { action, calls, values, family: names.length > 1 ? pattern.name : action };
     });
   }
 
-  #valuesOf(pattern: Pattern, { name: argument, rules }: Pattern['args'][number], scene: Scene): Value[] {
+  #valuesOf(
+    pattern: Pattern,
+    { name: argument, rules }: Pattern['args'][number],
+    conversation: ConversationWindow,
+  ): Value[] {
     const madeWith = (value: unknown): string | undefined =>
       pattern.args.length > 1
         ? undefined
-        : scene.made.get(keyOf({ action: pattern.tools[0]!, args: { [argument]: value } }));
+        : conversation.made.get(keyOf({ action: pattern.tools[0]!, args: { [argument]: value } }));
     const subject = `${pattern.name} ${argument}`;
-    const choices = optionsOf(subject, rules, scene, madeWith).map((option) => {
-      const signs: Choice['signs'] = [['', option.signs], [subject, option.signs], ...option.ruleSigns];
-      return { argument, option, signs, odds: 1 };
+    const choices = optionsOf(subject, rules, conversation, madeWith).map((option) => {
+      const features: Choice['features'] = [
+        ['', option.features],
+        [subject, option.features],
+        ...option.ruleFeatures,
+      ];
+      return { argument, option, features, odds: 1, pairs: new Map<Value, string[]>() };
     });
-    return this.#values.judge(choices);
+    return this.#values.score(choices);
   }
 }

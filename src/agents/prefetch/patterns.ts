@@ -1,5 +1,5 @@
 import { explain, type Rule } from './rules.js';
-import type { Scene } from './scene.js';
+import type { ConversationWindow } from './conversation-window.js';
 import type { KnownCall } from './toolset.js';
 
 const MAX_PATTERNS = 64;
@@ -28,22 +28,22 @@ export class Patterns implements Iterable<Pattern> {
     return this.#byName.values();
   }
 
-  /** Finds the rules that would have given a call in any of the scenes. */
-  learn({ action, args }: KnownCall, scenes: Scene[]): 'new' | 'known' | 'unexplained' {
+  /** Finds the rules that would have given a call in any of the conversations, and says whether there are any. */
+  learn({ action, args }: KnownCall, conversations: ConversationWindow[]): boolean {
     const names = Object.keys(args).toSorted();
-    if (names.length > MAX_ARGUMENTS) return 'unexplained';
-    const found = names.map((name) => scenes.flatMap((scene) => explain(args[name], scene)));
-    if (names.length && !found.flat().length) return 'unexplained';
+    if (names.length > MAX_ARGUMENTS) return false;
+    const found = names.map((name) =>
+      conversations.flatMap((conversation) => explain(args[name], action, conversation)),
+    );
+    if (names.length && !found.flat().length) return false;
 
     const pattern = this.#take(action, names);
-    let isNew = !pattern.tools.includes(action);
-    if (isNew) pattern.tools = [action, ...pattern.tools].slice(0, MAX_TOOLS);
+    if (!pattern.tools.includes(action)) pattern.tools = [action, ...pattern.tools].slice(0, MAX_TOOLS);
     for (const [i, argument] of pattern.args.entries()) {
       const rules = new Map([...found[i]!, ...argument.rules].map((rule) => [rule.join(' '), rule]));
-      isNew ||= rules.size > argument.rules.length;
       argument.rules = [...rules.values()].slice(0, MAX_RULES);
     }
-    return isNew ? 'new' : 'known';
+    return true;
   }
 
   #take(action: string, names: string[]): Pattern {

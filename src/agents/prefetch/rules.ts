@@ -1,5 +1,5 @@
 import { parseJson } from '../../core/json/values.js';
-import type { Scene } from './scene.js';
+import type { ConversationWindow } from './conversation-window.js';
 import { type Source, textOf } from './source.js';
 
 /** Where an argument has been copied from, and in which of the `FORMS`. */
@@ -32,16 +32,17 @@ export function apply([, , field, form]: Rule, { fields }: Source): unknown {
 }
 
 /** The rules that would have given `value`, from the newest sources. */
-export function explain(value: unknown, scene: Scene): Rule[] {
+export function explain(value: unknown, action: string, conversation: ConversationWindow): Rule[] {
   const text = textOf(value);
   if (!text) return [];
-  const isDate = DATE.test(text);
+  const [isDate, withHash] = [DATE.test(text), `#${text}`];
   const found: { rule: Rule; age: number }[] = [];
-  for (const origin of scene.origins()) {
-    for (const [kind, sources] of scene.sourcesOf(origin)) {
+  for (const origin of conversation.origins(action)) {
+    for (const [kind, sources] of conversation.sourcesOf(origin)) {
       for (const { fields, age } of sources) {
+        conversation.budget.steps -= (1 + fields.size) / 16;
         for (const [field, held] of fields) {
-          if (!text.includes(held) && held !== `#${text}` && !(isDate && DATE.test(held))) continue;
+          if (!text.includes(held) && held !== withHash && !(isDate && DATE.test(held))) continue;
           for (const [form, make] of FORMS) {
             const made = make(held);
             if (typeof made === typeof value && textOf(made) === text)

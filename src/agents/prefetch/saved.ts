@@ -14,17 +14,11 @@ export interface SavedHabits {
 
 type Kept = Learned & { allowance: number };
 
-/** Stored data: docs/prefetch.md has the format. Change it only with a new version and a migration. */
-interface StoredHabits extends SavedHabits {
-  format: typeof FORMAT;
-  /** Of `learned`, whatever order a database has put its keys in. */
-  checksum: string;
-  learned: Kept;
-}
-
+/** Stored data: docs/stored-data.md has the format. Change it only with a new version and a migration. */
 export function writeHabits(learned: Kept): SavedHabits {
+  // The checksum holds whatever order a database puts the keys in.
   const checksum = fingerprint(canonicalJson(learned));
-  const stored: StoredHabits = { format: FORMAT, version: VERSION, checksum, learned: copyOf(learned) };
+  const stored = { format: FORMAT, version: VERSION, checksum, learned: copyOf(learned) };
   return stored;
 }
 

@@ -10,6 +10,12 @@ const MAX_RESULT_LENGTH = 32_000;
 const MAX_PROSE_LENGTH = 4000;
 /** Of each origin, only so many of the latest texts are read. */
 const MAX_TEXTS = 12;
+const SCHEMA = 'schema ';
+
+/** The work left for a request, in steps of about a microsecond. It is counted, not timed, so load changes no guess. */
+export interface Budget {
+  steps: number;
+}
 
 export interface PlacedSource extends Source {
   /** How many replies the model has written since. */
@@ -27,17 +33,18 @@ export class SourceReader {
     this.#nameOf = namer(tools.vocabulary);
   }
 
-  sourcesIn(text: string, year: () => string): Source[] {
+  sourcesIn(text: string, year: () => string, budget: Budget): Source[] {
     let sources = this.#read.get(text);
-    if (!sources) {
+    if (!sources && budget.steps > 0) {
       const structure = structureOf(text);
       sources = structure
         ? sourcesInResult(structure, this.#nameOf)
         : sourcesInProse(text.slice(0, MAX_PROSE_LENGTH), year);
+      budget.steps -= text.length / 30 + 2 * sources.length;
       if (this.#read.size > MAX_MESSAGES) this.#read.clear();
       this.#read.set(text, sources);
     }
-    return sources;
+    return sources ?? [];
   }
 }
 
@@ -45,8 +52,9 @@ export class SourceReader {
  * The end of a conversation, as a guess is made from it. Each list has the newest first. A source's origin is `user`,
  * `assistant`, `result TOOL`, `call TOOL` or `schema TOOL`, and an origin is read only when it is asked for.
  */
-export class Scene {
+export class ConversationWindow {
   readonly tools: Toolset;
+  readonly budget: Budget;
   /** In lower case. */
   readonly said = { user: [] as string[], assistant: [] as string[] };
   readonly called: string[] = [];
@@ -65,10 +73,11 @@ export class Scene {
   #isChanged = false;
   #year: string | undefined;
 
-  constructor(conversation: readonly Message[], reader: SourceReader) {
+  constructor(all: readonly Message[], reader: SourceReader, budget: Budget) {
     this.tools = reader.tools;
+    this.budget = budget;
     this.#reader = reader;
-    const messages = conversation.slice(-MAX_MESSAGES).toReversed();
+    const messages = all.slice(-MAX_MESSAGES).toReversed();
     const [latest] = messages;
     this.stage = latest?.role !== 'assistant' ? 'starting' : latest.toolCalls?.length ? 'calling' : 'saying';
     this.last = this.#describe(latest);
@@ -80,11 +89,11 @@ export class Scene {
       // Past the limit a message still counts for its calls.
       this.#note(message, (length += text.length) > MAX_LENGTH ? '' : text, age);
     }
-    for (const name of this.tools.guessable) this.#add(`schema ${name}`, 0, () => this.tools.choicesOf(name));
   }
 
-  origins(): string[] {
-    return [...this.#unread.keys()];
+  /** Those that a call to this tool may copy from. */
+  origins(action: string): string[] {
+    return [...[...this.#unread.keys()].filter((origin) => !origin.startsWith(SCHEMA)), SCHEMA + action];
   }
 
   /** By kind. */
@@ -92,8 +101,11 @@ export class Scene {
     let kinds = this.#sources.get(origin);
     if (kinds) return kinds;
     this.#sources.set(origin, (kinds = new Map<string, PlacedSource[]>()));
+    if (origin.startsWith(SCHEMA))
+      this.#add(origin, 0, () => this.tools.choicesOf(origin.slice(SCHEMA.length)));
     for (const { age, read } of this.#unread.get(origin) ?? []) {
       for (const { kind, fields } of read()) {
+        this.budget.steps -= 0.2;
         if (!kinds.has(kind)) kinds.set(kind, []);
         kinds.get(kind)!.push({ kind, fields, age });
       }
@@ -113,8 +125,10 @@ export class Scene {
   }
 
   #note({ role, toolCall, toolCalls = [] }: Message, text: string, age: number): void {
-    const read = (): Source[] => this.#reader.sourcesIn(text, () => (this.#year ??= yearIn(this.#texts)));
+    const read = (): Source[] =>
+      this.#reader.sourcesIn(text, () => (this.#year ??= yearIn(this.#texts)), this.budget);
     this.#texts.push(text);
+    this.budget.steps -= 1 + text.length / 2000 + 6 * toolCalls.length;
     if (role === 'user' && !this.called.length) this.turnsSinceCall++;
     // The assistant says much and little that is new, so only its latest text is read.
     const isHeard = role === 'user' || (role === 'assistant' && !this.said.assistant.length);
@@ -143,19 +157,11 @@ export class Scene {
 }
 
 function sourceOf({ args }: KnownCall): Source {
-  const fields = new Map<string, string>();
-  for (const [name, value] of Object.entries(args)) {
-    const text = textOf(value);
-    if (text) fields.set(name, text);
-  }
-  return { kind: '', fields };
+  const texts = Object.entries(args).map(([name, value]) => [name, textOf(value) ?? ''] as const);
+  return { kind: '', fields: new Map(texts.filter(([, text]) => text)) };
 }
 
 /** The year that "May 24" most likely means. */
 function yearIn(texts: string[]): string {
-  for (const text of texts) {
-    const year = /\b(20\d\d)-\d\d-\d\d/.exec(text)?.[1];
-    if (year) return year;
-  }
-  return `${new Date().getFullYear()}`;
+  return /\b(20\d\d)-\d\d-\d\d/.exec(texts.join('\n'))?.[1] ?? `${new Date().getFullYear()}`;
 }
