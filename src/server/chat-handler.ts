@@ -1,3 +1,4 @@
+import { callSafely } from '../common/callbacks.js';
 import { hasCode, invalid } from '../common/errors.js';
 import { CHAT_FORMATS } from '../stream/wire/chat-formats.js';
 import { eventStreamResponse } from '../stream/wire/event-stream.js';
@@ -46,7 +47,13 @@ async function host(
 async function post(settings: Settings, request: Request, owner: string): Promise<Response> {
   if (settings.running.isClosing) throw new Refusal(503, 'This server is closing. Try again.');
   const hosting = host(settings, request, owner);
-  settings.running.add(hosting.then(({ run }) => run?.ended));
+  const ended = hosting.then(({ run }) => run?.ended).catch(() => {});
+  const { running, waitUntil } = settings;
+  running.add(ended);
+  callSafely(
+    () => waitUntil?.(ended),
+    (error) => reportError(settings, error),
+  );
   const { key, run } = await hosting;
   return follow(settings, key, run?.recap?.length ?? 0, run?.recap?.opening);
 }

@@ -1,25 +1,41 @@
 import { StepstreamError } from '../common/errors.js';
 import { endsLog, FrameLog } from '../stream/wire/frame-log.js';
+import type { Limits } from './limits.js';
 import type { Ask } from './patience.js';
 import type { Batch, ChatStore, RunKey, Unsubscribe } from './store.js';
 
-export interface FeedReader {
-  /** The feed has more, or has ended. */
-  wake(): void;
-  tick(): void;
+interface FeedSource {
+  store: ChatStore;
+  ask: Ask;
+  limits: Limits;
+  report: (error: unknown) => void;
 }
 
 /** One run's frames, held once for all of its readers on this server. */
 export class Feed {
+  readonly key: RunKey;
   readonly log = new FrameLog();
-  readonly readers = new Set<FeedReader>();
+  /** Each is called when the feed has more, or has ended. */
+  readonly readers = new Set<() => void>();
   /** Set once no more will come. `fault` is why the run's own last frames will not. */
   end: { fault?: unknown } | undefined;
+  /** Before this time, the store is not polled. A run of this process keeps moving it on. */
+  nextPollAt = 0;
+  /** Set if the store's notices fill the feed, and not a run of this process. */
+  subscription: Promise<Unsubscribe | void> | undefined;
+  readonly #source: FeedSource;
+  #isBehind = false;
+  #isReading = false;
+
+  constructor(source: FeedSource, key: RunKey) {
+    this.#source = source;
+    this.key = key;
+  }
 
   append(text: string): void {
     if (this.end) return;
     this.log.append(text);
-    for (const reader of this.readers) reader.wake();
+    for (const wake of this.readers) wake();
   }
 
   /** Adds what is new in the batch. False if there is a gap before it. */
@@ -33,109 +49,86 @@ export class Feed {
 
   close(fault?: unknown): void {
     this.end ??= { fault };
-    for (const reader of this.readers) reader.wake();
+    for (const wake of this.readers) wake();
   }
-}
 
-interface Source {
-  store: ChatStore;
-  ask: Ask;
-  tick: number;
-  report: (error: unknown) => void;
-}
+  subscribe(): void {
+    const { store, ask, report } = this.#source;
+    const notice = (batch?: Batch): void => {
+      if (!batch || !this.add(batch)) void this.#catchUp();
+    };
+    this.subscription = ask(() => store.onBatch(this.key, notice)).catch(report);
+    void this.subscription.then(() => this.#catchUp());
+  }
 
-/** Fills a feed from the store. Notices bring new frames at once, and a read each tick mends what they missed. */
-function fillFromStore(
-  { store, ask, report }: Source,
-  key: RunKey,
-  feed: Feed,
-): { tick(): void; stop(): void } {
-  let isBehind = false;
-  let isReading = false;
-  let isStopped = false;
+  /** Finds what notices have missed, and whether the run has died. */
+  poll(): void {
+    if (performance.now() >= this.nextPollAt) void this.#catchUp();
+  }
 
-  const catchUp = async (): Promise<void> => {
-    isBehind = true;
-    if (isReading) return;
-    isReading = true;
+  async #catchUp(): Promise<void> {
+    const { store, ask, limits, report } = this.#source;
+    this.#isBehind = true;
+    if (this.#isReading) return;
+    this.#isReading = true;
+    this.nextPollAt = performance.now() + limits.tick * 0.9;
     try {
-      while (isBehind && !isStopped && !feed.end) {
-        isBehind = false;
-        const page = await ask(() => store.read(key, feed.log.length));
-        if (page) feed.add(page);
-        if (!page?.isLive && !feed.end)
-          throw new StepstreamError('run_lost', 'The server that ran this reply has stopped');
+      while (this.#isBehind && !this.end) {
+        this.#isBehind = false;
+        const page = await ask(() => store.read(this.key, this.log.length));
+        if (page) this.add(page);
+        if (!page?.isLive) throw new StepstreamError('run_lost', 'The server that ran this reply has stopped');
       }
     } catch (error) {
-      report(error);
-      feed.close(error);
+      if (!this.end) report(error);
+      this.close(error);
     }
-    isReading = false;
-  };
-  const notice = (batch?: Batch): void => {
-    if (!batch || !feed.add(batch)) void catchUp();
-  };
-  const listening: Promise<Unsubscribe | void> = ask(() => store.onBatch(key, notice)).catch(report);
-  void listening.then(catchUp);
-
-  return {
-    tick: () => void catchUp(),
-    stop() {
-      isStopped = true;
-      void listening.then((unsubscribe) => unsubscribe?.());
-    },
-  };
+    this.#isReading = false;
+  }
 }
 
 /** The feeds of one handler. A feed lasts while it has a reader, or while its run goes on in this process. */
 export class Feeds {
-  readonly #source: Source;
+  readonly #source: FeedSource;
   readonly #open = new Map<string, Feed>();
-  /** For each feed that is open: closes it if nothing needs it. */
-  readonly #tidiers = new Map<Feed, () => void>();
 
-  constructor(source: Source) {
+  constructor(source: FeedSource) {
     this.#source = source;
   }
 
-  /** The feed of a run of this process, which fills it and calls `tidy` after its end. */
+  /** The feed of a run of this process, which fills it and calls `dropIfUnused` after its end. */
   host(key: RunKey): Feed {
-    return this.#make(key, true);
+    // A serverless host can end a run without a word.
+    const silentSince = performance.now() - this.#source.limits.lease;
+    for (const [run, feed] of this.#open)
+      if (!feed.readers.size && feed.nextPollAt < silentSince) this.#open.delete(run);
+    return this.#add(key);
   }
 
-  join(key: RunKey, reader: FeedReader): Feed {
-    const open = this.#open.get(key.chat + key.run);
-    const isShared = open && !open.end?.fault;
-    const feed = isShared ? open : this.#make(key, false);
-    feed.readers.add(reader);
+  join(key: RunKey, wake: () => void): Feed {
+    let feed = this.#open.get(key.chat + key.run);
+    if (!feed || feed.end?.fault) (feed = this.#add(key)).subscribe();
+    feed.readers.add(wake);
     return feed;
   }
 
-  leave(feed: Feed, reader: FeedReader): void {
-    feed.readers.delete(reader);
-    this.tidy(feed);
+  leave(feed: Feed, wake: () => void): void {
+    feed.readers.delete(wake);
+    this.dropIfUnused(feed);
   }
 
-  tidy(feed: Feed): void {
-    this.#tidiers.get(feed)?.();
+  dropIfUnused(feed: Feed): void {
+    if (feed.readers.size || (!feed.subscription && !feed.end)) return;
+    feed.close();
+    void feed.subscription?.then((unsubscribe) => unsubscribe?.());
+    const name = feed.key.chat + feed.key.run;
+    if (this.#open.get(name) === feed) this.#open.delete(name);
   }
 
-  #make(key: RunKey, isHosted: boolean): Feed {
-    const name = key.chat + key.run;
-    const feed = new Feed();
-    const filler = isHosted ? undefined : fillFromStore(this.#source, key, feed);
-    const timer = setInterval(() => {
-      for (const reader of feed.readers) reader.tick();
-      filler?.tick();
-    }, this.#source.tick);
-    this.#open.set(name, feed);
-    this.#tidiers.set(feed, () => {
-      if (feed.readers.size || (isHosted && !feed.end)) return;
-      clearInterval(timer);
-      filler?.stop();
-      this.#tidiers.delete(feed);
-      if (this.#open.get(name) === feed) this.#open.delete(name);
-    });
+  #add(key: RunKey): Feed {
+    const feed = new Feed(this.#source, key);
+    feed.nextPollAt = performance.now();
+    this.#open.set(key.chat + key.run, feed);
     return feed;
   }
 }

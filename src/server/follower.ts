@@ -2,17 +2,18 @@ import type { FrameSource } from '../stream/wire/event-stream.js';
 import { FrameReader } from '../stream/wire/frame-reader.js';
 import { errorFrames } from '../stream/wire/frames.js';
 import { eventIdPrefix } from './event-id.js';
-import type { Feed, FeedReader } from './feed.js';
+import type { Feed } from './feed.js';
 import type { Settings } from './options.js';
 import type { RunKey } from './store.js';
 
 /** One client's place in a run's feed. */
-export class Follower implements FrameSource, FeedReader {
-  readonly wake: () => void;
+export class Follower implements FrameSource {
+  readonly #wake: () => void;
   readonly #settings: Settings;
   readonly #key: RunKey;
   #feed: Feed | undefined;
   #reader: FrameReader;
+  #timer: ReturnType<typeof setInterval> | undefined;
   #isClosed = false;
   /** The client has asked for frames since the last tick, or still waits for some. */
   #isWanted = true;
@@ -20,7 +21,7 @@ export class Follower implements FrameSource, FeedReader {
   constructor(settings: Settings, key: RunKey, after: number, wake: () => void) {
     this.#settings = settings;
     this.#key = key;
-    this.wake = wake;
+    this.#wake = wake;
     this.#reader = this.#join(after);
   }
 
@@ -45,19 +46,22 @@ export class Follower implements FrameSource, FeedReader {
   }
 
   /** A client that has stalled is no reader, and does not keep the run going. */
-  tick(): void {
+  #tick(): void {
     if (!this.#isWanted) return this.#leave();
     this.#isWanted = false;
-    this.wake();
+    this.#feed!.poll();
+    this.#wake();
   }
 
   #join(after: number): FrameReader {
-    this.#feed = this.#settings.feeds.join(this.#key, this);
+    this.#feed = this.#settings.feeds.join(this.#key, this.#wake);
+    this.#timer = setInterval(() => this.#tick(), this.#settings.limits.tick);
     return new FrameReader(this.#feed.log, after, eventIdPrefix(this.#key.run));
   }
 
   #leave(): void {
-    if (this.#feed) this.#settings.feeds.leave(this.#feed, this);
+    clearInterval(this.#timer);
+    if (this.#feed) this.#settings.feeds.leave(this.#feed, this.#wake);
     this.#feed = undefined;
   }
 

@@ -14,6 +14,26 @@ export class Refusal extends Error {
   }
 }
 
+/** A body that breaks off is read as none. */
+async function readText({ headers, body }: Request, maxBytes: number): Promise<string> {
+  const tooLarge = (): Refusal =>
+    new Refusal(413, `The request is larger than ${maxBytes} bytes. Only its last message is needed.`);
+  if (Number(headers.get('content-length')) > maxBytes) throw tooLarge();
+  const utf8 = new TextDecoder();
+  let text = '';
+  let size = 0;
+  try {
+    for await (const bytes of (body ?? []) as AsyncIterable<Uint8Array>) {
+      if ((size += bytes.length) > maxBytes) break;
+      text += utf8.decode(bytes, { stream: true });
+    }
+  } catch {
+    text = '';
+  }
+  if (size > maxBytes) throw tooLarge();
+  return text;
+}
+
 export async function readJsonBody(request: Request, maxBytes: number): Promise<Record<string, unknown>> {
   // A page of another site can post a form with the user's cookies, but it cannot post this type unasked.
   if (
@@ -22,20 +42,7 @@ export async function readJsonBody(request: Request, maxBytes: number): Promise<
   ) {
     throw new Refusal(415, 'Send the body as application/json');
   }
-  const tooLarge = new Refusal(
-    413,
-    `The request is larger than ${maxBytes} bytes. Only its last message is needed.`,
-  );
-  if (Number(request.headers.get('content-length')) > maxBytes) throw tooLarge;
-  let size = 0;
-  const limit = new TransformStream<Uint8Array, Uint8Array>({
-    transform(bytes, controller) {
-      if ((size += bytes.length) > maxBytes) throw tooLarge;
-      controller.enqueue(bytes);
-    },
-  });
-  const text = await new Response(request.body?.pipeThrough(limit)).text().catch(() => '');
-  if (size > maxBytes) throw tooLarge;
+  const text = await readText(request, maxBytes);
   if (!new DepthLimit(MAX_BODY_DEPTH).admits(text))
     throw new Refusal(400, `The body is nested more than ${MAX_BODY_DEPTH} levels deep`);
   const body = parseJson(text);

@@ -27,7 +27,6 @@ export class Lease {
   /** The owner's digest, once the run counts among that owner's. */
   #owner: string | undefined;
   #isRenewing = true;
-  #renewedAt = performance.now();
   #readAt = performance.now();
   #reads = 0;
 
@@ -37,7 +36,7 @@ export class Lease {
     this.key = key;
     this.feed = settings.feeds.host(key);
     this.#settings = settings;
-    this.#timer = setInterval(() => void this.#renew(), limits.tick);
+    this.#timer = setInterval(() => this.#tick(), limits.tick);
     this.#ignoreClosing = onAbort(settings.running.timeIsUp, stop);
     this.#listening = insist(() => store.onCancel(key, stop)).catch((error) => reportError(settings, error));
     // A cancellation may have come before anyone listened.
@@ -56,9 +55,9 @@ export class Lease {
     throw new Refusal(429, `You have ${limits.runsPerOwner} replies running. Wait for one, or stop it.`);
   }
 
-  /** Rejects if the lease is lost. It asks the store only if the lease may have lapsed unnoticed. */
+  /** Rejects if the lease is lost. It always asks the store, as a process cannot tell that it has been frozen. */
   async check(): Promise<void> {
-    if (performance.now() - this.#renewedAt > this.#settings.limits.lease / 2) await this.#renew();
+    await this.#renew();
     if (this.fault) throw this.fault;
   }
 
@@ -78,7 +77,7 @@ export class Lease {
   async release(fault: unknown = leaseLost()): Promise<void> {
     const { store, insist, limits, feeds } = this.#settings;
     this.feed.close(fault);
-    feeds.tidy(this.feed);
+    feeds.dropIfUnused(this.feed);
     await Promise.allSettled([this.wrapUp(), insist(() => store.release(this.key, limits))]);
   }
 
@@ -102,18 +101,22 @@ export class Lease {
     this.#stop.abort();
   }
 
+  #tick(): void {
+    const { store, limits } = this.#settings;
+    // A slot that lapses only lets its owner start one run too many.
+    if (this.#owner) store.takeSlot(this.#owner, this.key.chat, limits.runsPerOwner, limits).catch(() => {});
+    void this.#renew();
+  }
+
   async #renew(): Promise<void> {
     const { store, insist, limits } = this.#settings;
     if (!this.#isRenewing) return;
-    // A slot that lapses only lets its owner start one run too many.
-    if (this.#owner) store.takeSlot(this.#owner, this.key.chat, limits.runsPerOwner, limits).catch(() => {});
     try {
-      const askedAt = performance.now();
       const standing = await insist(() => store.renew(this.key, limits));
       if (!standing) throw leaseLost();
       if (standing.reads !== this.#reads || this.feed.readers.size) this.#readAt = performance.now();
       this.#reads = standing.reads;
-      this.#renewedAt = askedAt;
+      this.feed.nextPollAt = performance.now() + 2 * limits.tick;
       if (standing.isCancelled || performance.now() - this.#readAt > limits.unread) this.#stop.abort();
     } catch (error) {
       if (this.#isRenewing) this.lose(error);
@@ -134,7 +137,7 @@ export async function awaitChat({ limits }: Settings, isDone: () => Promise<bool
 /** Takes the chat, and stops any run that has it, unless `yieldsTo` that run. Then it gives that run's key. */
 export async function takeChat(
   settings: Settings,
-  { key: chat }: Chat,
+  { key: chat, owner }: Chat,
   question: string,
   yieldsTo: (holder: Holder) => boolean,
 ): Promise<Lease | RunKey> {
@@ -143,7 +146,7 @@ export async function takeChat(
   let taken: Lease | RunKey | undefined;
   let cancelled: string | undefined;
   await awaitChat(settings, async () => {
-    const holder = await ask(() => store.start(key, question, limits)).catch((error: unknown) => {
+    const holder = await ask(() => store.start(key, question, limits, owner)).catch((error: unknown) => {
       // The store may yet carry out what it has not answered.
       insist(() => store.release(key, limits)).catch(() => {});
       throw error;

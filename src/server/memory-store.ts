@@ -1,48 +1,31 @@
 import { checkCounts, checkKeys } from '../common/checks.js';
 import { endsLog, FrameLog } from '../stream/wire/frame-log.js';
-import type { Batch, ChatStore, Holder, RunKey, Standing, StoredPause } from './store.js';
+import { type LiveRun, MemoryChats, type StoredChat } from './memory-chats.js';
+import type { ChatStore, RunKey } from './store.js';
 
 export interface MemoryStoreOptions {
-  /** Past this size, the least recently used chats that are not running are dropped. Default 256 MiB. */
+  /** Past this size, chats that are not running are dropped, from the owner who holds most. Default 256 MiB. */
   maxBytes?: number;
 }
 
-/** A part of a chat that has a size and a lifetime of its own. */
-interface Kept {
-  bytes: number;
-  timer?: ReturnType<typeof setTimeout>;
-}
-
-interface Log extends Kept {
-  frames: FrameLog;
-  isOver?: boolean;
-  listeners: Set<(batch: Batch) => void>;
-}
-
-interface StoredChat {
-  /** Its lease never lapses: the process that would have died is this one. */
-  live?: (Holder & Standing & { listeners: Set<() => void> }) | undefined;
-  unseen?: string | undefined;
-  logs: Map<string, Log>;
-  pause?: (Kept & { stored: StoredPause }) | undefined;
-  record?: (Kept & { entries: string[] }) | undefined;
-}
-
-/** About what the objects around a text take, and those around a part of a chat. */
-const TEXT_OVERHEAD = 96;
-const PART_OVERHEAD = 1024;
-const LONGEST_TIMER = 2 ** 31 - 1;
-
-function expire(kept: Kept, lifetime: number, drop: () => void): void {
-  clearTimeout(kept.timer);
-  const rest = lifetime - LONGEST_TIMER;
-  kept.timer = rest > 0 ? setTimeout(expire, LONGEST_TIMER, kept, rest, drop) : setTimeout(drop, lifetime);
-  kept.timer.unref?.();
-}
+/** About what the objects around an entry take. */
+const ENTRY_OVERHEAD = 96;
 
 function listen<Listener>(listeners: Set<Listener> | undefined, listener: Listener): () => void {
   listeners?.add(listener);
   return () => void listeners?.delete(listener);
+}
+
+/**
+ * A serverless host can end a run and keep the process. But a blocked event loop makes every run silent too, so a
+ * lease lapses only once its silence has been noticed and has lasted for another renewal.
+ */
+function hasLapsed(live: LiveRun): boolean {
+  const now = performance.now();
+  const { lease } = live.lifetimes;
+  if (now - live.renewedAt < lease / 2) return false;
+  live.missedAt ??= now;
+  return now - live.renewedAt >= lease && now - live.missedAt >= lease / 4;
 }
 
 /** Keeps chats and their runs in this process, which is enough for one server. */
@@ -50,130 +33,111 @@ export function memoryStore(options: MemoryStoreOptions = {}): ChatStore {
   checkKeys(options, ['maxBytes'], 'memoryStore');
   const { maxBytes = 256 * 2 ** 20 } = options;
   checkCounts({ maxBytes }, 1);
-  /** The least recently used comes first. */
-  const chats = new Map<string, StoredChat>();
-  const slots = new Map<string, Set<string>>();
-  let bytes = 0;
+  /** By owner and chat: when each slot lapses. */
+  const slots = new Map<string, Map<string, number>>();
 
-  const use = (name: string): StoredChat => {
-    const chat = chats.get(name) ?? { logs: new Map() };
-    chats.delete(name);
-    chats.set(name, chat);
-    return chat;
-  };
-  const chatHeldBy = ({ chat: name, run }: RunKey): StoredChat | undefined => {
-    const chat = chats.get(name);
-    return chat?.live?.run === run ? chat : undefined;
-  };
-  const count = (kept: Kept, text: string, overhead = TEXT_OVERHEAD): void => {
-    // A string takes two bytes a character if any of them needs two.
-    const size = text.length * (/[\u0100-\uffff]/.test(text) ? 2 : 1) + overhead;
-    const added = kept.bytes ? size : size + PART_OVERHEAD;
-    kept.bytes += added;
-    bytes += added;
-  };
-  const drop = (name: string, ...parts: (Kept | undefined)[]): void => {
-    const chat = chats.get(name);
-    if (!chat) return;
-    const dropped = new Set(parts);
-    for (const part of dropped) {
-      clearTimeout(part?.timer);
-      bytes -= part?.bytes ?? 0;
-    }
-    for (const [run, log] of chat.logs) if (dropped.has(log)) chat.logs.delete(run);
-    if (dropped.has(chat.pause)) chat.pause = undefined;
-    if (dropped.has(chat.record)) chat.record = undefined;
-    if (!chat.live && !chat.logs.size && !chat.pause && !chat.record) chats.delete(name);
-  };
-  const makeRoom = (): void => {
-    if (bytes <= maxBytes) return;
-    for (const [name, { live, logs, pause, record }] of chats) {
-      if (!live) drop(name, pause, record, ...logs.values());
-      if (bytes <= maxBytes) return;
-    }
-  };
-  const end = (key: RunKey, keepFrames: number): void => {
-    const chat = use(key.chat);
-    const log = chat.logs.get(key.run);
+  const endRun = (chat: StoredChat): void => {
+    const { run, lifetimes } = chat.live!;
+    const log = chat.logs.get(run);
     chat.live = undefined;
-    if (log?.frames.length) expire(log, keepFrames, () => drop(key.chat, log));
-    else drop(key.chat, log);
+    if (log?.frames.length) chats.expire(chat, log, lifetimes.keepFrames);
+    else chats.drop(chat, log);
+  };
+  const liveRun = (chat: StoredChat | undefined): LiveRun | undefined => {
+    if (chat?.live && hasLapsed(chat.live)) endRun(chat);
+    return chat?.live;
+  };
+  const chats = new MemoryChats(maxBytes, (chat) => liveRun(chat) !== undefined);
+  const chatHeldBy = ({ chat: key, run }: RunKey): StoredChat | undefined => {
+    const chat = chats.get(key);
+    return chat?.live?.run === run ? chat : undefined;
   };
 
   return {
     isInProcess: true,
-    async start({ chat: name, run }, question) {
-      const chat = use(name);
+    async start({ chat: key, run }, question, lifetimes, owner) {
+      liveRun(chats.get(key));
+      const chat = chats.use(key, owner);
       if (!chat.live) {
-        chat.live = { run, question, isCancelled: false, reads: 0, listeners: new Set() };
+        const renewedAt = performance.now();
+        chat.live = { run, question, lifetimes, renewedAt, isCancelled: false, reads: 0, listeners: new Set() };
         chat.logs.set(run, { bytes: 0, frames: new FrameLog(), listeners: new Set() });
       }
       return { run: chat.live.run, question: chat.live.question };
     },
-    async append(key, batch, { keepFrames, keepPause }, stored) {
-      const log = chats.get(key.chat)?.logs.get(key.run);
-      if (!log) return false;
+    async append(key, batch, { keepPause }, stored) {
+      const chat = chats.get(key.chat);
+      const log = chat?.logs.get(key.run);
+      if (!chat || !log) return false;
       if (batch.at < log.frames.length) return true;
-      const chat = chatHeldBy(key);
-      if (!chat || batch.at > log.frames.length) return false;
+      if (chat.live?.run !== key.run || batch.at > log.frames.length) return false;
       log.frames.append(batch.text);
-      count(log, batch.text, 0);
+      chats.count(chat, log, batch.text);
       chat.unseen = key.run;
       if (endsLog(batch.text)) {
         log.isOver = true;
-        drop(key.chat, chat.pause);
-        if (stored && !chat.live!.isCancelled) {
-          const pause = (chat.pause = { bytes: 0, stored });
-          count(pause, stored.json);
-          expire(pause, keepPause, () => drop(key.chat, pause));
+        chats.drop(chat, chat.pause);
+        if (stored && !chat.live.isCancelled) {
+          chat.pause = { bytes: 0, stored };
+          chats.count(chat, chat.pause, stored.json);
+          chats.expire(chat, chat.pause, keepPause);
         }
-        end(key, keepFrames);
+        endRun(chat);
+        chats.makeRoom();
       }
       for (const listener of log.listeners) listener(batch);
-      makeRoom();
       return true;
     },
     async renew(key) {
       const live = chatHeldBy(key)?.live;
-      return live && { isCancelled: live.isCancelled, reads: live.reads };
+      if (!live) return undefined;
+      live.renewedAt = performance.now();
+      live.missedAt = undefined;
+      return { isCancelled: live.isCancelled, reads: live.reads };
     },
-    async release(key, { keepFrames }) {
-      if (!chatHeldBy(key)) return;
-      end(key, keepFrames);
-      makeRoom();
+    async release(key) {
+      const chat = chatHeldBy(key);
+      if (chat) endRun(chat);
+      chats.makeRoom();
     },
     async forget(key) {
       const chat = chatHeldBy(key);
-      if (chat) drop(key.chat, chat.pause, ...chat.logs.values());
+      if (chat) chats.drop(chat, chat.pause, ...chat.logs.values());
     },
-    async read(key, from) {
-      const { frames, isOver = false } = chats.get(key.chat)?.logs.get(key.run) ?? {};
+    async read({ chat: key, run }, from) {
+      const live = liveRun(chats.get(key));
+      const { frames, isOver = false } = chats.get(key)?.logs.get(run) ?? {};
       if (!frames) return undefined;
-      const live = chatHeldBy(key)?.live;
-      if (live) live.reads++;
+      if (live?.run === run) live.reads++;
       const at = Math.min(from, frames.length);
-      return { at, text: frames.slice(at), isLive: !!live, isOver };
+      return { at, text: frames.slice(at), isLive: live?.run === run, isOver };
     },
-    async runs(name) {
-      const { live, unseen, logs } = chats.get(name) ?? {};
+    async runs(key) {
+      const live = liveRun(chats.get(key));
+      const { unseen, logs } = chats.get(key) ?? {};
       return { live: live?.run, unseen: unseen && logs?.has(unseen) ? unseen : undefined };
     },
-    async markSeen({ chat: name, run }) {
-      const chat = chats.get(name);
+    async markSeen({ chat: key, run }) {
+      const chat = chats.get(key);
       if (chat?.unseen === run) chat.unseen = undefined;
     },
-    pause: async (name) => chats.get(name)?.pause?.stored,
-    async cancel(name) {
-      const { live, pause } = chats.get(name) ?? {};
-      drop(name, pause);
+    pause: async (key) => chats.get(key)?.pause?.stored,
+    async cancel(key) {
+      const chat = chats.get(key);
+      if (chat) chats.drop(chat, chat.pause);
+      const live = chat?.live;
       if (live) Object.assign(live, { isCancelled: true, question: '' });
       for (const listener of live?.listeners ?? []) listener();
       return live?.run;
     },
-    async takeSlot(owner, chat, most) {
-      const running = slots.get(owner) ?? new Set();
-      if (!running.has(chat) && running.size >= most) return false;
-      slots.set(owner, running.add(chat));
+    async takeSlot(owner, chat, most, { lease }) {
+      const now = performance.now();
+      const running = slots.get(owner) ?? new Map<string, number>();
+      if (!running.has(chat)) {
+        for (const [other, lapsesAt] of running) if (lapsesAt < now) running.delete(other);
+        if (running.size >= most) return false;
+      }
+      slots.set(owner, running.set(chat, now + lease));
       return true;
     },
     async freeSlot(owner, chat) {
@@ -183,17 +147,21 @@ export function memoryStore(options: MemoryStoreOptions = {}): ChatStore {
     onBatch: async ({ chat, run }, listener) => listen(chats.get(chat)?.logs.get(run)?.listeners, listener),
     onCancel: async (key, listener) => listen(chatHeldBy(key)?.live?.listeners, listener),
     history: (keepChat) => ({
-      read: async ({ key }) => (chats.has(key) ? [...(use(key).record?.entries ?? [])] : []),
-      async append({ key }, position, entry) {
+      read: async ({ key, owner }) => (chats.get(key) ? [...(chats.use(key, owner).record?.entries ?? [])] : []),
+      async append({ key, owner }, position, entry) {
         if ((chats.get(key)?.record?.entries.length ?? 0) !== position) return false;
-        const record = (use(key).record ??= { bytes: 0, entries: [] });
+        const chat = chats.use(key, owner);
+        const record = (chat.record ??= { bytes: 0, entries: [] });
         record.entries.push(entry);
-        count(record, entry);
-        expire(record, keepChat, () => drop(key, record));
-        makeRoom();
+        chats.count(chat, record, entry, ENTRY_OVERHEAD);
+        chats.expire(chat, record, keepChat);
+        chats.makeRoom();
         return true;
       },
-      delete: async ({ key }) => drop(key, chats.get(key)?.record),
+      async delete({ key }) {
+        const chat = chats.get(key);
+        if (chat) chats.drop(chat, chat.record);
+      },
     }),
   };
 }

@@ -58,6 +58,8 @@ export interface ChatHandlerOptions<Context = unknown>
   ) => Awaitable<Context>;
   /** Called once for each run, however it ends. */
   onFinish?: (run: FinishedRun<Context>) => unknown;
+  /** Given each run's promise while its request is being answered, for a host that would end the run with the request. */
+  waitUntil?: (run: Promise<unknown>) => void;
   limits?: ChatLimits;
 }
 
@@ -79,7 +81,7 @@ export interface Settings extends Omit<ChatHandlerOptions, 'limits'> {
 
 // prettier-ignore
 const OPTIONS = [
-  'agent', 'owner', 'store', 'history', 'protocol', 'postedTools', 'context', 'onFinish', 'limits',
+  'agent', 'owner', 'store', 'history', 'protocol', 'postedTools', 'context', 'onFinish', 'waitUntil', 'limits',
   'withhold', 'onError', 'errorMessage', 'heartbeat', 'headers',
 ] satisfies (keyof ChatHandlerOptions)[];
 
@@ -94,7 +96,7 @@ function checkOptions(options: ChatHandlerOptions): void {
   if (!isFunction(agent?.resume)) throw invalid('chatHandler needs an agent, such as one from createAgent');
   if (!isFunction(owner))
     throw invalid("chatHandler needs owner: a function from a request to its user's id");
-  for (const name of ['context', 'onFinish'] as const) {
+  for (const name of ['context', 'onFinish', 'waitUntil'] as const) {
     if (options[name] !== undefined && !isFunction(options[name]))
       throw invalid(`${name} must be a function`);
   }
@@ -133,7 +135,7 @@ export function resolveSettings(options: ChatHandlerOptions): Settings {
     askHistory: askGiven ?? ask,
     insist,
     insistOnHistory: askGiven ?? insist,
-    feeds: new Feeds({ store, ask: insist, tick: limits.tick, report }),
+    feeds: new Feeds({ store, ask: insist, limits, report }),
     running: new Running(),
   };
 }

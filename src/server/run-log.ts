@@ -38,7 +38,7 @@ export class RunLog {
       if (lease.fault) return;
       if (!(await this.#append(batch, pause))) throw leaseLost();
       lease.feed.add(batch);
-      this.#settings.feeds.tidy(lease.feed);
+      this.#settings.feeds.dropIfUnused(lease.feed);
     } catch (error) {
       lease.lose(error);
     }

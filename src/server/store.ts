@@ -54,7 +54,7 @@ export interface ChatStore {
   /** It cannot hang or lose its connection. */
   readonly isInProcess?: true;
   /** Makes the run live if none is. Gives the one that is live then. */
-  start(key: RunKey, question: string, lifetimes: Lifetimes): Promise<Holder>;
+  start(key: RunKey, question: string, lifetimes: Lifetimes, owner: string): Promise<Holder>;
   /** False if the run is not live, or has lost frames. The batch that ends the log ends the run, and puts `pause` in place of the chat's. */
   append(key: RunKey, batch: Batch, lifetimes: Lifetimes, pause?: StoredPause): Promise<boolean>;
   /** Undefined if the run is not live. */

@@ -40,7 +40,7 @@ test('past maxBytes, the least recently used chat that is not running is dropped
   const history = store.history(DAY);
   const chats = { running: newChat(), read: newChat(), idle: newChat(), latest: newChat() };
   const fill = (chat) => history.append(chat, 0, 'x'.repeat(100_000));
-  await store.start({ chat: chats.running.key, run: 'r' }, '', {});
+  await store.start({ chat: chats.running.key, run: 'r' }, '', { lease: DAY }, 'ann');
   for (const chat of [chats.running, chats.read, chats.idle]) await fill(chat);
   await history.read(chats.read);
   await fill(chats.latest);
