@@ -26,10 +26,12 @@ export async function chatOptions(
   return {
     id,
     messages: (await saved.json()) as UIMessage[],
-    // The server has the rest.
+    // The server has the rest. Without `trigger`, it would take a regeneration for a duplicate.
     transport: new DefaultChatTransport({
       api,
-      prepareSendMessagesRequest: ({ messages }) => ({ body: { id, messages: messages.slice(-1) } }),
+      prepareSendMessagesRequest: ({ messages, trigger }) => ({
+        body: { id, trigger, messages: messages.slice(-1) },
+      }),
     }),
     sendAutomaticallyWhen: isDecided,
     onToolCall,

@@ -3,13 +3,15 @@ import type { Decisions } from '../protocol/run.js';
 import { CHAT_FORMATS } from '../stream/wire/chat-formats.js';
 import type { Post, PostedTool } from '../stream/wire/post.js';
 import { chatOf, digest } from './digest.js';
+import { replyToDuplicate } from './duplicate.js';
 import type { Chat } from './history.js';
 import { readJsonBody, Refusal } from './http.js';
 import { Lease, takeChat } from './lease.js';
+import { openPause, openRecord } from './open-chat.js';
 import type { Settings } from './options.js';
 import { type Pause, readPause } from './pause.js';
-import { ChatRecord } from './record/chat-record.js';
-import { entriesBefore, postedTurns } from './record/first-turns.js';
+import type { ChatRecord } from './record/chat-record.js';
+import { postedTurns } from './record/posted-turns.js';
 import type { RunKey, StoredPause } from './store.js';
 
 interface Resumption {
@@ -64,21 +66,6 @@ function allowedTools({ postedTools }: Settings, post: Post): PostedTool[] {
   return [...byName.values()].filter(({ name }) => !Array.isArray(postedTools) || postedTools.includes(name));
 }
 
-export async function openRecord({ history, askHistory }: Settings, chat: Chat): Promise<ChatRecord> {
-  return new ChatRecord(history, chat, await askHistory(() => history.read(chat)));
-}
-
-/** The store's pause, if the record agrees that it is open. A store can come back with one that has been taken. */
-export async function openPause(
-  { store, ask }: Settings,
-  chat: Chat,
-  { turns }: ChatRecord,
-): Promise<StoredPause | undefined> {
-  const run = turns.at(-1)?.pause?.run;
-  const stored = run ? await ask(() => store.pause(chat.key)) : undefined;
-  return stored?.run === run ? stored : undefined;
-}
-
 async function readDecisions({ store, ask }: Settings, chat: Chat, post: Post): Promise<Resumption> {
   const stored = await ask(() => store.pause(chat.key));
   if (!stored) throw new Mismatch(NOT_WAITING, post);
@@ -95,13 +82,8 @@ async function recordResumption(
   settings: Settings,
   { lease, record, post, resumes }: Admitted,
 ): Promise<void> {
-  const { stored, pause } = resumes!;
-  if (!pause.version && !record.turns.length) {
-    for (const entry of entriesBefore(pause, stored.run, post.earlier))
-      await record.add(entry, settings.askHistory);
-  }
-  if (record.turns.at(-1)?.pause?.run !== stored.run) throw new Mismatch(NOT_WAITING, post);
-  await record.add({ type: 'resume', run: lease.key.run }, settings.askHistory);
+  if (record.turns.at(-1)?.pause?.run !== resumes!.stored.run) throw new Mismatch(NOT_WAITING, post);
+  await record.add({ type: 'resume', run: lease.key.run }, lease.whileHeld(settings.askHistory));
 }
 
 async function recordMessage(
@@ -117,17 +99,25 @@ async function recordMessage(
   const known = record.turns.findLastIndex((turn) => turn.id === id);
   const keep = known < 0 ? record.turns.length : known;
   for (const turn of record.turns.slice(keep)) replaced.push(turn.id, turn.replyId);
-  const turns = record.turns.length ? [] : postedTurns(post.earlier);
+  const turns = record.isNew ? postedTurns(post.earlier) : [];
   turns.push({ id, user, replyId: crypto.randomUUID(), pieces: [], messages: [] });
-  await record.add({ type: 'turns', run: lease.key.run, keep, turns }, settings.askHistory);
+  const entry = { type: 'turns', run: lease.key.run, keep, turns, postedRunId: post.ids?.runId } as const;
+  await record.add(entry, lease.whileHeld(settings.askHistory));
 }
 
-/** Reads a POST, and takes the chat for it. If a run is answering that very message, it gives that run. */
-export async function admit(settings: Settings, request: Request, owner: string): Promise<Admitted | RunKey> {
+/** A POST starts a run, follows the run that is answering that very message, or gets the frames of an earlier reply. */
+export type PostAction = { start: Admitted } | { follow: RunKey } | { frames: string };
+
+/** Reads a POST, and takes the chat for it if it starts a run. */
+export async function admit(settings: Settings, request: Request, owner: string): Promise<PostAction> {
   const body = await readJsonBody(request, settings.limits.maxBodyBytes);
   const post = fromClient(() => CHAT_FORMATS[settings.protocol].readPost(body));
   const { chatId, message } = post;
   const chat = await chatOf(owner, chatId);
+  // A duplicate must not stop the chat's run, so it is looked for before the chat is taken.
+  const earlierReply =
+    message && (await replyToDuplicate(settings, chat, await openRecord(settings, chat, post), post));
+  if (earlierReply) return { frames: earlierReply };
   const resumes = message ? undefined : await readDecisions(settings, chat, post);
   const question = message ? await digest([message.id, message.user]) : (resumes?.pause.question ?? '');
   const tools = resumes?.pause.tools ?? allowedTools(settings, post);
@@ -140,14 +130,16 @@ export async function admit(settings: Settings, request: Request, owner: string)
     (holder) => !message || holder.question === question,
   );
   if (!(lease instanceof Lease)) {
-    if (message) return lease;
+    if (message) return { follow: lease };
     throw new Mismatch(NOT_WAITING, post);
   }
-  return lease.guard(async () => {
+  return lease.guard<PostAction>(async () => {
+    const record = await openRecord(settings, chat, post);
+    const frames = await replyToDuplicate(settings, chat, record, post);
+    if (frames) return lease.release().then(() => ({ frames }));
     await lease.takeSlot(owner);
-    const record = await openRecord(settings, chat);
     const admitted = { lease, record, chat, context, post, tools, question, replaced: [], resumes };
     await (message ? recordMessage : recordResumption)(settings, admitted);
-    return admitted;
+    return { start: admitted };
   });
 }

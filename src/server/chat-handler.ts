@@ -3,7 +3,7 @@ import { hasCode, invalid } from '../common/errors.js';
 import { CHAT_FORMATS } from '../stream/wire/chat-formats.js';
 import { eventStreamResponse } from '../stream/wire/event-stream.js';
 import { errorFrames, reportError } from '../stream/wire/frames.js';
-import { admit, Mismatch, openPause, openRecord } from './admit.js';
+import { admit, Mismatch } from './admit.js';
 import { chatOf } from './digest.js';
 import { readEventId } from './event-id.js';
 import { Follower } from './follower.js';
@@ -11,7 +11,9 @@ import type { Chat } from './history.js';
 import { HostedRun } from './host-run.js';
 import { readPath, Refusal } from './http.js';
 import { awaitChat, type Lease, takeChat } from './lease.js';
+import { migratePause, openPause, openRecord } from './open-chat.js';
 import { type ChatHandlerOptions, resolveSettings, type Settings } from './options.js';
+import { ChatRecord } from './record/chat-record.js';
 import { Unreadable } from './record/entries.js';
 import { shownPieces } from './record/shown.js';
 import type { RunKey } from './store.js';
@@ -33,29 +35,32 @@ function follow(settings: Settings, key: RunKey, after: number, opening?: string
   return eventStreamResponse(settings, (wake) => new Follower(settings, key, after, wake), opening);
 }
 
-async function host(
+function sendFrames(settings: Settings, frames: string): Response {
+  return eventStreamResponse(settings, () => ({ take: () => undefined, cancel() {} }), frames);
+}
+
+async function answerPost(
   settings: Settings,
   request: Request,
   owner: string,
-): Promise<{ key: RunKey; run?: HostedRun }> {
-  const admitted = await admit(settings, request, owner);
-  if (!('lease' in admitted)) return { key: admitted };
-  const { lease } = admitted;
-  return { key: lease.key, run: await lease.guard(() => new HostedRun(settings, admitted)) };
+): Promise<{ response: Response; ended?: Promise<void> }> {
+  const action = await admit(settings, request, owner);
+  if ('frames' in action) return { response: sendFrames(settings, action.frames) };
+  if ('follow' in action) return { response: follow(settings, action.follow, 0) };
+  const { lease } = action.start;
+  const { recap, ended } = await lease.guard(() => new HostedRun(settings, action.start));
+  return { response: follow(settings, lease.key, recap?.length ?? 0, recap?.opening), ended };
 }
 
 async function post(settings: Settings, request: Request, owner: string): Promise<Response> {
-  if (settings.running.isClosing) throw new Refusal(503, 'This server is closing. Try again.');
-  const hosting = host(settings, request, owner);
-  const ended = hosting.then(({ run }) => run?.ended).catch(() => {});
   const { running, waitUntil } = settings;
-  running.add(ended);
-  callSafely(
-    () => waitUntil?.(ended),
-    (error) => reportError(settings, error),
-  );
-  const { key, run } = await hosting;
-  return follow(settings, key, run?.recap?.length ?? 0, run?.recap?.opening);
+  if (running.isClosing) throw new Refusal(503, 'This server is closing. Try again.');
+  const answering = answerPost(settings, request, owner);
+  running.add(answering.then(({ ended }) => ended));
+  const { response, ended } = await answering;
+  const report = (error: unknown): void => reportError(settings, error);
+  if (ended) callSafely(() => waitUntil?.(ended), report);
+  return response;
 }
 
 async function replay(settings: Settings, { key: chat }: Chat, request: Request): Promise<Response> {
@@ -80,10 +85,13 @@ async function replay(settings: Settings, { key: chat }: Chat, request: Request)
 }
 
 /** It answers once the chat is free, and so once the record has what the run did. */
-async function cancel(settings: Settings, { key: chat }: Chat): Promise<Response> {
+async function cancel(settings: Settings, chat: Chat): Promise<Response> {
   const { store, ask } = settings;
-  const run = await ask(() => store.cancel(chat));
-  if (run) await awaitChat(settings, async () => (await ask(() => store.runs(chat))).live !== run);
+  await migratePause(settings, chat).catch((error: unknown) => {
+    if (!(error instanceof Unreadable)) throw error;
+  });
+  const run = await ask(() => store.cancel(chat.key));
+  if (run) await awaitChat(settings, async () => (await ask(() => store.runs(chat.key))).live !== run);
   return respond(settings, 204);
 }
 
@@ -104,11 +112,15 @@ async function load(settings: Settings, chat: Chat): Promise<Response> {
 }
 
 async function erase(settings: Settings, chat: Chat): Promise<Response> {
-  const { store, ask, history, askHistory } = settings;
+  const { store, ask, history, askHistory, entryCache } = settings;
   const lease = (await takeChat(settings, chat, '', () => false)) as Lease;
   await lease.guard(async () => {
-    await askHistory(() => history.delete(chat));
+    const write = lease.whileHeld(askHistory);
     await ask(() => store.forget(lease.key));
+    await write(() => history.delete(chat));
+    entryCache.drop(chat.key);
+    // Without this, a tab that is still open would post the chat back.
+    await new ChatRecord(history, chat, []).add({ type: 'deleted', run: lease.key.run }, write);
   });
   await lease.release();
   return respond(settings, 204);
@@ -121,8 +133,7 @@ const ROUTES = {
 
 function refuse(settings: Settings, error: unknown): Response {
   if (error instanceof Mismatch && settings.protocol === 'ag-ui') {
-    const frames = [errorFrames({ ...settings, ...error.ids }, invalid(error.message), false)];
-    return eventStreamResponse(settings, () => ({ take: () => frames.pop(), cancel() {} }));
+    return sendFrames(settings, errorFrames({ ...settings, ...error.ids }, invalid(error.message), false));
   }
   if (error instanceof Refusal) return respond(settings, error.status, { error: error.message });
   reportError(settings, error);

@@ -77,7 +77,8 @@ export class Feed {
         this.#isBehind = false;
         const page = await ask(() => store.read(this.key, this.log.length));
         if (page) this.add(page);
-        if (!page?.isLive) throw new StepstreamError('run_lost', 'The server that ran this reply has stopped');
+        if (!page?.isLive)
+          throw new StepstreamError('run_lost', 'The server that ran this reply has stopped');
       }
     } catch (error) {
       if (!this.end) report(error);

@@ -1,10 +1,9 @@
 import { defer, type Observable } from 'rxjs';
-import type { Checkpoint } from '../agents/options.js';
 import { warn } from '../common/callbacks.js';
 import { hasCode, type StepstreamError } from '../common/errors.js';
 import { innermost } from '../protocol/calls.js';
 import type { Message, Usage } from '../protocol/model.js';
-import type { RunEnd, RunEvent } from '../protocol/run.js';
+import type { Checkpoint, RunEnd, RunEvent } from '../protocol/run.js';
 import type { DefinedTool } from '../protocol/tool.js';
 import { addUsage, ZERO_USAGE } from '../protocol/usage.js';
 import { encoderFor, openingFrames, reportError } from '../stream/wire/frames.js';
@@ -14,13 +13,14 @@ import { Publisher } from '../stream/wire/publisher.js';
 import type { Admitted } from './admit.js';
 import type { FinishedRun, Settings } from './options.js';
 import { writePause } from './pause.js';
-import type { Ending, StepEntry } from './record/entries.js';
+import type { Ending, Entry } from './record/entries.js';
 import { ReplyPieces } from './record/reply-pieces.js';
-import { ReplySteps } from './record/reply-steps.js';
 import { visiblePieces } from './record/shown.js';
 import { conversationOf, type Turn } from './record/turns.js';
 import { RunLog } from './run-log.js';
 import type { StoredPause } from './store.js';
+
+type Changes = Pick<Checkpoint, 'changes' | 'hasActed'>;
 
 /** The client checks the arguments itself. Its patterns are not run here, where a slow one would stall the server. */
 function clientsTool(posted: PostedTool): DefinedTool {
@@ -40,7 +40,8 @@ export class HostedRun {
   readonly #admitted: Admitted;
   readonly #turn: Turn;
   readonly #input: Message[];
-  readonly #steps: ReplySteps;
+  /** The number of the turn's messages that came before this run's. */
+  readonly #messagesBefore: number;
   readonly #pieces = new ReplyPieces();
   readonly #log: RunLog;
   readonly #publisher: Publisher;
@@ -58,7 +59,7 @@ export class HostedRun {
     this.#settings = settings;
     this.#admitted = admitted;
     this.#input = resumes ? [] : conversationOf(record.turns);
-    this.#steps = new ReplySteps(turn);
+    this.#messagesBefore = turn.pause?.after ?? turn.messages.length;
     this.#publisher = new Publisher(settings);
     const frameOptions = { protocol: settings.protocol, ...post.ids, messageId: turn.replyId };
     this.#encoder = encoderFor(frameOptions, log.writer.send);
@@ -83,19 +84,36 @@ export class HostedRun {
       scope: chat.owner,
       conversationId: chat.chatId,
       tools: tools.map(clientsTool),
-      checkpoint: async (checkpoint: Checkpoint) => {
-        await lease.check();
-        await this.#record(this.#steps.checkpoint(checkpoint, this.#pieces.take()));
-      },
+      checkpoint: (checkpoint: Checkpoint) => this.#record(checkpoint),
     };
     return resumes
       ? agent.resume(resumes.pause.snapshot, resumes.decisions, options)
       : agent.run(this.#input, options);
   }
 
-  #record(step: StepEntry): Promise<void> {
+  #record({ changes, hasActed }: Changes, end?: Ending): Promise<void> {
     const { record, lease } = this.#admitted;
-    return record.add({ ...step, run: lease.key.run }, this.#settings.insistOnHistory);
+    const entry: Entry = {
+      type: 'step',
+      run: lease.key.run,
+      changes: changes.map(({ index, message }) => ({ index: this.#messagesBefore + index, message })),
+      pieces: this.#pieces.take(),
+      hasActed: hasActed || this.#turn.hasActed,
+      end,
+    };
+    return record.add(entry, lease.whileHeld(this.#settings.insistOnHistory));
+  }
+
+  /** If `messages` do not close the step in progress, it stays as the last checkpoint gave it. */
+  #lastChanges(messages: Message[]): Changes {
+    const recorded = this.#turn.messages.slice(this.#messagesBefore);
+    const changes = messages
+      .map((message, index) => ({ index, message }))
+      .filter(
+        ({ index, message }) =>
+          !recorded[index] || JSON.stringify(message) !== JSON.stringify(recorded[index]),
+      );
+    return { changes, hasActed: false };
   }
 
   #note(event: RunEvent): void {
@@ -109,7 +127,6 @@ export class HostedRun {
     const inner = innermost(event);
     // No client is sent a warning, so the developer would never hear of it.
     if (inner.type === 'warning') warn(inner.message);
-    if (inner.type === 'toolStart' && inner.sideEffects) this.#steps.noteSideEffect();
     if (!piece) return;
     this.#pieces.add(piece);
     this.#encoder.write(piece);
@@ -129,11 +146,10 @@ export class HostedRun {
     let pause = this.#pause();
     const ending: Ending = hasCode(this.#fault?.error, 'context_full') ? { refused: 'length' } : {};
     for (const piece of this.#lastPieces) this.#pieces.add(piece);
-    const pieces = this.#pieces.take();
     try {
-      await this.#record(
-        pause ? this.#steps.pause(this.#end!, pieces) : this.#steps.end(messages, pieces, ending),
-      );
+      if (pause)
+        await this.#record(this.#end!.checkpoint!, { pausedAfter: this.#messagesBefore + messages.length });
+      else await this.#record(this.#lastChanges(messages), ending);
     } catch (error) {
       this.#fail(error);
       // If the history has no step of this run, the approval that started it can be given again.

@@ -7,6 +7,7 @@ import type { Feed } from './feed.js';
 import type { Chat } from './history.js';
 import { Refusal } from './http.js';
 import type { Settings } from './options.js';
+import type { Ask } from './patience.js';
 import type { Holder, RunKey, Unsubscribe } from './store.js';
 
 export function leaseLost(): StepstreamError {
@@ -55,10 +56,13 @@ export class Lease {
     throw new Refusal(429, `You have ${limits.runsPerOwner} replies running. Wait for one, or stop it.`);
   }
 
-  /** Rejects if the lease is lost. It always asks the store, as a process cannot tell that it has been frozen. */
-  async check(): Promise<void> {
-    await this.#renew();
-    if (this.fault) throw this.fault;
+  /** Asks only while the lease holds. The store is asked first each time, as a process cannot tell that it was frozen. */
+  whileHeld(ask: Ask): Ask {
+    return async (question) => {
+      await this.#renew();
+      if (this.fault) throw this.fault;
+      return ask(question);
+    };
   }
 
   /** Call it before the run's final batch, so that a client which has seen the end can start another run. */

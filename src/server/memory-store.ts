@@ -60,7 +60,15 @@ export function memoryStore(options: MemoryStoreOptions = {}): ChatStore {
       const chat = chats.use(key, owner);
       if (!chat.live) {
         const renewedAt = performance.now();
-        chat.live = { run, question, lifetimes, renewedAt, isCancelled: false, reads: 0, listeners: new Set() };
+        chat.live = {
+          run,
+          question,
+          lifetimes,
+          renewedAt,
+          isCancelled: false,
+          reads: 0,
+          listeners: new Set(),
+        };
         chat.logs.set(run, { bytes: 0, frames: new FrameLog(), listeners: new Set() });
       }
       return { run: chat.live.run, question: chat.live.question };
@@ -147,7 +155,8 @@ export function memoryStore(options: MemoryStoreOptions = {}): ChatStore {
     onBatch: async ({ chat, run }, listener) => listen(chats.get(chat)?.logs.get(run)?.listeners, listener),
     onCancel: async (key, listener) => listen(chatHeldBy(key)?.live?.listeners, listener),
     history: (keepChat) => ({
-      read: async ({ key, owner }) => (chats.get(key) ? [...(chats.use(key, owner).record?.entries ?? [])] : []),
+      read: async ({ key, owner }) =>
+        chats.get(key) ? [...(chats.use(key, owner).record?.entries ?? [])] : [],
       async append({ key, owner }, position, entry) {
         if ((chats.get(key)?.record?.entries.length ?? 0) !== position) return false;
         const chat = chats.use(key, owner);

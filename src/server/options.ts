@@ -10,6 +10,7 @@ import type { History } from './history.js';
 import { type ChatLimits, type Limits, resolveLimits } from './limits.js';
 import { memoryStore } from './memory-store.js';
 import { type Ask, asker } from './patience.js';
+import { EntryCache } from './record/entry-cache.js';
 import { Running } from './running.js';
 import type { ChatStore } from './store.js';
 
@@ -75,6 +76,7 @@ export interface Settings extends Omit<ChatHandlerOptions, 'limits'> {
   /** For a run or a reader: these go on trying Redis for as long as the lease is sure to last. */
   insist: Ask;
   insistOnHistory: Ask;
+  entryCache: EntryCache;
   feeds: Feeds;
   running: Running;
 }
@@ -135,6 +137,7 @@ export function resolveSettings(options: ChatHandlerOptions): Settings {
     askHistory: askGiven ?? ask,
     insist,
     insistOnHistory: askGiven ?? insist,
+    entryCache: new EntryCache(),
     feeds: new Feeds({ store, ask: insist, limits, report }),
     running: new Running(),
   };

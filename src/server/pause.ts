@@ -11,6 +11,8 @@ const VERSION = 1;
 export interface Pause {
   /** The first release wrote none. */
   version?: number;
+  /** Only the first release wrote the reply's id here. */
+  messageId?: string;
   snapshot: Snapshot;
   traceId: string;
   pending: PendingAction[];

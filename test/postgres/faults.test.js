@@ -4,7 +4,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { postgresHistory, redisStore } from 'stepstream/server';
 import { scriptedModel } from 'stepstream/testing';
-import { afterAll, expect, test } from 'vitest';
+import { afterAll, describe, expect, test } from 'vitest';
+import { chatContract } from '../support/chat-contract.js';
 import { answerIn, backend, framesOf, toldTo } from '../support/chats.js';
 import { scratchFolder } from '../support/folders.js';
 import { startPostgres } from '../support/postgres.js';
@@ -19,6 +20,8 @@ afterAll(async () => {
   redis.child.kill('SIGKILL');
   await postgres.stop();
 });
+
+describe('with Redis and PostgreSQL', () => chatContract(() => Array(2).fill({ store, history })));
 
 test.each([
   ['PostgreSQL', { history }, postgres.address],

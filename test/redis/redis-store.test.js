@@ -5,6 +5,7 @@ import { redisStore } from 'stepstream/server';
 import { scriptedModel } from 'stepstream/testing';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { calling } from '../support/calls.js';
+import { chatContract } from '../support/chat-contract.js';
 import { answerIn, backend, clientOf, framesOf, handFedModel, readUntil } from '../support/chats.js';
 import { connectTo, startRedis } from '../support/redis.js';
 import { historyContract, newChat } from '../support/history-contract.js';
@@ -22,6 +23,7 @@ async function redis(port) {
 
 describe('redisStore', () => {
   storeContract(async () => (await redis()).stores);
+  chatContract(async () => (await redis()).stores.map((store) => ({ store })));
   historyContract(async () => (await redis()).stores.map((store) => store.history(60_000)));
 });
 
@@ -38,6 +40,21 @@ test('every key expires, is of one shard, and holds nothing of its owner or id',
     expect(await client.pTTL(key)).toBeGreaterThan(0);
   }
   await live.cancel('b');
+});
+
+test("a run's frames take about the room of its text, however small its tokens", async () => {
+  const { client, stores } = await redis();
+  const model = handFedModel();
+  const server = backend({ model, store: stores[0] });
+  const reader = (await server.ask('c')).body.getReader();
+  await reader.read();
+  for (let i = 0; i < 1000; i++) {
+    model.say('x');
+    await client.ping();
+  }
+  const [key] = await client.keys('*:frames:*');
+  expect(await client.memoryUsage(key)).toBeLessThan(4000);
+  await server.cancel('c');
 });
 
 test('readers add no connections, and leave no subscriptions', async () => {

@@ -41,6 +41,7 @@ describe('a request that is refused starts nothing', () => {
     [400, () => request({ headers: { 'last-event-id': '*' } }, '/c/stream')],
     [400, () => request({}, '/%E0/stream')],
     [400, () => post('{"chatId": "c", "traceId": "t", "decisions": null}')],
+    [400, () => post('{"chatId": "c", "regenerate": 1, "messages": [{"role": "user", "content": "a"}]}')],
     [404, () => request({}, '/c')],
     [405, () => request({ method: 'PUT' })],
     [415, () => post('{}', { origin: 'https://elsewhere.test' })],
@@ -140,6 +141,18 @@ describe('onFinish', () => {
     expect(answerIn(await framesOf(server.ask('c')))).toBe('Hello there');
     expect(server.errors).toMatchObject([{ message: 'No database' }]);
   });
+});
+
+test("waitUntil is given each run's promise, which outlasts the response and onFinish", async () => {
+  const model = handFedModel();
+  const order = [];
+  const waitUntil = vi.fn((run) => void run.then(() => order.push('settled')));
+  const server = backend({ model, waitUntil, onFinish: () => sleep(20).then(() => order.push('finished')) });
+  await (await server.ask('c')).body.cancel();
+  expect(waitUntil).toHaveBeenCalledOnce();
+  model.say('Whole');
+  model.end();
+  await expect.poll(() => order).toEqual(['finished', 'settled']);
 });
 
 test('a call that is withheld cannot be approved blind', async () => {

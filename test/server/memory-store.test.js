@@ -1,6 +1,7 @@
 import { memoryStore } from 'stepstream/server';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { answerIn, backend, blockFor, framesOf, handFedModel } from '../support/chats.js';
+import { chatContract } from '../support/chat-contract.js';
 import { historyContract, newChat } from '../support/history-contract.js';
 import { storeContract } from '../support/store-contract.js';
 
@@ -8,6 +9,7 @@ const DAY = 86_400_000;
 
 describe('memoryStore', () => {
   storeContract(() => Array(2).fill(memoryStore()));
+  chatContract(() => Array(2).fill({ store: memoryStore() }));
   historyContract(() => Array(2).fill(memoryStore().history(DAY)));
 });
 
@@ -47,6 +49,21 @@ test('past maxBytes, the least recently used chat that is not running is dropped
   const kept = [];
   for (const [name, chat] of Object.entries(chats)) if ((await history.read(chat)).length) kept.push(name);
   expect(kept).toEqual(['running', 'read', 'latest']);
+});
+
+test.each([
+  ['have ended', () => () => ['Fine']],
+  ['are still running', handFedModel],
+])("one owner's chats that %s push out nobody else's", async (_, modelOf) => {
+  const store = memoryStore({ maxBytes: 1_000_000 });
+  const [ann, eve] = [() => ['Hello'], modelOf()].map((model) => backend({ model, store }));
+  await framesOf(ann.say('Keep this'));
+  const messages = [{ role: 'user', content: 'x'.repeat(100_000) }];
+  for (let i = 0; i < 20; i++) await eve.post({ chatId: `c${i}`, messages }, { user: 'eve' });
+  await framesOf(ann.say('And this'));
+  expect(await ann.messages()).toHaveLength(4);
+  for (let i = 0; i < 20; i++) await eve.cancel(`c${i}`, { user: 'eve' });
+  expect(await eve.messages('c0', { user: 'eve' })).toEqual([]);
 });
 
 test.each([{ maxByte: 1 }, { maxBytes: 0 }, { maxBytes: '1' }])('the options %j are refused', (options) => {

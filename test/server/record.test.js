@@ -134,6 +134,37 @@ describe("the server's record is the conversation", () => {
   });
 });
 
+test('a reply of many side effects writes in proportion to their number', async () => {
+  const sizeOf = async (count) => {
+    const history = listHistory();
+    const calls = Array.from({ length: count }, (_, index) => ['save', `{"n": ${index}}`]);
+    const model = scriptedModel([calling(...calls), 'Done']);
+    const agent = createAgent({ model, tools: { save: () => 'Saved' }, maxActions: count });
+    const server = backend({ agent, history });
+    expect(answerIn(await framesOf(server.say('m')))).toBe('Done');
+    return history.entries.join().length;
+  };
+  expect((await sizeOf(160)) / (await sizeOf(40))).toBeLessThan(4.2);
+});
+
+test('what a program does to the messages that it is given stays out of later turns', async () => {
+  const model = numbered();
+  const onFinish = ({ input }) => input.forEach((message) => (message.content = 'Changed'));
+  const server = backend({ model, onFinish });
+  for (const id of ['One', 'Two', 'Three']) await framesOf(server.say(id));
+  expect(JSON.stringify(await server.messages())).not.toContain('Changed');
+});
+
+test('of a deleted chat, nothing is kept but that it was deleted', async () => {
+  const history = listHistory();
+  const server = backend({ model: numbered(), history });
+  await framesOf(server.say('A secret'));
+  await server.erase('c');
+  expect(history.entries.map((entry) => JSON.parse(entry))).toEqual([
+    { version: 2, position: 0, type: 'deleted', run: expect.any(String) },
+  ]);
+});
+
 describe('the model knows what was done', () => {
   const save = () => tool('save', () => 'Saved as note 1');
 
@@ -191,7 +222,7 @@ describe('the model knows what was done', () => {
     ];
     const server = backend({ model, tools });
     await framesOf(server.say('m'));
-    await framesOf(server.say('m'));
+    await framesOf(server.regenerate('m'));
     expect(toldTo(model)).toEqual(['m']);
   });
 
@@ -291,7 +322,7 @@ test.each([
     (entries) => (entries[0] = entries[0].replace('"content"', '"text"')),
     'damaged, at entry 0',
   ],
-  ['newer', (entries) => (entries[1] = entries[1].replace('"version":1', '"version":2')), 'newer release'],
+  ['newer', (entries) => (entries[1] = entries[1].replace('"version":2', '"version":3')), 'newer release'],
 ])('a record that is %s is refused and left as it is, until it is deleted', async (_, damage, cause) => {
   const history = listHistory();
   const server = backend({ model: numbered(), history });
@@ -352,7 +383,7 @@ describe('every agent pauses, resumes and remembers', () => {
 
     const model = scriptedModel(replies);
     const next = backend({ agent: create({ model, tools, ...options }), store });
-    await framesOf(next.say(question.id, 'Hi'));
+    await framesOf(next.regenerate(question.id, 'Hi'));
     expect(JSON.stringify(model.requests[0].messages)).toContain('Receipt 77');
   });
 

@@ -48,10 +48,22 @@ export function clientOf(send, api) {
   /** Sends one message to the chat `c`. */
   const say = (id, content = id, rest) =>
     post({ chatId: 'c', messages: [{ id, role: 'user', content, ...rest }] });
+  const regenerate = (id, content = id) =>
+    post({ chatId: 'c', messages: [{ id, role: 'user', content }], regenerate: true });
   const load = at('messages', 'GET');
   const messages = async (chatId = 'c', headers) => (await load(chatId, headers)).json();
   const erase = at('messages', 'DELETE');
-  return { post, ask, say, load, messages, erase, get: at('stream', 'GET'), cancel: at('stream', 'DELETE') };
+  return {
+    post,
+    ask,
+    say,
+    regenerate,
+    load,
+    messages,
+    erase,
+    get: at('stream', 'GET'),
+    cancel: at('stream', 'DELETE'),
+  };
 }
 
 /** The texts of a model's latest request, without the system prompt. */

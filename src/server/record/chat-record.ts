@@ -1,12 +1,14 @@
 import { StepstreamError } from '../../common/errors.js';
 import type { Chat, History } from '../history.js';
 import type { Ask } from '../patience.js';
-import { damaged, type Entry, readEntry, writeEntry } from './entries.js';
+import { damaged, type Entry, writeEntry } from './entries.js';
 import { applyEntry, type Turn } from './turns.js';
 
 /** One chat's record, as it was read and then added to. A writer that another has overtaken can add nothing. */
 export class ChatRecord {
   readonly turns: Turn[] = [];
+  /** Every `runId` that an AG-UI client has posted with a message. */
+  readonly postedRunIds = new Set<string>();
   readonly #history: History;
   readonly #chat: Chat;
   /** The number of entries that the history is known to have. */
@@ -15,13 +17,19 @@ export class ChatRecord {
   readonly #unsaved: string[] = [];
   #saving: Promise<unknown> = Promise.resolve();
 
-  constructor(history: History, chat: Chat, entries: string[]) {
+  constructor(history: History, chat: Chat, entries: Entry[]) {
     this.#history = history;
     this.#chat = chat;
     this.#saved = entries.length;
-    for (const [position, text] of entries.entries()) {
-      if (!applyEntry(this.turns, readEntry(text, position))) throw damaged(position);
+    for (const [position, entry] of entries.entries()) {
+      if (!applyEntry(this.turns, entry)) throw damaged(position);
+      if (entry.type === 'turns' && entry.postedRunId) this.postedRunIds.add(entry.postedRunId);
     }
+  }
+
+  /** Nothing has been written of this chat, not even that it was deleted. */
+  get isNew(): boolean {
+    return this.#saved === 0;
   }
 
   /** Resolves once the history has this entry and all before it. */

@@ -1,13 +1,16 @@
 import { isRecord, parseJson } from '../../core/json/values.js';
 import type { Message } from '../../protocol/model.js';
+import type { Checkpoint } from '../../protocol/run.js';
 import type { ChatTurn, Piece } from '../../stream/wire/pieces.js';
 
 // What a history holds. This is stored data: a change to it, to a message or to a piece needs a new version.
-const VERSION = 1;
+const VERSION = 2;
 
 export interface StoredTurn extends ChatTurn {
   /** What the model is told of the reply. `pieces` is what the client is shown. */
   messages: Message[];
+  /** A side effect of this turn has started, or may have. */
+  hasActed?: boolean;
 }
 
 /** A user's message. Before it, in a chat that had no record, come the earlier turns that were posted with it. */
@@ -16,6 +19,15 @@ interface TurnsEntry {
   /** How many turns of the chat stay. The rest are replaced. */
   keep: number;
   turns: StoredTurn[];
+  /** The `runId` that an AG-UI client posted with it. */
+  postedRunId?: string | undefined;
+  /** The last turn was paused already, as in an `Ending`. */
+  pausedAfter?: number;
+}
+
+/** The only entry that is left of a deleted chat. */
+interface DeletedEntry {
+  type: 'deleted';
 }
 
 /** A run has taken up the last turn's pause. The pause stays open until that run has a step to record. */
@@ -33,16 +45,16 @@ export interface Ending {
 /** What the last turn's run has done since the entry before. */
 export interface StepEntry {
   type: 'step';
-  /** How many of the turn's messages stay. The rest told of a step in progress, and `messages` takes their place. */
-  keep: number;
-  messages: Message[];
+  /** In version 1: how many of the turn's messages stay. */
+  keep?: number;
+  /** The turn's messages that are new or have changed, by rising index. */
+  changes: Checkpoint['changes'];
   pieces: Piece[];
-  /** A side effect of this turn has started, or may have. */
   hasActed: boolean;
   end?: Ending | undefined;
 }
 
-export type Entry = (TurnsEntry | ResumeEntry | StepEntry) & { run: string };
+export type Entry = (TurnsEntry | ResumeEntry | StepEntry | DeletedEntry) & { run: string };
 
 /** Stored data that this release must not touch. Its message is fit for a client. */
 export class Unreadable extends Error {}
@@ -63,11 +75,25 @@ function isTurn({ id, replyId, user, messages, pieces }: Record<string, unknown>
   return isText(id) && isText(replyId) && areMessages([user]) && areMessages(messages) && arePieces(pieces);
 }
 
-function isEntry({ type, run, keep, turns, messages, pieces }: Record<string, unknown>): boolean {
+function isChange({ index, message }: Record<string, unknown>): boolean {
+  return isCount(index) && areMessages([message]);
+}
+
+function isEntry({ type, run, keep, turns, changes, pieces }: Record<string, unknown>): boolean {
   if (!isText(run)) return false;
   if (type === 'turns') return isCount(keep) && isListOf(turns, isTurn);
-  if (type === 'step') return isCount(keep) && areMessages(messages) && arePieces(pieces);
-  return type === 'resume';
+  if (type === 'step') return isCount(keep ?? 0) && isListOf(changes, isChange) && arePieces(pieces);
+  return type === 'resume' || type === 'deleted';
+}
+
+/** A step of version 1 listed all the messages from the first that had changed. */
+function fromVersion1(entry: Record<string, unknown>): Record<string, unknown> {
+  const { type, keep, messages } = entry;
+  if (type !== 'step' || !Array.isArray(messages)) return entry;
+  return {
+    ...entry,
+    changes: messages.map((message: unknown, at) => ({ index: Number(keep) + at, message })),
+  };
 }
 
 /** An entry names its own position, so that a missing one is noticed. */
@@ -76,13 +102,15 @@ export function writeEntry(entry: Entry, position: number): string {
 }
 
 export function readEntry(text: string, position: number): Entry {
-  const entry = isText(text) ? parseJson(text) : undefined;
-  if (!isRecord(entry)) throw damaged(position);
-  const { version } = entry;
+  const stored = isText(text) ? parseJson(text) : undefined;
+  if (!isRecord(stored)) throw damaged(position);
+  const { version } = stored;
   if (typeof version === 'number' && version > VERSION)
     throw new Unreadable(
       `The record of this chat has version ${version}, from a newer release than this one`,
     );
-  if (version !== VERSION || entry['position'] !== position || !isEntry(entry)) throw damaged(position);
+  const entry = version === 1 ? fromVersion1(stored) : stored;
+  if ((version !== 1 && version !== VERSION) || entry['position'] !== position || !isEntry(entry))
+    throw damaged(position);
   return entry as unknown as Entry;
 }

@@ -1,3 +1,4 @@
+import { copyOf } from '../../core/json/values.js';
 import { withText } from '../../protocol/messages.js';
 import type { Message } from '../../protocol/model.js';
 import type { Entry, StepEntry, StoredTurn } from './entries.js';
@@ -6,6 +7,8 @@ import type { Entry, StepEntry, StoredTurn } from './entries.js';
 export interface Turn extends StoredTurn {
   /** The latest run to work on the reply. */
   run: string;
+  /** The entry that added the turn. */
+  origin: { run: string; postedRunId?: string | undefined };
   hasActed: boolean;
   /** The calls and results of turns that this one replaced. An edit does not undo a side effect. */
   standing: Message[];
@@ -26,16 +29,21 @@ function workOf({ standing, hasActed, messages }: Turn): Message[] {
   return [...standing, ...messages.slice(0, lastResult < 0 ? undefined : lastResult + 1)];
 }
 
-function addStep(turns: Turn[], { keep, messages, pieces, hasActed, end }: StepEntry, run: string): void {
+function addStep(turns: Turn[], { keep, changes, pieces, hasActed, end }: StepEntry, run: string): boolean {
   const turn = turns.at(-1)!;
-  turn.messages.length = keep;
-  for (const message of messages) turn.messages.push(message);
+  if ((keep ?? 0) > turn.messages.length) return false;
+  turn.messages.length = keep ?? turn.messages.length;
+  for (const { index, message } of changes) {
+    if (index > turn.messages.length) return false;
+    turn.messages[index] = message;
+  }
   for (const piece of pieces) turn.pieces.push(piece);
   turn.hasActed = hasActed;
   turn.isEnded = end !== undefined;
-  turn.isAccepted ||= messages.length > 0;
+  turn.isAccepted ||= changes.length > 0;
   turn.pause = end?.pausedAfter === undefined ? undefined : { run, after: end.pausedAfter };
   if (end?.refused === 'length') markTooLong(turns);
+  return true;
 }
 
 /** What made a request too long is in the messages that no model has taken yet. */
@@ -44,24 +52,38 @@ function markTooLong(turns: Turn[]): void {
   for (const turn of turns.slice(accepted + 1)) turn.isTooLong = true;
 }
 
-/** Changes `turns` as the entry says. False if it cannot follow the entries before it. */
+/** Changes `turns` as the entry says, and leaves the entry as it is. False if it cannot follow the entries before it. */
 export function applyEntry(turns: Turn[], entry: Entry): boolean {
   const { run } = entry;
+  if (entry.type === 'deleted') return !turns.length;
   if (entry.type === 'turns') {
     if (entry.keep > turns.length) return false;
     let standing = turns.splice(entry.keep).flatMap(workOf);
-    for (const turn of entry.turns) {
-      turns.push({ ...turn, run, hasActed: false, standing, isEnded: turn !== entry.turns.at(-1) });
+    for (const [index, { id, user, replyId, messages, pieces, hasActed = false }] of entry.turns.entries()) {
+      const isLast = index === entry.turns.length - 1;
+      const pause = isLast && entry.pausedAfter !== undefined ? { run, after: entry.pausedAfter } : undefined;
+      turns.push({
+        id,
+        user,
+        replyId,
+        messages: [...messages],
+        pieces: [...pieces],
+        run,
+        origin: entry,
+        hasActed,
+        standing,
+        isEnded: !isLast || pause !== undefined,
+        pause,
+      });
       standing = [];
     }
     return true;
   }
   const turn = turns.at(-1);
-  if (!turn || (entry.type === 'step' && entry.keep > turn.messages.length)) return false;
+  if (!turn) return false;
   turn.run = run;
-  if (entry.type === 'step') addStep(turns, entry, run);
-  else turn.isEnded = false;
-  return true;
+  turn.isEnded = false;
+  return entry.type === 'resume' || addStep(turns, entry, run);
 }
 
 /** A message that was too long once would be too long with every later one. */
@@ -71,10 +93,13 @@ function questionOf({ user, isTooLong }: Turn): Message {
   return { ...user, content, parts: user.parts && withText(user.parts, content) };
 }
 
-/** The chat as the model is told it. */
+/** The chat as the model is told it, in a copy of its own. */
 export function conversationOf(turns: Turn[]): Message[] {
-  return turns.flatMap((turn) => {
-    const note: Message[] = turn.standing.length ? [{ role: 'user', content: REPLACED }] : [];
-    return [...note, ...turn.standing, questionOf(turn), ...turn.messages];
-  });
+  const conversation: Message[] = [];
+  for (const turn of turns) {
+    if (turn.standing.length) conversation.push({ role: 'user', content: REPLACED });
+    for (const message of [...turn.standing, questionOf(turn), ...turn.messages])
+      conversation.push(copyOf(message));
+  }
+  return conversation;
 }

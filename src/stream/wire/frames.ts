@@ -4,7 +4,14 @@ import { agUiEncoder } from './ag-ui/encoder.js';
 import { aiSdkEncoder } from './ai-sdk/encoder.js';
 import { checkWithhold } from './audience.js';
 import { dataOf } from './frame-writer.js';
-import type { Encoder, EncoderIds, Send, StreamIds } from './pieces.js';
+import {
+  type Encoder,
+  type EncoderIds,
+  type Piece,
+  type Send,
+  type StreamIds,
+  writeReply,
+} from './pieces.js';
 import { Publisher, type PublishOptions } from './publisher.js';
 import { stepstreamEncoder } from './stepstream/encoder.js';
 
@@ -49,6 +56,16 @@ export function encoderFor(options: FrameOptions & EncoderIds, send: Send): Enco
 export function openingFrames(options: FrameOptions): string {
   let frames = '';
   encoderFor(options, (payload) => (frames += frameOf(payload)));
+  return frames;
+}
+
+/** All the frames of a reply that has ended. */
+export function replyFrames(options: FrameOptions, pieces: Piece[]): string {
+  let frames = '';
+  writeReply(
+    encoderFor(options, (payload) => (frames += frameOf(payload))),
+    pieces,
+  );
   return frames;
 }
 

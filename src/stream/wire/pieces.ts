@@ -64,15 +64,21 @@ export interface EncoderIds extends StreamIds {
   resultIds?: ReadonlyMap<unknown, string>;
 }
 
+export function writeReply(encoder: Encoder, pieces: Piece[]): void {
+  for (const piece of pieces) encoder.write(piece);
+  if (pieces.at(-1)?.type !== 'error') encoder.end();
+}
+
 /** The payloads that a whole reply is sent as. */
 export function payloadsOf<Payload>(
   encoderOf: (send: Send, ids: StreamIds) => Encoder,
   { replyId, pieces }: ChatTurn,
 ): Payload[] {
   const payloads: Payload[] = [];
-  const encoder = encoderOf((payload) => payloads.push(payload as Payload), { messageId: replyId });
-  for (const piece of pieces) encoder.write(piece);
-  if (pieces.at(-1)?.type !== 'error') encoder.end();
+  writeReply(
+    encoderOf((payload) => payloads.push(payload as Payload), { messageId: replyId }),
+    pieces,
+  );
   return payloads;
 }
 

@@ -21,6 +21,8 @@ export interface Post {
   chatId: string;
   /** The user's new message. */
   message?: { id: string; user: Message };
+  /** The client asks for a new reply to a message that it has sent before. */
+  regenerate?: boolean;
   /** The client's decision on a pending call, if it sent one. */
   decide?: (
     call: PendingAction,

@@ -20,7 +20,7 @@ const OWN_WORDS: Partial<Record<ErrorCode, string>> = {
   not_a_stream: "The provider's reply could not be read",
   filtered: 'The model or its provider declined to reply',
 };
-const TOOL_FAILED = 'The tool failed';
+export const TOOL_FAILED = 'The tool failed';
 const CHECK_FAILED = 'The answer did not pass its check';
 /** Errors with these codes say why a call was not run or was given up. Any other of a tool's may hold anything. */
 const OF_THE_CALL: ErrorCode[] = ['tool_not_found', 'invalid_input', 'action_rejected', 'timeout'];

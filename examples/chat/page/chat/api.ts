@@ -16,7 +16,8 @@ export interface ChatMessage {
   events?: TurnEvent[];
 }
 
-export type Post = { messages: ChatMessage[] } | { traceId: string; decisions: Decisions };
+export type Post =
+  { messages: ChatMessage[]; regenerate: boolean } | { traceId: string; decisions: Decisions };
 
 /** Each visitor has one chat. The agents share a store, so any of them can read it or stop it. */
 const CHAT_ID = 'main';

@@ -83,10 +83,11 @@ export class ChatSession {
     agent: AgentName,
     id = crypto.getRandomValues(new BigUint64Array(2)).join('-'),
   ): void {
+    const regenerate = this.#state.exchanges.some((each) => each.id === id && !each.isUnsent);
     const kept = this.#state.exchanges.filter((each) => each.id !== id && !each.isUnsent);
     const added: Exchange = { ...newExchange(id, content, agent), isUnsent: true };
     this.#set({ exchanges: [...kept, added], wishes: { id }, notice: undefined });
-    void this.#post({ messages: [{ id, role: 'user', content }] });
+    void this.#post({ messages: [{ id, role: 'user', content }], regenerate });
   }
 
   /** A reply that called a tool stays, as the record of what was done. Any other is replaced. */

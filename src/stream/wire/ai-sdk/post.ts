@@ -26,7 +26,8 @@ export function readAiSdkPost(body: Record<string, unknown>): Post {
     return { id: message.id, role: message.role, read: () => contentOf(partsOf(message)) };
   });
   const last = messages.at(-1)!;
-  if (last.role !== 'assistant') return { chatId, ...messageIn(posted) };
+  if (last.role !== 'assistant')
+    return { chatId, ...messageIn(posted), regenerate: body['trigger'] === 'regenerate-message' };
 
   const parts = partsOf(last).filter(isToolPart);
   const calls = new Map(parts.map((part) => [part.toolCallId, part]));

@@ -15,15 +15,16 @@ function contentOf({ content, images = [], files = [] }: Record<string, unknown>
   ];
 }
 
-/** `{ chatId, messages }`, or `{ chatId, traceId, decisions }`. Ids repeat between runs, so decisions name theirs. */
+/** `{ chatId, messages, regenerate? }`, or `{ chatId, traceId, decisions }`. Ids repeat between runs, so decisions name theirs. */
 export function readStepstreamPost(body: Record<string, unknown>): Post {
   const chatId = idIn(body, 'chatId');
-  const { decisions } = body;
+  const { decisions, regenerate = false } = body;
+  if (typeof regenerate !== 'boolean') throw invalid('regenerate must be true or false');
   if (decisions === undefined) {
     const posted = recordsIn(body, 'messages').map((message) => {
       return { id: message['id'], role: message['role'], read: () => contentOf(message) };
     });
-    return { chatId, ...messageIn(posted) };
+    return { chatId, ...messageIn(posted), regenerate };
   }
 
   if (!isRecord(decisions)) throw invalid('decisions must be an object');

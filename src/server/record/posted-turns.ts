@@ -1,0 +1,34 @@
+import type { ResultPart } from '../../tools/results.js';
+import { isId, isSafe, type Posted, userMessage } from '../../stream/wire/post.js';
+import type { StoredTurn } from './entries.js';
+import { endPiece, startPiece } from './shown.js';
+
+/** A client keeps a message that was refused, and posts it again with each later one. */
+function soundParts(message: Posted): ResultPart[] {
+  try {
+    return message.read().filter(isSafe);
+  } catch {
+    return [];
+  }
+}
+
+/** The turns that a chat with no record begins with: the text and the files that were posted. */
+export function postedTurns(posted: Posted[]): StoredTurn[] {
+  const turns: StoredTurn[] = [];
+  for (const message of posted) {
+    const id = isId(message.id) ? message.id : crypto.randomUUID();
+    const user = userMessage(soundParts(message));
+    const turn = turns.at(-1);
+    if (message.role === 'user' && (user.content || user.parts)) {
+      turns.push({ id, user, replyId: crypto.randomUUID(), pieces: [], messages: [] });
+    } else if (message.role === 'assistant' && user.content && turn) {
+      if (!turn.messages.length) turn.replyId = id;
+      turn.messages.push({ role: 'assistant', content: user.content });
+    }
+  }
+  for (const turn of turns.filter(({ messages }) => messages.length)) {
+    const text = turn.messages.map(({ content }) => content).join('\n');
+    turn.pieces = [startPiece(turn), { type: 'answerDelta', text }, endPiece('answered', text)];
+  }
+  return turns;
+}
