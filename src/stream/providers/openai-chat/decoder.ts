@@ -109,7 +109,7 @@ class ChatReasoning {
     const text = this.#text.take();
     const isSigned = details.some(({ signature, data }) => signature || data);
     if (details.length && (hasCalls || isSigned))
-      this.#reply.keep('openai-chat', { reasoning_details: details });
+      this.#reply.keep('openai-chat', { reasoning_details: details }, isSigned);
     const repeatsDetails = this.#hasDetails && this.#field === 'reasoning';
     if (text && hasCalls && !repeatsDetails) this.#reply.keep('openai-chat', { [this.#field]: text }, false);
   }
