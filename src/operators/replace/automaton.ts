@@ -78,8 +78,9 @@ export class Automaton {
     const known = isInTable ? state.table?.[input - Input.TextEnd] : state.others?.get(input);
     if (known) return known;
     const transition = this.#compute(state, input);
-    if (!state.table || !transition.state.table || (!isInTable && this.#cacheSize > MAX_CACHE_SIZE))
-      return transition;
+    // Every other transition is computed from those of a state with no thread, so those have room of their own.
+    const room = state.threads.length ? MAX_CACHE_SIZE : 2 * MAX_CACHE_SIZE;
+    if (!state.table || this.#cacheSize > room) return transition;
     this.#cacheSize += OBJECT_SIZE + transition.sources.length;
     if (isInTable) state.table[input - Input.TextEnd] = transition;
     else (state.others ??= new Map()).set(input, transition);
@@ -142,15 +143,22 @@ export class Automaton {
     };
 
     for (let source = 0; source < before.length && !match; source++) follow(before[source]!, source);
-    if (unit) follow(2 * start, NEW_THREAD);
-    return { state: this.#stateOf(threads, unit ? representativeOf(unit) : previous), sources, match };
+    if (!unit) return { state: this.#stateOf(threads, previous), sources, match };
+    if (!before.length) {
+      follow(2 * start, NEW_THREAD);
+      return { state: this.#stateOf(threads, representativeOf(unit)), sources, match };
+    }
+    // Trying the start of every rule is costly in a long list, so the cached result is used.
+    const begun = this.next(this.#stateOf([], previous), input).state;
+    for (const thread of begun.threads) keep(thread, NEW_THREAD);
+    return { state: this.#stateOf(threads, begun.previous), sources, match };
   }
 
   #stateOf(threads: readonly number[], previous: string): State {
     // The states with no thread are always found, and lead back into the cache.
     if (threads.length && this.#cacheSize > MAX_CACHE_SIZE)
       return { threads, previous, table: undefined, others: undefined };
-    const key = `${threads.join()}:${previous}`;
+    const key = threads.length ? threads.join() + previous : previous;
     let state = this.#states.get(key);
     if (!state) {
       state = { threads, previous, table: Array.from({ length: TABLE_SIZE }), others: undefined };
