@@ -16,6 +16,7 @@ export const enum Char {
   Colon = 0x3a,
   LessThan = 0x3c,
   Equals = 0x3d,
+  GreaterThan = 0x3e,
   OpenBracket = 0x5b,
   Backslash = 0x5c,
   CloseBracket = 0x5d,

@@ -44,7 +44,7 @@ function readCall(calls: Calls, [, name = '']: RegExpExecArray): Reading {
 }
 
 function writeElements(value: unknown): string {
-  if (Array.isArray(value)) return value.map((item) => writeElements({ item })).join('');
+  if (Array.isArray(value)) return value.map((item: unknown) => writeElements({ item })).join('');
   if (!isRecord(value) || value instanceof WrittenNumber) return rawValue(value);
   return Object.entries(value)
     .map(([key, inner]) => `${TOKEN}<${key}>${writeElements(inner)}${TOKEN}</${key}>`)

@@ -26,6 +26,10 @@ export type Outcome = { output: unknown; problems?: undefined } | { problems: Fo
 
 export const NO_VALUE: FormatProblem = { code: 'no_value', message: 'There is no JSON value.', offset: 0 };
 
+export function unclosedReasoning(offset: number): FormatProblem {
+  return { code: 'no_value', message: 'The reasoning is never closed.', offset };
+}
+
 export function mismatch(fault: string, offset: number): FormatProblem {
   return { code: 'schema_mismatch', message: fault.endsWith('.') ? fault : `${fault}.`, offset };
 }
@@ -43,7 +47,7 @@ export interface Definition {
   /** With `holdsBodies`, JSON within the format appears only when whole, so that it is never taken back. */
   open(slot: Slot, source: SourceText, holdsBodies: boolean): FormatParser;
   /** Whether a field that has ended is as the format wants it. */
-  isSound(path: Path, value: unknown): boolean;
+  isSound(path: Path, value: unknown, whole: unknown): boolean;
   /** The only selectors, where those are not paths. */
   selectors?: readonly string[];
   /** What the format was made from, for a prompt that asks for it. */

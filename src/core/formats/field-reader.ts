@@ -156,7 +156,8 @@ export class FieldReader {
   }
 
   #hasReady(value: unknown, path: Key[], rest: Path): boolean {
-    if (rest.length === 0) return !this.tree.isOpen(path) && this.#definition.isSound(path, value);
+    if (rest.length === 0)
+      return !this.tree.isOpen(path) && this.#definition.isSound(path, value, this.value);
     if (typeof value !== 'object' || value === null) return false;
     const names = rest[0] === '*' ? Object.keys(value) : [String(rest[0])];
     return names.some((name) => {

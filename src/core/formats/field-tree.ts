@@ -15,7 +15,7 @@ export interface FieldObserver {
 type Container = Record<Key, unknown>;
 
 /** An object or a list that is still open. */
-interface Branch {
+export interface Branch {
   /** It is filled in place, so only copies of it are given out until it closes. */
   container: Container;
   parent: Branch | undefined;
@@ -70,6 +70,12 @@ export class FieldTree {
   #textNames: Names;
   readonly #text = new TextBuffer();
   #highSurrogate = '';
+  /** The paths of the fields that were left unfinished, as JSON. */
+  #abandoned: Set<string> | undefined;
+
+  get innermost(): Branch {
+    return this.#branch;
+  }
 
   get isEmpty(): boolean {
     return this.#base.size === 0 && !this.#hidden;
@@ -101,8 +107,9 @@ export class FieldTree {
     return path;
   }
 
-  /** Whether the field at this path has begun and not ended. */
+  /** Whether the field at this path has begun and not ended, or was abandoned. */
   isOpen(path: Path): boolean {
+    if (this.#abandoned?.has(JSON.stringify(path))) return true;
     const branch = this.#branch;
     const open =
       this.#textKey === undefined ? this.pathOf(branch.key, branch.parent) : this.pathOf(this.#textKey);
@@ -187,11 +194,27 @@ export class FieldTree {
     else this.observer.ready(path, this.#branch.container[key], names);
   }
 
+  /** Leaves all that is open within `outer` as it stands, never to be finished. */
+  abandon(outer: Branch): void {
+    const abandoned = (this.#abandoned ??= new Set());
+    if (this.#textKey !== undefined) {
+      abandoned.add(JSON.stringify(this.pathOf(this.#textKey)));
+      this.closeText();
+    }
+    this.#branch = this.#hidden?.parent ?? this.#branch;
+    this.#hidden = undefined;
+    this.#heldEvents = [];
+    while (this.#branch !== outer) {
+      abandoned.add(JSON.stringify(this.pathOf(this.#branch.key, this.#branch.parent)));
+      this.close();
+    }
+  }
+
   /** Takes back all that was built. */
   cancel(): void {
     const hasShown = this.#base.size > 0;
     this.#branch = this.#base = branchOf([], undefined, 0);
-    this.#hidden = this.#textKey = undefined;
+    this.#hidden = this.#textKey = this.#abandoned = undefined;
     this.#heldEvents = [];
     this.#highSurrogate = '';
     this.#text.take();

@@ -1,11 +1,13 @@
 import type { ReasoningTags } from '../../protocol/step.js';
 import { Look } from '../text/look-ahead.js';
+import type { SourceText } from './source-text.js';
 
 export interface ReasoningTag {
   text: string;
-  /** The index of its pair. */
-  pair: number;
   opens: boolean;
+  /** The pair that it is one of. */
+  opener: string;
+  closer: string;
 }
 
 /** Finds the tags that open and close a model's reasoning. */
@@ -21,9 +23,9 @@ export class ReasoningMatcher {
     this.initials = [...new Set(pairs.flat().map((tag) => tag[0]))].join('');
     for (const tag of pairs.flat())
       for (let end = 1; end < tag.length; end++) this.#known.set(tag.slice(0, end), Look.More);
-    for (const [pair, [opener, closer]] of pairs.entries()) {
-      this.#known.set(closer, { text: closer, pair, opens: false });
-      this.#known.set(opener, { text: opener, pair, opens: true });
+    for (const [opener, closer] of pairs) {
+      this.#known.set(closer, { text: closer, opens: false, opener, closer });
+      this.#known.set(opener, { text: opener, opens: true, opener, closer });
     }
   }
 
@@ -42,6 +44,29 @@ const MATCHERS = /* @__PURE__ */ new WeakMap<ReasoningTags, ReasoningMatcher>();
 export function reasoningMatcherFor(pairs: ReasoningTags): ReasoningMatcher {
   if (!MATCHERS.has(pairs)) MATCHERS.set(pairs, new ReasoningMatcher(pairs));
   return MATCHERS.get(pairs)!;
+}
+
+/** Tells a lone closer, which shows that all before it was reasoning, from one that the text only mentions. */
+export class LoneClosers {
+  readonly #source: SourceText;
+  #hasOpener = false;
+
+  constructor(source: SourceText) {
+    this.#source = source;
+  }
+
+  /** The text has mentioned an opener, so the next closer is its own. */
+  passOpener(): void {
+    this.#hasOpener = true;
+  }
+
+  /** True if the closer at this position is a lone one. */
+  passCloser(position: number): boolean {
+    const isQuoted = position > 0 && '`"\''.includes(this.#source.slice(position - 1, position));
+    const isLone = !this.#hasOpener && !isQuoted;
+    this.#hasOpener = false;
+    return isLone;
+  }
 }
 
 /** A declared tag wins over the reasoning tag of that name. */

@@ -62,7 +62,7 @@ export class FenceTracker {
   #nested = 0;
 
   /** Notes a fence. True if it closes the open block. */
-  pass({ size, isBare }: Fence, blockIsEmpty: boolean): boolean {
+  pass({ size, isBare }: Pick<Fence, 'size' | 'isBare'>, blockIsEmpty: boolean): boolean {
     if (!this.openSize) this.openSize = size;
     else if (size < this.openSize) return false;
     else if (!isBare && !blockIsEmpty) this.#nested++;

@@ -47,7 +47,7 @@ export class LabelGrammar implements Grammar {
 /** A table that odd text has filled serves the parsers that have it, and later ones get a new one. */
 function tableOf(vocabulary: Vocabulary): StateTable<Mark> {
   const { labels, reasoningTags, table } = vocabulary;
-  if (table && !table.isFull) return table as StateTable<Mark>;
+  if (table) return (vocabulary.table = table.withRoom()) as StateTable<Mark>;
   const words = labels.flatMap(({ exact, lower, upper }) => [...exact, ...lower, ...upper]);
   return (vocabulary.table = new StateTable<Mark>({
     letters: `${String.fromCharCode(...words)}${[reasoningTags, END_TOKENS, WIDE_STOPS, BULLETS].join()}：、\xa0\ufeff`,

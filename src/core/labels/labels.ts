@@ -13,12 +13,16 @@ export const enum Style {
   Any = LowerCase | Heading | List | Joined,
 }
 
-export interface LabelMatch {
-  kind: Label['kind'] | Kind.Remnant;
+export interface LabelMatch<Flags extends number = Label['kind']> {
+  kind: Flags | Kind.Remnant;
   end: number;
   style: number;
   /** `**Answer: 4**`: the bold closes after the value. */
   leavesBoldOpen: boolean;
+}
+
+function isDigit(code: number): boolean {
+  return code >= Char.Zero && code <= Char.Nine;
 }
 
 function skipNumber(text: string, from: number): number {
@@ -54,13 +58,13 @@ function skipGap(text: string, from: number): number {
  *     - **Action 2 Input** :
  *     ^
  */
-export function matchLineLabel(
+export function matchLineLabel<Flags extends number>(
   text: string,
   from: number,
-  labels: Label[],
+  labels: Label<Flags>[],
   kinds: number,
   styles: number,
-): LabelMatch | Look {
+): LabelMatch<Flags> | Look {
   let start = skipListMarks(text, from);
   let marks = start > from ? Style.List : 0;
   if (codeAt(text, start) === Char.Hash) {
@@ -84,7 +88,7 @@ export function matchLineLabel(
       const code = text.charCodeAt(i);
       if (lower[matched] === Char.Space) {
         if (!isSpace(code)) style |= Style.Joined;
-        i = skipGap(text, i);
+        i = isDigit(lower[matched + 1]!) ? skipBlanks(text, i) : skipGap(text, i);
       } else if (code === lower[matched] || code === upper[matched]) {
         i++;
       } else {
@@ -94,7 +98,7 @@ export function matchLineLabel(
     if (style & ~styles) continue;
 
     if (matched === lower.length && i < text.length) {
-      const afterNumber = skipNumber(text, i);
+      const afterNumber = isDigit(lower[matched - 1]!) ? skipBlanks(text, i) : skipNumber(text, i);
       const afterBold = skipRun(text, afterNumber, Char.Star, Char.Star, bold);
       i = afterBold > afterNumber ? skipBlanks(text, afterBold) : afterBold;
       if (isColon(codeAt(text, i))) {

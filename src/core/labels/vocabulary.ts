@@ -28,8 +28,10 @@ export const enum Kind {
   AnyInput = Input | ShortInput,
 }
 
-export interface Label {
-  kind: Kind.Thought | Kind.Action | Kind.Input | Kind.Answer | Kind.Observation | Kind.ShortInput;
+type LabelKind = Kind.Thought | Kind.Action | Kind.Input | Kind.Answer | Kind.Observation | Kind.ShortInput;
+
+export interface Label<Flags extends number = LabelKind> {
+  kind: Flags;
   /** The word's character codes: as given, and in each case. They are faster to read than a string. */
   exact: number[];
   lower: number[];
@@ -67,6 +69,15 @@ function codesOf(text: string): number[] {
   return text.split('').map((character) => character.charCodeAt(0));
 }
 
+export function labelOf<Flags extends number>(kind: Flags, word: string): Label<Flags> {
+  return {
+    kind,
+    exact: codesOf(word),
+    lower: codesOf(word.toLowerCase()),
+    upper: codesOf(word.toUpperCase()),
+  };
+}
+
 function compile(custom: Labels, tags: ReasoningTags): Vocabulary {
   if (!isRecord(custom)) throw invalid('labels must be false, or an object of lists of words');
   checkKeys(
@@ -76,24 +87,16 @@ function compile(custom: Labels, tags: ReasoningTags): Vocabulary {
   );
   const labels: Label[] = [];
   const names: Record<string, string> = {};
-  const add = (kind: Label['kind'], word: string): void => {
-    labels.push({
-      kind,
-      exact: codesOf(word),
-      lower: codesOf(word.toLowerCase()),
-      upper: codesOf(word.toUpperCase()),
-    });
-  };
 
   for (const [field, kind, standard] of FIELDS) {
     const words: unknown = custom[field] ?? [standard];
     if (!Array.isArray(words) || !words.every(isLabelWord)) {
       throw invalid(`labels.${field} must list non-empty words without the colon`);
     }
-    for (const word of words) add(kind, word.trim());
+    for (const word of words) labels.push(labelOf(kind, word.trim()));
     names[field.toUpperCase()] = words[0] ?? standard;
   }
-  if (!custom.input) add(Kind.ShortInput, 'Input');
+  if (!custom.input) labels.push(labelOf(Kind.ShortInput, 'Input'));
   const reach = MAX_DECORATION + Math.max(0, ...labels.map(({ lower }) => lower.length));
   // The vocabulary is shared, so it must not change with the caller's list.
   const reasoningTags = tags.map(([opener, closer]) => [opener, closer] as const);

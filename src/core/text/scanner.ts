@@ -1,7 +1,14 @@
 import { Char } from '../../common/chars.js';
-import type { Field } from './field.js';
 import { Look } from './look-ahead.js';
 import { Move, Row, type StateTable } from './state-table.js';
+
+/** Where content goes as it is. */
+export interface Flow {
+  /** Whether `stream` may be called. */
+  readonly isFlowing: boolean;
+  /** Takes a token that has no carriage return, and ends with `last`. False if it must go to the consumer instead. */
+  stream(token: string, last: number): boolean;
+}
 
 /** What a scanner hands its text to. */
 export interface Consumer<Mark> {
@@ -11,7 +18,7 @@ export interface Consumer<Mark> {
   readonly place: number;
   readonly isOver: boolean;
   /** The field that content goes to as it is, if there is one. */
-  readonly field: Field | undefined;
+  readonly field: Flow | undefined;
   /** Takes text that holds no mark, was read in `mode`, and ends at `place`. */
   content(text: string, from: number, to: number, place: number, mode: number): void;
   /** Takes a mark at `from`, and gives the position after it, or a `Look` if it declines. `offset` is the text's own. */
@@ -42,7 +49,7 @@ export class Scanner<Mark> {
   /** While `#state` is `Move.Ask`: the state from which the undecided text is to be walked again. */
   #retryState = 0;
   /** The field that content can go straight to, since it is flowing and nothing is undecided. */
-  #flow: Field | undefined;
+  #flow: Flow | undefined;
 
   constructor(table: StateTable<Mark>, consumer: Consumer<Mark>) {
     this.#table = table;

@@ -71,6 +71,11 @@ export class StateTable<Mark> {
     return this.#holding.size >= MAX_HOLDING_STATES;
   }
 
+  /** Itself, or a new table if odd texts have filled this one. */
+  withRoom(): StateTable<Mark> {
+    return this.isFull ? new StateTable(this.lexicon) : this;
+  }
+
   /** The state that holds nothing. */
   root(mode: number, place: number): number {
     const key = mode * PLACES + place;

@@ -58,7 +58,7 @@ export class DialectLexicon implements Lexicon<Hit> {
   }
 
   get table(): StateTable<Hit> {
-    return this.#table && !this.#table.isFull ? this.#table : (this.#table = new StateTable(this));
+    return (this.#table = this.#table?.withRoom() ?? new StateTable(this));
   }
 
   /** The phase of reasoning that `closer` ends. The next is the same, once a call has been drafted in it. */

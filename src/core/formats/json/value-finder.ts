@@ -2,7 +2,8 @@ import { Char, isSpace } from '../../../common/chars.js';
 import { Nesting } from '../../json/nesting.js';
 import { type Shape, Type } from '../../json/shape.js';
 import { Look } from '../../text/look-ahead.js';
-import type { ReasoningMatcher, ReasoningTag } from '../reasoning.js';
+import { unclosedReasoning } from '../definition.js';
+import { LoneClosers, type ReasoningMatcher, type ReasoningTag } from '../reasoning.js';
 import type { SourceText } from '../source-text.js';
 import type { FormatProblem } from '../types.js';
 import { Candidate } from './candidate.js';
@@ -59,8 +60,7 @@ export class ValueFinder {
   #nesting: Nesting | undefined;
   #closer = '';
   #hasValue = false;
-  /** The prose has mentioned an opener of reasoning, so a closer is no lone one. */
-  #hasOpener = false;
+  readonly #loneClosers: LoneClosers;
   /** While a scan runs: the end of the source, the position in it, and whether no more will come. */
   #text = '';
   #at = 0;
@@ -80,6 +80,7 @@ export class ValueFinder {
     this.#shape = shape;
     this.#reasoning = reasoning;
     this.#source = source;
+    this.#loneClosers = new LoneClosers(source);
     this.#collector = collector;
   }
 
@@ -94,8 +95,7 @@ export class ValueFinder {
   /** Gives the problem of the text as a whole, if it has one. */
   end(): FormatProblem | undefined {
     this.#scan(this.#undecided, 0, true);
-    if (this.#mode === Mode.Reasoning)
-      return { code: 'no_value', message: 'The reasoning is never closed.', offset: this.#source.length };
+    if (this.#mode === Mode.Reasoning) return unclosedReasoning(this.#source.length);
     if (this.#mode !== Mode.Over) return undefined;
     return {
       code: 'ambiguous_value',
@@ -158,22 +158,19 @@ export class ValueFinder {
     return this.#advance(length);
   }
 
-  #readOpener({ text, pair }: ReasoningTag): boolean {
+  #readOpener({ text, closer }: ReasoningTag): boolean {
     if (this.#place === Place.MidLine || this.#hasValue) {
-      this.#hasOpener = true;
+      this.#loneClosers.passOpener();
       this.#place = Place.MidLine;
     } else {
       this.#mode = Mode.Reasoning;
-      this.#closer = this.#reasoning.pairs[pair]![1];
+      this.#closer = closer;
     }
     return this.#advance(text.length);
   }
 
   #readCloser({ text }: ReasoningTag): boolean {
-    const position = this.#offset + this.#at;
-    const isQuoted = position > 0 && '`"\''.includes(this.#source.slice(position - 1, position));
-    const isLone = !this.#hasOpener && !isQuoted;
-    this.#hasOpener = false;
+    const isLone = this.#loneClosers.passCloser(this.#offset + this.#at);
     this.#place = Place.MidLine;
     this.#advance(text.length);
     if (isLone) this.#endReasoning();

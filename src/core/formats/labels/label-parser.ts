@@ -1,0 +1,192 @@
+import { Type } from '../../json/shape.js';
+import { Field } from '../../text/field.js';
+import { Look } from '../../text/look-ahead.js';
+import { type Consumer, Scanner } from '../../text/scanner.js';
+import type { StateTable } from '../../text/state-table.js';
+import { closesFence, CodeBlocks, type FenceLine, matchFenceLine } from '../code-fences.js';
+import { type FormatParser, mismatch, type Outcome, unclosedReasoning } from '../definition.js';
+import type { FieldTree } from '../field-tree.js';
+import { acceptFirst, type Rules } from '../json/readings.js';
+import { LoneClosers, type ReasoningTag } from '../reasoning.js';
+import type { SourceText } from '../source-text.js';
+import type { FormatProblem } from '../types.js';
+import type { Validating } from '../validation.js';
+import { type FieldValue, type LabelledField, openValue } from './field-values.js';
+import { type Mark, Mode, Place } from './marks.js';
+
+export interface LabelSettings extends Rules {
+  fields: LabelledField[];
+}
+
+interface OpenField {
+  declared: LabelledField;
+  start: number;
+  value: FieldValue;
+}
+
+/** Reads one text of labelled fields. */
+export class LabelParser implements FormatParser, Consumer<Mark> {
+  mode = Mode.Plain;
+  place = Place.LineStart;
+  readonly isOver = false;
+  /** Trims the open field's text. While there is none, text is passed over. */
+  field: Field | undefined;
+  readonly #settings: LabelSettings;
+  readonly #tree: FieldTree;
+  readonly #source: SourceText;
+  readonly #holdsJson: boolean;
+  readonly #scanner: Scanner<Mark>;
+  readonly #loneClosers: LoneClosers;
+  readonly #blocks = new CodeBlocks();
+  readonly #seen = new Set<LabelledField>();
+  /** The first problem of each field. */
+  readonly #problems = new Map<LabelledField, FormatProblem>();
+  #open: OpenField | undefined;
+  /** The field that a wrapper's closer has ended. */
+  #lastInWrapper: OpenField | undefined;
+  /** A fence that opened before the first label. */
+  #wrapper: FenceLine | undefined;
+  #reasoning: ReasoningTag | undefined;
+
+  constructor(
+    settings: LabelSettings,
+    table: StateTable<Mark>,
+    tree: FieldTree,
+    source: SourceText,
+    holdsJson: boolean,
+  ) {
+    this.#settings = settings;
+    this.#tree = tree;
+    this.#source = source;
+    this.#holdsJson = holdsJson;
+    this.#loneClosers = new LoneClosers(source);
+    this.#scanner = new Scanner(table, this);
+  }
+
+  push(chunk: string): void {
+    if (chunk.length > 0) this.#scanner.push(chunk, this.#source.length - chunk.length);
+  }
+
+  *end(): Validating<Outcome> {
+    // A last line feed decides every look-ahead, and is trimmed away.
+    this.#scanner.push('\n', this.#source.length);
+    if (this.#reasoning) return { problems: [unclosedReasoning(this.#source.length)] };
+    if (this.#seen.size === 0) return { problems: [this.#noLabels()] };
+    if (this.#blocks.isOpen) this.#report(this.#open!, 'unclosed_value', 'Its code block is never closed.');
+    else this.#closeField();
+    if (this.#problems.size > 0) return { problems: [...this.#problems.values()] };
+
+    const value = this.#tree.close();
+    const fits = this.#settings.shape.fits(value);
+    if (fits) this.#tree.ready(0);
+    const verdict = yield* acceptFirst([{ value, fits, isRespelt: false }], this.#settings);
+    return verdict.fault === undefined
+      ? { output: verdict.output }
+      : { problems: [mismatch(verdict.fault, 0)] };
+  }
+
+  content(text: string, from: number, to: number): void {
+    this.field?.write(text.slice(from, to));
+  }
+
+  mark(mark: Mark, text: string, from: number, place: Place, offset: number): number {
+    this.place = Place.MidLine;
+    if (mark.kind === 'reasoning') return this.#readReasoningTag(mark.tag, from, place, offset);
+    if (this.#reasoning) return Look.No;
+    if (mark.kind === 'fence') return this.#readFence(text, from);
+    if (mark.kind === 'label') {
+      this.#openField(this.#settings.fields[mark.field]!, offset + from);
+      this.mode = mark.leavesBoldOpen ? Mode.Bold : Mode.Plain;
+      this.place = Place.AfterLabel;
+    } else if (mark.kind === 'boldEnd') this.mode = Mode.Plain;
+    else this.field?.hold(text.slice(from, from + mark.length));
+    return from + mark.length;
+  }
+
+  flush(): void {
+    this.field?.flush();
+  }
+
+  leap(_text: string, from: number): number {
+    return from;
+  }
+
+  #openField(declared: LabelledField, start: number): void {
+    this.#closeField();
+    this.#lastInWrapper = undefined;
+    if (this.#seen.has(declared))
+      return this.#report({ declared, start }, 'ambiguous_value', 'It comes twice.');
+    if (this.#seen.size === 0) this.#tree.open(0, {});
+    this.#seen.add(declared);
+    const value = openValue(declared, this.#tree, this.#holdsJson);
+    this.#open = { declared, start, value };
+    this.field = new Field(false, (event) => value.append((event as { text: string }).text));
+    // The first item's indent tells which of the later ones are nested.
+    this.field.keepsIndent = declared.json !== undefined && declared.shape.takes(Type.List);
+  }
+
+  #closeField(): void {
+    const open = this.#open;
+    this.field?.close();
+    this.field = this.#open = undefined;
+    const problem = open?.value.end();
+    if (problem) this.#report(open!, problem.code, problem.message);
+  }
+
+  #readFence(text: string, from: number): number {
+    const fence = matchFenceLine(text, from);
+    if (typeof fence === 'number') return fence;
+    const { field } = this;
+    // A bare fence that begins a field opens its block. Later on, it closes the wrapper.
+    const closesWrapper = !this.#blocks.isOpen && field?.last !== 0 && closesFence(fence, this.#wrapper);
+    if (closesWrapper) {
+      this.#wrapper = undefined;
+      this.#lastInWrapper = this.#open;
+      this.#closeField();
+    } else if (field) {
+      this.#blocks.pass(fence);
+      this.mode = this.#blocks.isOpen ? Mode.Quoted : Mode.Plain;
+      this.content(text, from, fence.end);
+    } else if (this.#lastInWrapper) {
+      this.#report(this.#lastInWrapper, 'ambiguous_value', 'It cannot be told which fence ends it.');
+    } else this.#wrapper = fence;
+    return fence.end;
+  }
+
+  #readReasoningTag(tag: ReasoningTag, from: number, place: Place, offset: number): number {
+    if (this.#reasoning)
+      return tag.text === this.#reasoning.closer ? this.#dropReasoning(from, tag) : Look.No;
+    if (this.#blocks.isOpen) return Look.No;
+    if (!tag.opens)
+      return this.#loneClosers.passCloser(offset + from) ? this.#dropReasoning(from, tag) : Look.No;
+    if (place === Place.LineStart && this.#seen.size === 0) this.#reasoning = tag;
+    else this.#loneClosers.passOpener();
+    return Look.No;
+  }
+
+  /** All up to this closer was reasoning. */
+  #dropReasoning(from: number, closer: ReasoningTag): number {
+    this.flush();
+    this.#tree.cancel();
+    this.#seen.clear();
+    this.#problems.clear();
+    this.field = this.#open = this.#lastInWrapper = this.#wrapper = this.#reasoning = undefined;
+    this.mode = Mode.Plain;
+    this.place = Place.LineStart;
+    return from + closer.text.length;
+  }
+
+  #report({ declared, start }: Omit<OpenField, 'value'>, code: FormatProblem['code'], message: string): void {
+    if (!this.#problems.has(declared))
+      this.#problems.set(declared, {
+        code,
+        message: `The field "${declared.label}": ${message}`,
+        offset: start,
+      });
+  }
+
+  #noLabels(): FormatProblem {
+    const labels = this.#settings.fields.map(({ label }) => `"${label}"`).join(', ');
+    return { code: 'no_value', message: `No line begins with one of the labels ${labels}.`, offset: 0 };
+  }
+}

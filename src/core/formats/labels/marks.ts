@@ -1,0 +1,138 @@
+import { Char, isColon, isSpace } from '../../../common/chars.js';
+import { BULLETS, matchLineLabel, Style } from '../../labels/labels.js';
+import { type Label, labelOf } from '../../labels/vocabulary.js';
+import {
+  codeAt,
+  Look,
+  matchEndToken,
+  matchLineEnd,
+  matchWord,
+  skipBlanks,
+  skipRun,
+} from '../../text/look-ahead.js';
+import type { Lexicon } from '../../text/state-table.js';
+import { END_TOKENS } from '../../text/tokens.js';
+import { isFenceCharacter } from '../code-fences.js';
+import type { ReasoningMatcher, ReasoningTag } from '../reasoning.js';
+
+export const enum Mode {
+  Plain,
+  /** On the line of a label whose bold closes after the value, as in `**Score: 4**`. */
+  Bold,
+  /** In a code block, where no label counts. */
+  Quoted,
+}
+
+export const enum Place {
+  LineStart,
+  AfterLabel,
+  MidLine,
+}
+
+export type Mark =
+  | { kind: 'label'; field: number; length: number; leavesBoldOpen: boolean }
+  | { kind: 'reasoning'; tag: ReasoningTag }
+  | { kind: 'endToken'; length: number }
+  | { kind: 'boldEnd'; length: number }
+  | { kind: 'fence' };
+
+/** A label that is words: with a colon, or with none and then alone on its line. */
+const WORDS = /^[#*\s]*(\p{L}[^:：]*?)[*\s]*(?:[:：]\**|(?<=[\p{L}\p{N}])\**)$/u;
+const ENDS_IN_WORD = /[\p{L}\p{N}]$/u;
+/** A label's kind is this flag, with its field's index above the step parser's own flags. */
+const ANY_FIELD = 1;
+const FIELD_SHIFT = 12;
+
+/** A label that is matched as it was declared, such as `[[ ## answer ## ]]`, in any case and with any blanks. */
+interface Marker {
+  field: number;
+  lower: string;
+  mustEndLine: boolean;
+}
+
+function matchMarkerText(text: string, from: number, marker: string): number {
+  let i = from;
+  for (let k = 0; k < marker.length; k++) {
+    if (marker[k] === ' ') i = skipBlanks(text, i);
+    else if (i === text.length) return Look.More;
+    else if (text[i] === marker[k] || text[i] === marker[k]!.toUpperCase()) i++;
+    else return Look.No;
+  }
+  return i;
+}
+
+/** A marker, which may be bold, at `from`. */
+function matchMarker(text: string, from: number, { lower, mustEndLine }: Marker): number {
+  const start = lower.startsWith('*') ? from : skipRun(text, from, Char.Star, Char.Star, 3);
+  const textEnd = matchMarkerText(text, start, lower);
+  if (textEnd < 0) return textEnd;
+  const end = skipRun(text, textEnd, Char.Star, Char.Star, start - from);
+  if (end - textEnd < start - from) return end === text.length ? Look.More : Look.No;
+  if (!mustEndLine) return end;
+  return isColon(codeAt(text, end)) ? end + 1 : Math.min(end, matchLineEnd(text, end));
+}
+
+/** The lexical part of a label format, from which its state table learns. */
+export class LabelLexicon implements Lexicon<Mark> {
+  readonly letters: string;
+  readonly hasReusableMarks = true;
+  readonly #words: Label<number>[] = [];
+  readonly #markers: Marker[] = [];
+  readonly #reasoning: ReasoningMatcher;
+
+  /** Takes each field's labels. */
+  constructor(fields: string[][], reasoning: ReasoningMatcher) {
+    const labels = fields.flatMap((own, field) => own.map((label) => ({ field, label })));
+    for (const { field, label } of labels.toSorted((a, b) => b.label.length - a.label.length)) {
+      const words = WORDS.exec(label)?.[1];
+      if (words) this.#words.push(labelOf((field << FIELD_SHIFT) | ANY_FIELD, words));
+      if (!words || !/[:：]/.test(label))
+        this.#markers.push({ field, lower: label.toLowerCase(), mustEndLine: ENDS_IN_WORD.test(label) });
+    }
+    const all = fields.flat().join('');
+    this.letters = `${all}${all.toLowerCase()}${all.toUpperCase()}${reasoning.pairs.flat().join('')}${END_TOKENS.join('')}${BULLETS}：、`;
+    this.#reasoning = reasoning;
+  }
+
+  match(text: string, from: number, mode: Mode, place: Place): Mark | Look {
+    const code = text.charCodeAt(from);
+    if (isSpace(code))
+      return mode === Mode.Bold && code === Char.LineFeed ? { kind: 'boldEnd', length: 0 } : Look.No;
+    const label = place === Place.LineStart && mode === Mode.Plain ? this.#matchLabel(text, from) : Look.No;
+    if (label !== Look.No) return label;
+    if (place !== Place.MidLine && isFenceCharacter(code)) return { kind: 'fence' };
+    if (mode === Mode.Bold && code === Char.Star) return matchBoldEnd(text, from);
+    const tag = this.#reasoning.match(text, from);
+    if (tag !== Look.No) return tag === Look.More ? tag : { kind: 'reasoning', tag };
+    const end = matchEndToken(text, from);
+    // `</s>` is HTML too, and a field's content must not change.
+    if (end >= 0 && text.startsWith('</s>', from)) return Look.No;
+    return end < 0 ? end : { kind: 'endToken', length: end - from };
+  }
+
+  placeAfter(place: Place, code: number): Place {
+    return code === Char.LineFeed ? Place.LineStart : isSpace(code) ? place : Place.MidLine;
+  }
+
+  #matchLabel(text: string, from: number): Mark | Look {
+    const afterHeading = text[from] === '#' ? skipBlanks(text, skipRun(text, from, Char.Hash)) : from;
+    for (const marker of this.#markers) {
+      let end = matchMarker(text, from, marker);
+      if (end === Look.No && afterHeading > from) end = matchMarker(text, afterHeading, marker);
+      if (end === Look.No) continue;
+      return end < 0
+        ? end
+        : { kind: 'label', field: marker.field, length: end - from, leavesBoldOpen: false };
+    }
+    const label = matchLineLabel(text, from, this.#words, ANY_FIELD, Style.Any);
+    if (typeof label === 'number') return label;
+    const { kind, end, leavesBoldOpen } = label;
+    return { kind: 'label', field: kind >> FIELD_SHIFT, length: end - from, leavesBoldOpen };
+  }
+}
+
+function matchBoldEnd(text: string, from: number): Mark | Look {
+  const end = matchWord(text, from, '**');
+  const lineEnd = end < 0 ? end : matchLineEnd(text, end);
+  return lineEnd < 0 ? lineEnd : { kind: 'boldEnd', length: 2 };
+}
