@@ -49,10 +49,15 @@ export function shapesOf(dialect) {
   const isCall = (step) => step.action === 'go';
   const isWhole = (step, body) =>
     JSON.parse(step.action_input).a.trim() === PROSE.repeat(body.length / unit.length).trim();
+  const hasNoCall = (step) => step.action === null;
+  const opener = /^(<[^>]*>|\[\w*[\](]|\{)/.exec(start)?.[0] ?? start;
   return {
     'one long call': { start, unit, end, isRight: isWhole },
     'many calls': { unit: `${start}x${end}\n`, isRight: isCall },
-    'calls that never close': { unit: `${start}x\n`, isRight: (step) => step.action === null },
+    'calls that never close': { unit: `${start}x\n`, isRight: hasNoCall },
+    'only its opener': { unit: opener, isRight: hasNoCall },
+    'brackets that never close': { unit: '{"a"[f(', isRight: hasNoCall },
+    'the same in a call': { start: opener, unit: '{"a"[f(', isRight: hasNoCall },
     'near-openers': { unit: NEAR_OPENERS, isRight: (step, body) => step.final_answer === body.trim() },
   };
 }

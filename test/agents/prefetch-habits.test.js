@@ -162,7 +162,8 @@ function firstWordAgent(prefetch) {
 test('what it saves stays small, whatever shapes the conversations have', async () => {
   const prefetch = habits();
   let count = 0;
-  const hundredNewShapes = () => Array.from({ length: 100 }, () => idOfShape(count++)).join(' ');
+  const marksOf = (number) => number.toString(6).replace(/./g, (digit) => '_./:+-'[digit]);
+  const hundredNewShapes = () => Array.from({ length: 100 }, () => `a${marksOf(count++)}a`).join(' ');
   await train(firstWordAgent(prefetch), hundredNewShapes, 100);
   expect(JSON.stringify(prefetch).length).toBeGreaterThan(50_000);
   expect(JSON.stringify(prefetch).length).toBeLessThan(200_000);

@@ -90,6 +90,7 @@ describe.each(ARGUMENT_READERS)('the arguments in %s', (_name, read) => {
     ['{"text": "x"}, "on": true}', REFUSED],
     ['{"text": "x"}, on: true', REFUSED],
     ['{"text": "x"} "on": true', REFUSED],
+    ['{"text": "x"} on=true', REFUSED],
     ['{"text": "x"}}, "on": true', REFUSED],
     ['{"text": "x"}\n  , "on": true', REFUSED],
     ['{"text": "x"},\n  "dry run": true', REFUSED],
@@ -109,6 +110,7 @@ describe.each(OBJECT_READERS)('the call object in %s', (_name, read) => {
     ['{"name": "f", "arguments": {"text": "x"}, "on": true}', REFUSED],
     ['{"name": "f", "arguments": {"text": "x"}, "id": "a1", "on": true}', REFUSED],
     ['{"name": "f", "arguments": {"text": "x"}, "arguments": {"on": true}}', REFUSED],
+    ['{"name": "f", "arguments": {"text": "x"} on: true}', REFUSED],
     ['{"name": "f", "on": true, "arguments": {"text": "x"}}', REFUSED],
     ['{"on": true, "name": "f", "arguments": {"text": "x"}}', REFUSED],
     ['{"arguments": {"text": "x"}, "on": true, "name": "f"}', REFUSED],
@@ -215,6 +217,18 @@ test.each([
     actions: [{ action: 'f' }],
     offsets: [good.length],
   });
+});
+
+test.each([
+  ['pythonic', '[f(n=1), ', 'f(n=), ', 'f(n=2)]'],
+  ['pythonic', '[f(n=1), ', 'f(n=1 2), ', 'f(n=2)]'],
+  ['pythonic', '<|tool_call_start|>[f(n=1), ', 'f(n=), ', 'f(n=2)]<|tool_call_end|>'],
+  ['mistral', '[TOOL_CALLS]f[ARGS]{"n":1}', '[TOOL_CALLS][ARGS]{}', '[TOOL_CALLS]f[ARGS]{"n":2}'],
+  ['mistral', '[TOOL_CALLS]f[ARGS]{"n":1}', '[TOOL_CALLS]f[ARG]{}', '[TOOL_CALLS]f[ARGS]{"n":2}'],
+])('in %s after %s, each %s is reported, and the next call stands', (name, first, broken, last) => {
+  const { actions, offsets } = inDialect(name, String)(first + broken + broken + last);
+  expect(actions.map(({ input }) => JSON.parse(input))).toEqual([{ n: 1 }, { n: 2 }]);
+  expect(offsets).toEqual([first.length, first.length + broken.length]);
 });
 
 test.each([

@@ -22,6 +22,7 @@ export const MISTRAL: Family = {
     },
   ],
   markers: /\[(?:TOOL_CALLS|ARGS|CALL_ID)\]/,
+  separator: /\[TOOL_CALLS\]/,
   closers: /\[\/TOOL_CALLS\]/,
   reasoning: [/\[THINK\]/, /\[\/THINK\]/],
   hasPlainReasoningTags: true,

@@ -2,11 +2,12 @@ import { stringifyExact, WrittenNumber } from '../json/exact.js';
 import { isRecord } from '../json/values.js';
 import { MORE_ARGUMENTS } from '../text/early-close.js';
 import type { Dialect } from '../../protocol/step.js';
-import type { Calls } from './engine/calls.js';
+import { type Calls, MAX_LOST_CALLS } from './engine/calls.js';
 import { dialectOf, type DialectOptions } from './engine/define.js';
 import type { Family, PastCall } from './engine/family.js';
 import { regex } from './engine/pattern.js';
 import {
+  ANY_MARKER,
   attempt,
   directly,
   MALFORMED,
@@ -19,8 +20,13 @@ import {
 
 // [f(a="x"), g(n=1)], bare or in a wrapper
 
-const CALL = /([\w.\u0080-\uffff-]+)\(/;
+const NAME = /[\w.\u0080-\uffff-]+/;
+const CALL = regex`(${NAME})\(`;
 const NEXT_CALL = regex`,?\s*${CALL}`;
+const KEYWORD_ARGUMENTS = /\(\s*(?:\)\s*[,\]]|[\w\u0080-\uffff]+\s*=[^=])/;
+/** Where a broken call ends, if another follows it. */
+const AFTER_BROKEN_CALL = regex`,\s*(?=${NAME}${KEYWORD_ARGUMENTS})`;
+const END_OF_BROKEN_CALL = regex`${ANY_MARKER}|${AFTER_BROKEN_CALL}`;
 /** A whole item with no parenthesis. Unless it is a tool's name, it shows that a bare list is only code. */
 const PLAIN_ITEM = /(?=,\s*([^,[\]()]*)[,[\]])/;
 
@@ -50,13 +56,14 @@ function* readCalls(calls: Calls): Reading {
 function* readList(calls: Calls): Reading {
   const { isUnmarked } = calls.setting;
   const hasBracket = yield* optional(/\[/);
-  if (yield* attempt(readCalls(calls))) {
-    if (hasBracket) yield* (isUnmarked ? required : optional)(/,?\s*\]/);
-    return calls.ready();
+  while (!(yield* attempt(readCalls(calls)))) {
+    calls.giveUp();
+    // Prose after a bare list must still be read, since it makes the earlier calls doubtful.
+    if ((yield* skipBrackets('[]', 1, END_OF_BROKEN_CALL)) && isUnmarked) return;
+    if (calls.lost > MAX_LOST_CALLS || !(yield* directly(AFTER_BROKEN_CALL))) throw MALFORMED;
   }
-  calls.giveUp();
-  // Prose after a bare list must still be read, since it makes the earlier calls doubtful.
-  if (!isUnmarked || !(yield* skipBrackets('[]', 1))) throw MALFORMED;
+  if (hasBracket) yield* (isUnmarked ? required : optional)(/,?\s*\]/);
+  calls.ready();
 }
 
 function toPython(field: unknown): string {
@@ -85,7 +92,7 @@ export const PYTHONIC: Family = {
   ],
   unmarked: (name) => [
     {
-      marker: regex`(?=\[\s*${name}\(\s*(?:\)\s*[,\]]|[\w\u0080-\uffff]+\s*=[^=]))`,
+      marker: regex`(?=\[\s*${name}${KEYWORD_ARGUMENTS})`,
       isUnmarked: true,
       read: readList,
     },

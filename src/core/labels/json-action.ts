@@ -47,6 +47,7 @@ export class JsonAction implements Reader {
   #hasInput = false;
   /** Nothing but closing braces has followed the input. Models often leave the last one out. */
   #mayEnd = false;
+  #isOnInputLine = true;
   #isMismatched = false;
   /** The quote that is open in a key or a kept value, and whether a backslash has just come. */
   #quote = 0;
@@ -116,6 +117,9 @@ export class JsonAction implements Reader {
     const isFirst = !this.field.last;
     if (isQuote(code)) this.#mayEnd = false;
     if (this.#mayEnd && code !== Char.CloseBrace && code !== Char.Comma) {
+      // A word on the input's own line is a further key that lacks its comma.
+      if (this.#isOnInputLine && /[\p{L}\d_]/u.test(character)) this.#intent.markAmbiguous();
+      this.#isOnInputLine &&= character !== '\n';
       if (!isSpace(code)) this.#close();
     } else if (this.#quote) {
       const closes = code === this.#quote && !this.#isEscaped;

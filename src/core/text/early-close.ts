@@ -9,7 +9,7 @@ import { closerOf } from '../json/nesting.js';
  *                  ^
  */
 export const MORE_ARGUMENTS =
-  /(?=(?:[\s}\])]*(?:,\s*|(?=["']))|[}\]]*,? ?\{\s*)(?:["'][^"'\n]+["']|[\w\u0080-\uffff-]+)\s*[:=]|[}\]]*["'][^<\s])/y;
+  /(?=(?:[\s}\])]*(?:,\s*|(?=["']))|[}\]]*,? ?\{\s*)(?:["'][^"'\n]+["']|[\w\u0080-\uffff-]+)\s*[:=]|[}\]]*(?:["'][^<\s]| +\w+=[^=\s]))/y;
 
 /** Whether there is more here than surplus brackets, and the end of the call's bold or code. */
 export function holdsText(trailing: string): boolean {

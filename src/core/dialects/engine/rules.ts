@@ -3,6 +3,7 @@ import { END_TOKENS } from '../../text/tokens.js';
 import type { Family, Opener } from './family.js';
 import { oneOf, regex } from './pattern.js';
 import { fenceAt, isCited, isInCode, isQuoted, Spot } from './places.js';
+import { MALFORMED } from './wants.js';
 
 /** A marker, the places where it counts, and what it is there. */
 export type Rule = { marker: RegExp; counts: (place: number) => boolean } & (
@@ -40,6 +41,13 @@ function placesOf(opener: Opener): Rule['counts'] {
 
 function callRule(family: Family, opener: Opener): Rule {
   return { kind: 'call', marker: opener.marker, counts: placesOf(opener), opener, family };
+}
+
+function brokenCallRules(family: Family): Rule[] {
+  const read = (): never => {
+    throw MALFORMED;
+  };
+  return family.separator ? [callRule(family, { marker: family.separator, read })] : [];
 }
 
 function reasoningRules({ reasoning, hasPlainReasoningTags: isTentative }: Family): Rule[] {
@@ -107,6 +115,7 @@ export function rulesOf(
     ],
     junk: [
       ...marked.filter((rule) => rule.kind === 'call' && !rule.opener.isInner),
+      ...families.flatMap(brokenCallRules),
       ...each('closers', 'closer', anywhere),
     ],
     reasoning: [

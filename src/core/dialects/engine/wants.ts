@@ -209,21 +209,24 @@ class Run implements Want {
   }
 }
 
+export const ANY_MARKER = /<[^\s=]|\[\/?TOOL_/;
+
 class Brackets implements Want {
   isDone = false;
   depth: number;
   readonly #pair: string;
+  readonly #stop: Pattern;
 
-  constructor(pair: string, depth: number) {
+  constructor(pair: string, depth: number, stop: RegExp) {
     this.#pair = pair;
+    this.#stop = patternOf(stop);
     this.depth = depth;
   }
 
   read(text: string, from: number, isEnd: boolean): number {
-    const marker = patternOf(/<[^\s=]|\[\/?TOOL_/);
     let at = from;
     for (; this.depth > 0 && at < text.length; at++) {
-      const match = marker.match(text, at);
+      const match = this.#stop.match(text, at);
       this.isDone = match !== Look.More || isEnd;
       if (match !== Look.No) return at;
       this.depth += Number(text[at] === this.#pair[0]) - Number(text[at] === this.#pair[1]);
@@ -234,11 +237,11 @@ class Brackets implements Want {
 }
 
 /**
- * Drops the rest of a broken call, until `depth` open brackets of this `pair` have closed. False if a marker or the end
+ * Drops the rest of a broken call, until `depth` open brackets of this `pair` have closed. False if `stop` or the end
  * comes first. Quotes are ignored, since they are often what is broken.
  */
-export function* skipBrackets(pair: string, depth: number): Reading<boolean> {
-  const want = new Brackets(pair, depth);
+export function* skipBrackets(pair: string, depth: number, stop = ANY_MARKER): Reading<boolean> {
+  const want = new Brackets(pair, depth, stop);
   yield want;
   return want.depth === 0;
 }
