@@ -212,8 +212,9 @@ export class Loop {
           call.told = describeResult(result.forModel, result.observation, options);
           if (tool!.isAnswer) {
             const answer = toObservation(result.result);
-            // A sub-agent has applied these rules already.
-            call.answer = run.redactor && !tool!.isAgent ? run.redactor.text(answer, output) : answer;
+            // A sub-agent has applied these rules already, but not to what this run's format decodes.
+            const isRedacted = tool!.isAgent && !output;
+            call.answer = run.redactor && !isRedacted ? run.redactor.text(answer, output) : answer;
           }
         } else call.told = describeFailure(call, result.error, run.offered(tools), options);
         repeatCheck.end(call, tool);

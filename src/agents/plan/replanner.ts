@@ -72,7 +72,7 @@ export async function replan(
     } else if (result.fault === undefined) return result.steps;
     run.countError(answer ? 'format' : 'plan', feedback);
     messages.push(
-      { role: 'assistant', content: run.redact(reply) || '[]' },
+      { role: 'assistant', content: (run.redactor?.text(reply, output) ?? reply) || '[]' },
       { role: 'user', content: feedback },
     );
   }

@@ -5,6 +5,7 @@ import { type CompiledRules, compileRules, TextReplacer } from '../../operators/
 import { replacementOf, type ReplaceRule } from '../../operators/replace/rules.js';
 import type { ModelChunk } from '../../protocol/model.js';
 import type { OutputReader } from '../output.js';
+import { answerReplacer } from './typed/answer-replacer.js';
 
 export type FieldReplacer = Pick<TextReplacer, 'push' | 'interrupt'>;
 
@@ -45,8 +46,9 @@ export class Redactor {
   }
 
   /** A replacer for one text. With `output`, that text is a typed answer. */
-  open(_output?: OutputReader): FieldReplacer {
-    return new TextReplacer(this.#compiled);
+  open(output?: OutputReader): FieldReplacer {
+    const rules = this.#compiled;
+    return output ? answerReplacer(rules, output.definition.declaration) : new TextReplacer(rules);
   }
 
   text(text: string, output?: OutputReader): string {

@@ -87,6 +87,15 @@ export class Automaton {
     return transition;
   }
 
+  /** The same transition, where no match may begin at its input. */
+  withoutNewThreads(transition: Transition): Transition {
+    const { state, sources, match } = transition;
+    const count = sources.indexOf(NEW_THREAD);
+    if (count < 0) return transition;
+    const threads = state.threads.slice(0, count);
+    return { state: this.#stateOf(threads, state.previous), sources: sources.slice(0, count), match };
+  }
+
   #compute({ threads: before, previous }: State, input: number): Transition {
     const { nodes, start } = this.#nfa;
     const visited = this.#visited;

@@ -22,6 +22,7 @@ export class MatchFinder {
   #offset = 0;
   /** It ended a chunk, and is read once its other half has come. */
   #highSurrogate = '';
+  #mayBegin = true;
 
   constructor(automaton: Automaton) {
     this.#automaton = automaton;
@@ -33,7 +34,9 @@ export class MatchFinder {
     return this.#state.threads.length ? this.#starts[0]! : this.#offset;
   }
 
-  push(chunk: string): void {
+  /** Without `mayBegin`, the chunk can only continue a match that began before it. */
+  push(chunk: string, mayBegin = true): void {
+    this.#mayBegin = mayBegin;
     const text = this.#highSurrogate + chunk;
     const last = text.length - 1;
     this.#highSurrogate = '';
@@ -79,7 +82,8 @@ export class MatchFinder {
   }
 
   #read(input: number): void {
-    this.#take(this.#automaton.next(this.#state, input));
+    const transition = this.#automaton.next(this.#state, input);
+    this.#take(this.#mayBegin ? transition : this.#automaton.withoutNewThreads(transition));
     this.#offset++;
   }
 

@@ -56,6 +56,12 @@ export class TextReplacer implements Replacer {
     return this.#release(chunk);
   }
 
+  /** Like `push`, for text in which no match may begin. One that began before may run on through it. */
+  pass(chunk: string): string {
+    this.#finder.push(chunk, false);
+    return this.#release(chunk);
+  }
+
   end(): string {
     if (this.#isEnded) return '';
     this.#isEnded = true;
@@ -70,6 +76,16 @@ export class TextReplacer implements Replacer {
     return this.#release('');
   }
 
+  /** What goes out for the next stretch of the text, which has no match. */
+  protected writeKept(text: string): string {
+    return text;
+  }
+
+  /** What goes out for the next stretch of the text, which is a match. */
+  protected writeReplaced(_text: string, replacement: string): string {
+    return replacement;
+  }
+
   #release(chunk: string): string {
     const base = this.#released;
     const { decided } = this.#finder;
@@ -81,18 +97,18 @@ export class TextReplacer implements Replacer {
     let output = '';
     let from = 0;
     for (const { start, end, rule } of this.#finder.takeMatches()) {
-      output += text.slice(from, start - base);
+      output += this.writeKept(text.slice(from, start - base));
       from = end - base;
       output += this.#replace(this.#rules[rule]!, text.slice(start - base, from));
     }
     this.#released = decided;
     this.#held.append(text.slice(decided - base));
-    return output + text.slice(from, decided - base);
+    return output + this.writeKept(text.slice(from, decided - base));
   }
 
   #replace(rule: ReplaceRule, text: string): string {
     try {
-      return replacementOf(rule, text);
+      return this.writeReplaced(text, replacementOf(rule, text));
     } catch (error) {
       this.#isEnded = true;
       throw error;
