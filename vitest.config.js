@@ -18,11 +18,12 @@ export default defineConfig({
     projects: [
       {
         extends: true,
-        test: { name: 'node', include: ['test/**/*.test.js'], exclude: ['test/{browser,redis,postgres}/**'] },
+        test: { name: 'node', include: ['test/**/*.test.js'], exclude: ['test/{browser,redis,postgres,workerd}/**'] },
       },
       { extends: true, test: { name: 'peers', include: ['bench/test/*.test.js'] } },
       { extends: true, test: { name: 'redis', include: ['test/redis/*.test.js'] } },
       { extends: true, test: { name: 'postgres', include: ['test/postgres/*.test.js'] } },
+      { extends: true, test: { name: 'workerd', include: ['test/workerd/*.test.js'] } },
       { extends: true, test: { name: 'browser', include: ['test/browser/*.test.js'], hookTimeout: 60_000 } },
     ],
   },

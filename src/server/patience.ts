@@ -11,56 +11,44 @@ interface Patience {
   retries: number;
 }
 
-interface Waiting {
-  ticks: number;
-  giveUp(): void;
-}
-
 /**
- * Time is counted in ticks of one steady timer. However long the event loop is blocked, that is one tick, so a reply
- * that came meanwhile is read before its question is given up.
+ * Time is counted in a timer's ticks. However long the event loop is blocked, that is one tick, so a reply that came
+ * meanwhile is read before the call is given up.
  */
 const TICKS = 8;
 const FIRST_WAIT = 20;
 const LONGEST_WAIT = 320;
 
 export function asker({ subject, limit, retries }: Patience): Ask {
-  const waiting = new Set<Waiting>();
-  let timer: ReturnType<typeof setInterval> | undefined;
-  const tick = (): void => {
-    for (const each of waiting) if (++each.ticks >= TICKS) each.giveUp();
-    if (waiting.size) return;
-    clearInterval(timer);
-    timer = undefined;
-  };
-
-  return (question) =>
+  const tick = Math.ceil(limit / TICKS);
+  return (call) =>
     new Promise((resolve, reject) => {
+      let ticks = 0;
       let failures = 0;
       let cause: unknown;
-      const mine: Waiting = {
-        ticks: 0,
-        giveUp() {
-          waiting.delete(mine);
-          cause ??= new Error(`No reply within ${limit} ms`);
-          reject(new StepstreamError('store_unavailable', `${subject} cannot be reached`, { cause }));
-        },
+      let isGivenUp = false;
+      const giveUp = (): void => {
+        isGivenUp = true;
+        clearInterval(timer);
+        cause ??= new Error(`No reply within ${limit} ms`);
+        reject(new StepstreamError('store_unavailable', `${subject} cannot be reached`, { cause }));
       };
+      const timer = setInterval(() => ++ticks >= TICKS && giveUp(), tick);
+      timer.unref?.();
       const attempt = async (): Promise<void> => {
-        if (!waiting.has(mine)) return;
+        if (isGivenUp) return;
         try {
-          const reply = await question();
-          if (waiting.delete(mine)) resolve(reply);
+          const reply = await call();
+          clearInterval(timer);
+          if (!isGivenUp) resolve(reply);
           // A subscription that comes too late has nobody to end it.
           else if (typeof reply === 'function') (reply as () => void)();
         } catch (error) {
           cause = error;
-          if (failures >= retries) mine.giveUp();
+          if (failures >= retries) giveUp();
           else setTimeout(() => void attempt(), Math.min(FIRST_WAIT * 2 ** failures++, LONGEST_WAIT));
         }
       };
-      waiting.add(mine);
-      if (!timer) (timer = setInterval(tick, limit / TICKS)).unref?.();
       void attempt();
     });
 }

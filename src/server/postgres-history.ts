@@ -43,12 +43,10 @@ export function postgresHistory(pool: Queryable, options: PostgresHistoryOptions
       );
     end if;
   end $$`;
-  let made: Promise<unknown> | undefined;
+  let isMade = false;
   const query = async <Row>(text: string, values: unknown[]): Promise<Row[]> => {
-    await (made ??= pool.query(makeTable).catch((error: unknown) => {
-      made = undefined;
-      throw error;
-    }));
+    if (!isMade) await pool.query(makeTable);
+    isMade = true;
     const result = await pool.query(text, values);
     return (Array.isArray(result) ? result : result.rows) as Row[];
   };

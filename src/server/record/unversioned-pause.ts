@@ -1,7 +1,4 @@
-import { roundMessages } from '../../agents/loop/round-messages.js';
-import type { AgentOptions } from '../../agents/options.js';
-import type { RunRecord } from '../../agents/record.js';
-import { readSnapshot } from '../../agents/stored/snapshot.js';
+import { type PausedMessages, pausedMessages } from '../../agents/stored/paused-messages.js';
 import { callsOf } from '../../protocol/messages.js';
 import type { Message, NativeCall } from '../../protocol/model.js';
 import type { Piece } from '../../stream/wire/pieces.js';
@@ -37,19 +34,20 @@ function textEvents(reply: Message, isLast: boolean): Piece[] {
   ];
 }
 
-/** What a client would have been shown of these messages. `open` is their last round, if that still waits. */
-function eventsOf(messages: Message[], open?: RunRecord['loop']['open']): Piece[] {
+/** What a client would have been shown of these messages. The `waiting` calls are those of the last reply. */
+function eventsOf(messages: Message[], waiting?: PausedMessages['calls']): Piece[] {
+  const lastReply = messages.findLastIndex(({ role }) => role === 'assistant');
   let iteration = 0;
   return messages.flatMap((reply, at): Piece[] => {
     if (reply.role !== 'assistant') return [];
-    const calls = reply === open?.reply ? open.calls : undefined;
+    const calls = at === lastReply ? waiting : undefined;
     iteration++;
     return [
       { type: 'stepStart', iteration },
       ...textEvents(reply, at === messages.length - 1),
       ...callsOf(reply).flatMap((call, index) => {
-        const { id = `call_${iteration}_${index + 1}`, told = !calls } = calls?.[index] ?? {};
-        return callEvents(id, call, told ? messages[at + 1 + index] : undefined);
+        const { id = `call_${iteration}_${index + 1}`, hasResult = true } = calls?.[index] ?? {};
+        return callEvents(id, call, hasResult ? messages[at + 1 + index] : undefined);
       }),
     ];
   });
@@ -78,9 +76,9 @@ function takePostedIds(turns: StoredTurn[], { earlier, message }: Post): void {
   }
 }
 
-function recordIn({ snapshot }: Pause): RunRecord {
+function messagesIn({ snapshot }: Pause): PausedMessages {
   try {
-    return readSnapshot(snapshot);
+    return pausedMessages(snapshot);
   } catch (cause) {
     throw new Unreadable('The pause of this chat is damaged', { cause });
   }
@@ -88,7 +86,7 @@ function recordIn({ snapshot }: Pause): RunRecord {
 
 /** The first entry of the record that such a pause would have had. */
 export function entryOfPause(pause: Pause, run: string, post: Post | undefined): Entry {
-  const { input, messages, loop } = recordIn(pause);
+  const { input, finished, waiting, calls } = messagesIn(pause);
   const turns = turnsOf(input);
   if (post) takePostedIds(turns, post);
   for (const turn of turns.filter((each) => each.messages.length)) {
@@ -100,10 +98,10 @@ export function entryOfPause(pause: Pause, run: string, post: Post | undefined):
   const paused = turns.at(-1)!;
   const { traceId, pending, messageId = paused.replyId } = pause;
   paused.replyId = messageId;
-  paused.messages = [...messages, ...roundMessages(loop.open!, {} as AgentOptions)];
-  const shown = eventsOf(paused.messages, loop.open);
+  paused.messages = [...finished, ...waiting];
+  const shown = eventsOf(paused.messages, calls);
   paused.pieces = [{ ...startPiece(paused), traceId }, ...shown, { ...endPiece('paused'), pending }];
   // Nothing says which of the calls only read.
   for (const turn of turns) turn.hasActed = turn.messages.some(({ role }) => role === 'tool');
-  return { type: 'turns', run, keep: 0, turns, pausedAfter: messages.length };
+  return { type: 'turns', run, keep: 0, turns, pausedAfter: finished.length };
 }

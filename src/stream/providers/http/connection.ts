@@ -14,7 +14,7 @@ export class Connection {
   #pingsLeft = 0;
   #timer: ReturnType<typeof setTimeout> | undefined;
   #ping: AbortController | undefined;
-  #free: Promise<void> | undefined;
+  #busy: { until: number; waiters: (() => void)[] } | undefined;
   #drainingBodies = 0;
   #usedAt = 0;
 
@@ -22,9 +22,18 @@ export class Connection {
     this.#origin = origin;
   }
 
-  /** Defined while the connection is about to come free. */
-  get free(): Promise<void> | undefined {
-    return this.#free;
+  /**
+   * Defined while the connection is about to come free. Each caller gets a promise and a timer of its own, since a
+   * serverless host drops those of a request that has ended.
+   */
+  whenFree(): Promise<void> | undefined {
+    const busy = this.#busy;
+    const left = busy ? busy.until - Date.now() : 0;
+    if (!busy || left <= 0) return undefined;
+    return new Promise((resolve) => {
+      const timer = setTimeout(resolve, left);
+      busy.waiters.push(resolve, () => clearTimeout(timer));
+    });
   }
 
   /** All holders share one ping, which has no key, path or body. A browser keeps its connections itself. */
@@ -41,7 +50,7 @@ export class Connection {
       clearTimeout(this.#timer);
       // To abort a ping is to close its connection, so one that is about to end may.
       const ping = this.#ping;
-      void Promise.resolve(this.#free).then(() => ping?.abort());
+      void Promise.resolve(ping && this.whenFree()).then(() => ping?.abort());
     };
     signal.addEventListener('abort', release, { once: true });
   }
@@ -79,16 +88,12 @@ export class Connection {
 
   #markBusy(done: Promise<void>, maxWait: number): void {
     this.#usedAt = Date.now();
-    const free = new Promise<void>((resolve) => {
-      const settle = (): void => {
-        clearTimeout(timer);
-        if (this.#free === free) this.#free = undefined;
-        resolve();
-      };
-      const timer = setTimeout(settle, maxWait);
-      // The pool takes a connection back one turn of the event loop after its body has ended.
-      void done.then(() => (globalThis.setImmediate ?? setTimeout)(settle));
-    });
-    this.#free = free;
+    const busy = (this.#busy = { until: this.#usedAt + maxWait, waiters: [] as (() => void)[] });
+    const settle = (): void => {
+      busy.until = 0;
+      for (const waiter of busy.waiters) waiter();
+    };
+    // The pool takes a connection back one turn of the event loop after its body has ended.
+    void done.then(() => (globalThis.setImmediate ?? setTimeout)(settle));
   }
 }

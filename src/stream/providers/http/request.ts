@@ -56,7 +56,8 @@ export function request(url: string, init: RequestInit, options: Settings): Obse
 
     const run = async (): Promise<void> => {
       idle.expect(firstByteTimeout, 'The provider sent no first byte within');
-      if (connection?.free) await connection.free;
+      const free = connection?.whenFree();
+      if (free) await free;
       let response: Response;
       try {
         // A followed redirect would carry a key header to another host.
