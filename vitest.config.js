@@ -18,7 +18,11 @@ export default defineConfig({
     projects: [
       {
         extends: true,
-        test: { name: 'node', include: ['test/**/*.test.js'], exclude: ['test/{browser,redis,postgres,workerd}/**'] },
+        test: {
+          name: 'node',
+          include: ['test/**/*.test.js'],
+          exclude: ['test/{browser,redis,postgres,workerd}/**'],
+        },
       },
       { extends: true, test: { name: 'peers', include: ['bench/test/*.test.js'] } },
       { extends: true, test: { name: 'redis', include: ['test/redis/*.test.js'] } },

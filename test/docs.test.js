@@ -1,23 +1,10 @@
-import { readFileSync } from 'node:fs';
 import { from, lastValueFrom, toArray } from 'rxjs';
 import { createReplacer } from 'stepstream';
 import { scriptedModel } from 'stepstream/testing';
 import { describe, expect, test } from 'vitest';
 import { calling } from './support/calls.js';
+import { runExample } from './support/examples.js';
 import { called } from './support/tools.js';
-
-const AsyncFunction = (async () => {}).constructor;
-
-/** Runs the `js` example that holds `phrase`, with the names that it takes for granted. Gives the value of `result`. */
-async function runExample(page, phrase, given, result) {
-  const examples = [...readFileSync(`docs/${page}.md`, 'utf8').matchAll(/```js\n([^]*?)```/g)].map(
-    ([, code]) => code,
-  );
-  const code = examples.find((example) => example.includes(phrase));
-  const body = code.replace(/^import (\{.*\}) from ('.*');/gm, 'const $1 = await load($2);');
-  const names = { ...given, load: (name) => import(name), console: { log() {} } };
-  return new AsyncFunction(...Object.keys(names), `${body}\nreturn ${result};`)(...Object.values(names));
-}
 
 describe('the example of', () => {
   test('events', async () => {

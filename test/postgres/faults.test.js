@@ -2,11 +2,16 @@ import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import pg from 'pg';
+import { createClient } from 'redis';
+import { createAgent } from 'stepstream/agents';
 import { postgresHistory, redisStore } from 'stepstream/server';
 import { scriptedModel } from 'stepstream/testing';
-import { afterAll, describe, expect, test } from 'vitest';
+import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
+import { POSTS } from '../stored/payments.js';
 import { chatContract } from '../support/chat-contract.js';
-import { answerIn, backend, framesOf, toldTo } from '../support/chats.js';
+import { answerIn, backend, clientOf, framesOf, toldTo } from '../support/chats.js';
+import { runExample } from '../support/examples.js';
 import { scratchFolder } from '../support/folders.js';
 import { startPostgres } from '../support/postgres.js';
 import { connectTo, startRedis } from '../support/redis.js';
@@ -21,7 +26,9 @@ afterAll(async () => {
   await postgres.stop();
 });
 
-describe('with Redis and PostgreSQL', () => chatContract(() => Array(2).fill({ store, history })));
+describe('with Redis and PostgreSQL', () => {
+  chatContract(() => Array(2).fill({ store, history }));
+});
 
 test.each([
   ['PostgreSQL', { history }, postgres.address],
@@ -72,4 +79,34 @@ test('a Redis that comes back with a pause that was taken does not run the tool 
   expect((await server.post(decide(true))).status).toBe(409);
   expect(paid).toEqual(['Bob']);
   expect((await server.messages()).at(-1).content).toBe('Result: paid 1');
+});
+
+test('the first example of docs/chat.md outlives the loss of its connections to PostgreSQL', async () => {
+  const { host, port, user, database } = postgres.address;
+  const connectionString = `postgres://${user}@${host}:${port}/${database}?application_name=example`;
+  const errors = [];
+  const given = {
+    pg,
+    connectionString,
+    createClient,
+    url: redis.url,
+    createAgent,
+    model: () => ['Fine'],
+    tools: [],
+    sessionOf: () => ({ userId: 'example' }),
+    process: { once() {} },
+    console: { error: (error) => errors.push(error) },
+  };
+  const made = await runExample('chat', 'pg.Pool', given, '{ handle, redis, pool }');
+  onTestFinished(() => Promise.all([made.pool.end(), made.redis.close()]));
+  const chat = clientOf(made.handle, 'http://chat.test/api');
+  await framesOf(chat.post(POSTS['ai-sdk']('m1', 'One')));
+
+  const admin = postgres.connect();
+  await admin.query(
+    "select pg_terminate_backend(pid) from pg_stat_activity where application_name = 'example'",
+  );
+  await expect.poll(() => errors[0]?.code).toBe('57P01');
+  await framesOf(chat.post(POSTS['ai-sdk']('m2', 'Two')));
+  expect(await chat.messages('chat')).toHaveLength(4);
 });

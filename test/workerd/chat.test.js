@@ -87,10 +87,10 @@ describe.each(['waitUntil', 'object'])('with %s', (host) => {
 });
 
 describe('without waitUntil, a run dies with its request, and', () => {
-  async function expectAnswer(chat, id) {
+  async function answerTo(chat, id) {
     const next = framesOf(chat.say(id));
     await chat.write(2, chatEnd());
-    expect(answerIn(await next)).toBe('Reply 2');
+    return answerIn(await next);
   }
 
   test('a reader that comes back gets an error, and can retry', async () => {
@@ -99,12 +99,12 @@ describe('without waitUntil, a run dies with its request, and', () => {
     const rest = await framesOf(chat.get('c', { 'last-event-id': first.at(-1).eventId }));
     expect(rest.at(-1)).toMatchObject({ type: 'error', code: 'run_lost' });
     expect(await chat.seen()).toMatchObject({ outcomes: [], errors: ['run_lost'] });
-    await expectAnswer(chat, 'm1');
+    expect(await answerTo(chat, 'm1')).toBe('Reply 2');
   });
 
   test('the next message is answered', async () => {
     const chat = await chatOn('plain');
     await leave(chat);
-    await expectAnswer(chat, 'm2');
+    expect(await answerTo(chat, 'm2')).toBe('Reply 2');
   });
 });

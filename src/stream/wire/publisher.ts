@@ -46,7 +46,7 @@ function plainValue(value: unknown): unknown {
 }
 
 export interface PublishOptions {
-  /** What the client is not sent. With both, it gets only the answer. */
+  /** What the client is not sent. With both, it gets the answer and any prose before a call. */
   withhold?: readonly Topic[];
   errorMessage?: ErrorMessage;
 }
