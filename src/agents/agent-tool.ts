@@ -5,17 +5,24 @@ import { toJson } from '../core/json/values.js';
 import type { RunEnd } from '../protocol/run.js';
 import type { DefinedTool, ToolCall, ToolCallWith } from '../protocol/tool.js';
 import { SubagentPause } from '../tools/call.js';
-import { defineTool } from '../tools/define-tool.js';
+import { type ArgumentsOf, defineTool, type ToolDefinition } from '../tools/define-tool.js';
 import { type Agent, noAnswer } from './agent.js';
 
 /** With a `schema`, the agent's task is the arguments as JSON. */
-export type AgentToolOptions = Omit<DefinedTool, 'execute' | 'isAgent' | 'runsOnClient'>;
+export type AgentToolOptions<
+  Schema extends StandardSchemaV1 | undefined = StandardSchemaV1 | undefined,
+  Output = unknown,
+  Context = unknown,
+> = Omit<
+  ToolDefinition<Schema, ToolCallWith<Context>, Promise<Output>>,
+  'execute' | 'isAgent' | 'runsOnClient'
+>;
 
 /** A tool that gives its input to another agent, whose events, usage and pauses become its caller's. */
-export function agentTool<Context, Output>(
+export function agentTool<Context, Output, Schema extends StandardSchemaV1 | undefined = undefined>(
   given: Agent<Context, Output>,
-  options: AgentToolOptions,
-): DefinedTool<ToolCallWith<Context>> {
+  options: AgentToolOptions<Schema, NoInfer<Output>, NoInfer<Context>>,
+): DefinedTool<ToolCallWith<Context>, ArgumentsOf<Schema>, Promise<Output>> {
   const agent = given as Agent<unknown, unknown>;
   if (typeof agent?.resume !== 'function') throw invalid('agentTool needs an agent');
 
@@ -26,11 +33,13 @@ export function agentTool<Context, Output>(
       ? agent.resume(resumed.snapshot, resumed.decisions, settings)
       : agent.run(typeof task === 'string' ? task : toJson(task)!, settings);
     const end = (await lastValueFrom(events.pipe(tap(relay)))) as RunEnd;
-    if (end.snapshot) return new SubagentPause(end.pending!, end.snapshot);
+    if (end.outcome === 'paused') return new SubagentPause(end.pending, end.snapshot);
     if (end.answer === null) throw noAnswer(end);
-    return 'output' in end ? end.output : end.answer;
+    return Object.hasOwn(end, 'output') ? end.output : end.answer;
   }
 
   const { sideEffects = true, timeout = Infinity, retries = 0 } = options;
-  return defineTool<StandardSchemaV1>({ ...options, sideEffects, timeout, retries, isAgent: true, execute });
+  // A pause never reaches `toModel` or an event, so to them the result is the output.
+  const typed = execute as (task: unknown, call: ToolCall) => Promise<Output>;
+  return defineTool({ ...options, sideEffects, timeout, retries, isAgent: true, execute: typed });
 }

@@ -6,7 +6,15 @@ import { randomHex } from '../common/hash.js';
 import { fitsTimer } from '../common/timers.js';
 import { checkMessages, upgradeMessage } from '../protocol/messages.js';
 import type { Message } from '../protocol/model.js';
-import type { Decisions, Outcome, RunEnd, RunEvent, RunStart, Snapshot } from '../protocol/run.js';
+import type {
+  Decisions,
+  RunEnd,
+  RunEvent,
+  RunResult,
+  RunStart,
+  Snapshot,
+  StopReason,
+} from '../protocol/run.js';
 import { checkGuards } from '../tools/guards.js';
 import { applyDecisions } from './apply-decisions.js';
 import { abandonRound } from './loop/round.js';
@@ -34,13 +42,16 @@ export interface Agent<Context = unknown, Output = string> {
   ): Observable<RunEvent<Output>>;
 }
 
-export interface AgentResult {
-  outcome: Outcome;
-  answer: string | null;
-  output?: unknown;
-  /** The message that holds the answer, as the model gave it. */
-  reply?: Message;
-}
+export type AgentResult =
+  | {
+      outcome: 'answered';
+      answer: string;
+      output?: unknown;
+      /** The message that holds the answer, as the model gave it. */
+      reply?: Message;
+    }
+  | { outcome: 'paused'; answer: null }
+  | { outcome: StopReason; answer: null };
 
 /** Takes a run from where its record stands to an ending. All that must outlast a pause is in that record. */
 export type Strategy = (run: Run, output: OutputReader | undefined) => Promise<AgentResult>;
@@ -59,10 +70,14 @@ function conversationOf(input: string | readonly Message[], history: readonly Me
   return [...history, ...messages].map(upgradeMessage);
 }
 
-function endRun(run: Run, { reply, ...result }: AgentResult): void {
+function endRun(run: Run, result: AgentResult): void {
   const { record } = run;
   if (run.signal.aborted) return;
-  if (result.answer !== null) append(record, [reply ?? { role: 'assistant', content: result.answer }]);
+  if (result.outcome === 'answered') {
+    const { reply = { role: 'assistant', content: result.answer }, ...answered } = result;
+    append(record, [reply]);
+    return run.end(answered as RunResult);
+  }
   if (result.outcome !== 'paused') return run.end(result);
   const pause = {
     pending: pendingOf(record),
@@ -106,7 +121,7 @@ export function buildAgent<Context, Output>(
         ...(resumed && { resumed }),
       });
 
-      const stop = (outcome: Outcome) => (): void => run.end({ outcome, answer: null });
+      const stop = (outcome: StopReason) => (): void => run.end({ outcome, answer: null });
       const timer = fitsTimer(deadline) ? setTimeout(stop('deadline'), deadline) : undefined;
       subscriber.add(() => clearTimeout(timer));
       if (given.signal) subscriber.add(onAbort(given.signal, stop('aborted')));

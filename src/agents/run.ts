@@ -6,7 +6,7 @@ import { copyOf } from '../core/json/values.js';
 import { subscribeWithin } from '../operators/subscribe-within.js';
 import { innermost } from '../protocol/calls.js';
 import type { Model, ModelChunk, ModelRequest, WarningChunk } from '../protocol/model.js';
-import type { Checkpoint, ErrorKind, RunEnd, RunEvent, RunState } from '../protocol/run.js';
+import type { Checkpoint, ErrorKind, RunEnd, RunEvent, RunResult, RunState } from '../protocol/run.js';
 import type { Guard } from '../protocol/tool.js';
 import { type Call, mayHaveActed } from '../tools/call.js';
 import type { Guards } from '../tools/guards.js';
@@ -213,7 +213,7 @@ export class Run {
     this.#subscriber.error(error);
   }
 
-  end(result: Pick<RunEnd, 'outcome' | 'answer' | 'output' | 'pending' | 'snapshot' | 'checkpoint'>): void {
+  end(result: RunResult): void {
     if (!this.#stop()) return;
     const { usageIncomplete } = this.state;
     this.emit({ type: 'runEnd', ...result, ...this.#report(), ...(usageIncomplete && { usageIncomplete }) });

@@ -44,6 +44,9 @@ export type Outcome =
   | 'maxReplans'
   | 'maxTrials';
 
+/** The outcomes with neither an answer nor a way to go on. */
+export type StopReason = Exclude<Outcome, 'answered' | 'paused'>;
+
 export interface ToolRecord {
   id: string;
   iteration: number;
@@ -113,22 +116,45 @@ export interface RunStart {
   resumed?: (Action & { approved?: boolean })[];
 }
 
-export interface RunEnd<Output = unknown> {
+/** The fields that depend on how a run ended. */
+export type RunResult<Output = unknown> =
+  | {
+      outcome: 'answered';
+      answer: string;
+      /** The answer, as the `output` option read it. An agent without that option leaves it out. */
+      output: string extends Output ? Output | undefined : Output;
+      pending?: undefined;
+      snapshot?: undefined;
+      checkpoint?: undefined;
+    }
+  | {
+      outcome: 'paused';
+      answer: null;
+      output?: undefined;
+      /** The calls that await a decision. */
+      pending: PendingAction[];
+      /** What `resume` needs. */
+      snapshot: Snapshot;
+      /** What stands if the run is never resumed. */
+      checkpoint: Checkpoint;
+    }
+  | {
+      outcome: StopReason;
+      answer: null;
+      output?: undefined;
+      pending?: undefined;
+      snapshot?: undefined;
+      checkpoint?: undefined;
+    };
+
+/** A run's last event. Its `outcome` narrows the other fields. */
+export type RunEnd<Output = unknown> = RunResult<Output> & {
   type: 'runEnd';
-  outcome: Outcome;
-  answer: string | null;
   state: RunState;
   /** What this run added to the conversation, fit to append to its input. */
   messages: Message[];
   usageIncomplete?: true;
-  /** The answer, as the `output` schema read it. */
-  output?: Output;
-  /** When paused: the calls that await a decision, and what `resume` needs. */
-  pending?: PendingAction[];
-  snapshot?: Snapshot;
-  /** When paused: what stands if the run is never resumed. */
-  checkpoint?: Checkpoint;
-}
+};
 
 /** A request has ended, or is no longer read. */
 export interface ModelEnd {

@@ -155,8 +155,15 @@ async function route(settings: Settings, request: Request): Promise<Response> {
   return ROUTES[resource][method](settings, await chatOf(String(owner), chatId), request);
 }
 
+/** An agent that needs a context must be given one. */
+type ContextIfNeeded<Context> = unknown extends Context ? unknown : { context: object };
+
 /** A chat's whole backend, as a function from a request to a response. Its runs outlive their connections. */
-export function chatHandler<Context = unknown>(options: ChatHandlerOptions<Context>): ChatHandler {
+export function chatHandler<Needed = unknown, Context extends Needed = Needed>(
+  options: ChatHandlerOptions<Context> &
+    Pick<ChatHandlerOptions<Needed>, 'agent'> &
+    NoInfer<ContextIfNeeded<Needed>>,
+): ChatHandler {
   const settings = resolveSettings(options as ChatHandlerOptions);
   const { running, limits } = settings;
   const handle = (request: Request): Promise<Response> =>

@@ -7,7 +7,9 @@ import { checkSchema } from '../core/formats/validation.js';
 import type { DefinedTool, PrepareCall, ToolCall } from '../protocol/tool.js';
 import { parametersOf } from './schemas.js';
 
-type ArgumentsOf<Schema> = Schema extends StandardSchemaV1 ? StandardSchemaV1.InferOutput<Schema> : string;
+export type ArgumentsOf<Schema> = Schema extends StandardSchemaV1
+  ? StandardSchemaV1.InferOutput<Schema>
+  : string;
 
 type InputOf<Schema> = Schema extends StandardSchemaV1 ? StandardSchemaV1.InferInput<Schema> : string;
 

@@ -1,5 +1,5 @@
 import { fingerprint } from '../../common/hash.js';
-import type { ErrorKind, Outcome } from '../../protocol/run.js';
+import type { ErrorKind, StopReason } from '../../protocol/run.js';
 import type { Call } from '../../tools/call.js';
 import { DEFAULT_MAX_REPEATS } from '../options.js';
 import type { Round } from '../record.js';
@@ -18,7 +18,7 @@ export function mistakesOf({ calls, note, isMistake }: Round): Map<ErrorKind, st
 }
 
 /** Counts a round in, and says why the loop should not go on after it, if there is a reason. */
-export function countRound({ record, options }: Run, round: Round): Outcome | undefined {
+export function countRound({ record, options }: Run, round: Round): StopReason | undefined {
   const { maxSteps = 20, maxRecoveries = 3, maxRepeats = DEFAULT_MAX_REPEATS, maxToolFailures = 2 } = options;
   const { loop, succeeded } = record;
   const done = round.calls.filter(({ status }) => status === 'done');

@@ -31,7 +31,14 @@ export function shownPieces(turn: Turn, withhold: readonly Topic[] | undefined, 
   const pieces = visiblePieces(turn, withhold);
   const last = pieces.at(-1);
   if (last?.type === 'runEnd' && last.pending) {
-    if (!isWaiting) pieces.push({ ...last, outcome: 'aborted', pending: undefined });
+    if (!isWaiting)
+      pieces.push({
+        ...last,
+        outcome: 'aborted',
+        pending: undefined,
+        snapshot: undefined,
+        checkpoint: undefined,
+      });
   } else if (!turn.isEnded) pieces.push(LOST);
   return !pieces.length || pieces[0]!.type === 'runStart' ? pieces : [startPiece(turn), ...pieces];
 }

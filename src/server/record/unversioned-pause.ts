@@ -100,7 +100,7 @@ export function entryOfPause(pause: Pause, run: string, post: Post | undefined):
   paused.replyId = messageId;
   paused.messages = [...finished, ...waiting];
   const shown = eventsOf(paused.messages, calls);
-  paused.pieces = [{ ...startPiece(paused), traceId }, ...shown, { ...endPiece('paused'), pending }];
+  paused.pieces = [{ ...startPiece(paused), traceId }, ...shown, { ...endPiece('paused'), pending } as Piece];
   // Nothing says which of the calls only read.
   for (const turn of turns) turn.hasActed = turn.messages.some(({ role }) => role === 'tool');
   return { type: 'turns', run, keep: 0, turns, pausedAfter: finished.length };

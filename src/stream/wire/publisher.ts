@@ -130,7 +130,10 @@ export class Publisher {
         const toolHistory = event.state.toolHistory.map((call) =>
           call.success ? call : { ...call, observation: this.#failures.get(path + call.id) ?? TOOL_FAILED },
         );
-        return { ...event, state: { ...event.state, toolHistory }, output: plainValue(event.output) };
+        const state = { ...event.state, toolHistory };
+        return event.outcome === 'answered'
+          ? { ...event, state, output: plainValue(event.output) }
+          : { ...event, state };
       }
       default:
         return event;
