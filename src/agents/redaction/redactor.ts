@@ -5,9 +5,9 @@ import { type CompiledRules, compileRules, TextReplacer } from '../../operators/
 import { replacementOf, type ReplaceRule } from '../../operators/replace/rules.js';
 import type { ModelChunk } from '../../protocol/model.js';
 import type { OutputReader } from '../output.js';
-import { answerReplacer } from './typed/answer-replacer.js';
-
-export type FieldReplacer = Pick<TextReplacer, 'push' | 'interrupt'>;
+import { type FieldReplacer, replaceWhole } from './field-replacer.js';
+import { MarkupReplacer } from './typed/markup-replacer.js';
+import { valueReplacer } from './typed/value-replacer.js';
 
 /** In a provider's opaque data, the fields that hold its own names and ids, and none of the model's words. */
 const PROVIDER_FIELDS = new Set(['type', 'id', 'format', 'phase', 'container', 'customCall']);
@@ -48,12 +48,15 @@ export class Redactor {
   /** A replacer for one text. With `output`, that text is a typed answer. */
   open(output?: OutputReader): FieldReplacer {
     const rules = this.#compiled;
-    return output ? answerReplacer(rules, output.definition.declaration) : new TextReplacer(rules);
+    if (!output) return new TextReplacer(rules);
+    const { definition } = output;
+    return definition.declaration.kind === 'json'
+      ? valueReplacer(rules, definition)
+      : new MarkupReplacer(rules, definition);
   }
 
   text(text: string, output?: OutputReader): string {
-    const replacer = this.open(output);
-    return replacer.push(text) + replacer.interrupt();
+    return replaceWhole(this.open(output), text);
   }
 
   /** Redacts the parts of a reply that no parser reads: a refusal, unsigned reasoning, and an error that quotes it. */

@@ -1,7 +1,8 @@
 import { TextBuffer } from '../../common/text-buffer.js';
 import type { Listener, Step, StepEvent } from '../../protocol/step.js';
 import type { OutputReader } from '../output.js';
-import type { FieldReplacer, Redactor } from './redactor.js';
+import type { FieldReplacer } from './field-replacer.js';
+import type { Redactor } from './redactor.js';
 
 type TextType = 'reasoningDelta' | 'textDelta' | 'thoughtDelta' | 'answerDelta';
 

@@ -16,7 +16,11 @@ export interface Slot {
   key: Key;
   /** Takes back what was written to the slot. */
   cancel(): void;
+  onMarkup?: MarkupListener;
 }
+
+/** Told where each opener, closer or label stands in the text, and how the JSON that follows it is read, if any does. */
+export type MarkupListener = (start: number, end: number, json?: Definition) => void;
 
 export function wholeOf(tree: FieldTree): Slot {
   return { tree, key: 0, cancel: () => tree.cancel() };
@@ -39,6 +43,8 @@ export interface FormatParser {
   /** The chunk is the end of the source. */
   push(chunk: string): void;
   end(): Validating<Outcome>;
+  /** In a format with markup: all of it before this offset has been told to `onMarkup`. */
+  readonly decided?: number;
 }
 
 /** What a reader needs of a format. */

@@ -40,7 +40,7 @@ export class LabelGrammar implements Grammar {
 
   /** A blank line decides every look-ahead, and is trimmed from every value. */
   #decide(offset: number): void {
-    if (!this.#scanner.isDecided) this.#scanner.push('\n\n', offset);
+    if (this.#scanner.undecidedLength > 0) this.#scanner.push('\n\n', offset);
   }
 }
 

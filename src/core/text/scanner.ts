@@ -79,8 +79,8 @@ export class Scanner<Mark> {
     }
   }
 
-  get isDecided(): boolean {
-    return this.#undecided === '';
+  get undecidedLength(): number {
+    return this.#undecided.length;
   }
 
   /** Where the undecided text begins. */

@@ -6,7 +6,7 @@ import {
   SimpleSpanProcessor,
 } from '@opentelemetry/sdk-trace-base';
 import { tap } from 'rxjs';
-import { defineTool } from 'stepstream';
+import { defineTool, toSSEResponse } from 'stepstream';
 import {
   agentTool,
   compact,
@@ -21,6 +21,7 @@ import { hermes } from 'stepstream/dialects';
 import { fileMemory } from 'stepstream/node';
 import { traceRun } from 'stepstream/otel';
 import { describe, expect, test } from 'vitest';
+import { z } from 'zod';
 import { call } from '../../support/calls.js';
 import { backend } from '../../support/chats.js';
 import { scratchFolder } from '../../support/folders.js';
@@ -56,6 +57,10 @@ const AGENTS = {
   'native calls': [NATIVE, createAgent],
   labels: [LABELS, createReActAgent],
   'a dialect': [HERMES, (options) => createAgent({ ...options, dialect: hermes(), nativeTools: false })],
+  'a typed answer': [
+    { ...NATIVE, answer: chunked(`"It is \\u0073${SECRET.slice(1)}"`) },
+    (options) => createAgent({ ...options, output: z.string() }),
+  ],
   'a plan': [
     LABELS,
     (options) =>
@@ -111,6 +116,8 @@ function watchedAgent(name, rules, { pauses = false } = {}) {
   return { agent: create(options, file), everything };
 }
 
+const answerOf = (events) => events.at(-1).output ?? events.at(-1).answer;
+
 const POSTS = {
   stepstream: { chatId: 'c', messages: [{ id: 'm', role: 'user', content: 'Hi' }] },
   'ai-sdk': { id: 'c', messages: [{ id: 'm', role: 'user', parts: [{ type: 'text', text: 'Hi' }] }] },
@@ -137,9 +144,10 @@ describe.each(Object.keys(AGENTS))('with %s', (name) => {
     async (protocol) => {
       const redacted = await chatWith(name, protocol, redact);
       expect(leaksIn(redacted)).toEqual([]);
-      expect(redacted.events.at(-1).answer).toBe('It is [key]');
+      expect(answerOf(redacted.events)).toBe('It is [key]');
 
       const plain = await chatWith(name, protocol, undefined);
+      expect(redacted.spans.length).toBeGreaterThan(5);
       const places = ['events', 'logs', 'frames', 'entries', 'loaded', 'finished'];
       expect(places.filter((place) => leaksIn(plain[place]).length)).toEqual(places);
       expect(places.filter((place) => JSON.stringify(redacted[place]).includes('[key]'))).toEqual(places);
@@ -152,8 +160,21 @@ describe.each(Object.keys(AGENTS))('with %s', (name) => {
     const checkpoint = (each) => checkpoints.push(each);
     const { snapshot, pending } = (await collect(agent.run('Hi', { checkpoint }))).events.at(-1);
     const { events } = await collect(agent.resume(snapshot, { [pending[0].id]: true }, { checkpoint }));
-    expect(events.at(-1).answer).toBe('It is [key]');
+    expect(answerOf(events)).toBe('It is [key]');
     expect(JSON.stringify(snapshot)).toContain('[key]');
     expect(leaksIn([snapshot, checkpoints, everything()])).toEqual([]);
   });
+});
+
+test.each(Object.keys(POSTS))('signed reasoning never reaches a client of %s', async (protocol) => {
+  const signed = { type: 'opaque', provider: 'p', data: { thinking: SECRET, signature: 's' } };
+  const model = playing([...reasoning, signed, call(0, 'look')], [...reasoning, signed, 'Done']);
+  const agent = createAgent({ model, tools: { look: () => 'ok' }, redact });
+  const { post, messages, finished } = backend({ agent, protocol });
+  const frames = await (await post(POSTS[protocol])).text();
+  const direct = await toSSEResponse(agent.run('Hi'), { protocol }).text();
+  await expect.poll(() => finished.length).toBe(1);
+  expect(leaksIn([frames, direct, await messages()])).toEqual([]);
+  expect([frames, direct].map((text) => text.includes('Done'))).toEqual([true, true]);
+  expect(finished[0].messages[0].parts).toContainEqual(signed);
 });

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { partialAnswer } from 'stepstream';
 import { agentTool, createAgent, createPlanExecuteAgent, createReActAgent } from 'stepstream/agents';
-import { jsonFormat, read } from 'stepstream/formats';
+import { jsonFormat, labelFormat, read, tagFormat } from 'stepstream/formats';
 import { scriptedModel } from 'stepstream/testing';
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
@@ -98,7 +98,7 @@ test('no rule or replacement changes the structure, a number, or what the schema
 });
 
 test('any value gives what replacing in each string gives, and the rest keeps its spelling', async () => {
-  const texts = fc.string({ unit: fc.constantFrom(...'aab1 \n\t\b"\'\\/{[:é🦦'), maxLength: 8 });
+  const texts = fc.string({ unit: fc.constantFrom(...Array.from('aab1 \n\t\b"\'\\/{[:é🦦')), maxLength: 8 });
   const values = fc.letrec((tie) => ({
     value: fc.oneof(
       { maxDepth: 3 },
@@ -121,7 +121,7 @@ test('any value gives what replacing in each string gives, and the rest keeps it
       const model = () => randomPieces(reply, seed);
       const { end } = await ran(createAgent({ model, output: jsonFormat(), redact: rules }));
       expect(end.output).toEqual(expected);
-      if (JSON.stringify(expected) === JSON.stringify([value])) expect(end.answer).toBe(reply);
+      expect(end.answer === reply || JSON.stringify(expected) !== JSON.stringify([value])).toBe(true);
     }),
     { seed: 20_261_231, numRuns: randomRuns(150) },
   );
@@ -194,6 +194,91 @@ test('whatever the reader can repair has no match left, and what has no match is
 
 const unicodeEscape = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
 
+test.each([
+  [z.number(), '2031', 2031],
+  [z.enum(['a2031']), 'a2031', 'a2031'],
+  [jsonFormat(z.array(z.object({ a1: z.number() })), { lines: true }), '{"a1": 1}', [{ a1: 1 }]],
+])('numbers and members are left alone at the top too: %#', async (output, reply, expected) => {
+  expect((await answered(reply, output, [{ match: /\d+/, with: '' }])).output).toEqual(expected);
+});
+
+const GREEDY = [
+  ...redact,
+  { match: /\S+@\S+|^top|end$|file|path|Score|\d{4}|BEGIN[^]*?(END|$)/, with: '"x"' },
+];
+
+test('in tags, prose, attributes and bodies are each searched on their own', async () => {
+  const output = tagFormat({
+    all: { children: ['file', 'data'] },
+    file: {},
+    data: { body: jsonFormat(Note) },
+  });
+  const reply = [
+    `See \`<file>\` a@b<all><file path="a@b" to=${SECRET}>`,
+    'top D:\\nancy BEGIN </file> <data> END end',
+    `</file><data>{"note": "a\\n${ESCAPED}"}</data><file>a@b</file><file>BEGIN</file><file path=a@b/></all>`,
+  ].join('\n');
+  const node = (tag, body, attributes = {}) => ({ tag, attributes, closed: true, body });
+  expect((await answered(reply, output, GREEDY)).output).toEqual([
+    'See `<"x">` "x"',
+    node('all', [
+      node('file', '"x" D:\\nancy "x" "x"', { path: '"x"', to: '[key]' }),
+      node('data', { note: 'a\n[key]' }),
+      node('file', '"x"'),
+      node('file', '"x"'),
+      node('file', '', { path: '"x"' }),
+    ]),
+  ]);
+});
+
+test('under labels, each field is searched on its own', async () => {
+  const schema = z.object({
+    a: z.string(),
+    b: z.string(),
+    score: z.number(),
+    list: z.array(z.string()),
+    data: Note,
+  });
+  const output = labelFormat({ a: 'A:', b: 'B:', score: 'Score:', list: 'List:', data: 'Data:' }, schema);
+  const reply = `${SECRET}\nA: top BEGIN\n**Score:** 2031\nB:a@b\n\`\`\`\nBEGIN\nA: END\n\`\`\`\nend \nList:\n- ${SECRET}\nData: {"note": "${ESCAPED}"}`;
+  expect((await answered(reply, output, GREEDY)).output).toEqual({
+    a: '"x" "x"',
+    score: 2031,
+    b: '"x"\n```\n"x"\n```\n"x"',
+    list: ['[key]'],
+    data: { note: '[key]' },
+  });
+});
+
+test('tags and labels with no match are not changed, however they are cut', async () => {
+  // prettier-ignore
+  const pieces = fc.constantFrom(
+    '<a>', '</a>', '<b>', '</b>', '<a x="', "<a x='y' z/>", '<a', '"', '>', '\n', '\nA:', '\n**B**: ', '`', '```', ' ', 'word', '{"note":', '"\\n', '}',
+  );
+  const outputs = fc.constantFrom(
+    tagFormat({ a: {}, b: { body: jsonFormat() } }),
+    labelFormat({ a: 'A:', b: 'B:' }, z.object({ a: z.string(), b: Note })),
+  );
+  await fc.assert(
+    fc.asyncProperty(
+      fc.array(pieces, { maxLength: 12, size: 'max' }),
+      outputs,
+      fc.nat(),
+      async (parts, output, seed) => {
+        const reply = parts.join('').trim();
+        const agent = createAgent({
+          model: () => randomPieces(reply, seed),
+          output,
+          redact: [{ match: /\S+!/, with: '' }],
+          maxSteps: 1,
+        });
+        expect(textOf((await ran(agent)).events, 'answerDelta')).toBe(reply);
+      },
+    ),
+    { seed: 20_261_231, numRuns: randomRuns(100) },
+  );
+});
+
 test('a string streams, and holds only what could be a match', async () => {
   const model = () => ['{"note": "Plain words, ask', ` for ${ESCAPED}`, '"}'];
   const { events } = await collect(
@@ -208,7 +293,10 @@ test('a string streams, and holds only what could be a match', async () => {
 
 test('prose before a call is redacted as prose, also where a match encloses JSON', async () => {
   const rules = [{ match: /<x>[^]*?<\/x>|\[\d\]|\{\{\w+\}\}|nancy/, with: '"' }];
-  const replies = [[...'{{a}} See [1] in D:\\nancy <x>{"a": "b"}</x>.', call(0, 'look')], ['{"note": "a"}']];
+  const replies = [
+    [...'{{a}} See [1] in D:\\nancy <x>{"a": "b"}</x>.'.split(''), call(0, 'look')],
+    ['{"note": "a"}'],
+  ];
   const agent = createAgent({
     model: () => replies.shift(),
     tools: { look: () => '' },

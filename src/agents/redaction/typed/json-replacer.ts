@@ -7,6 +7,7 @@ import { StringDecoder, StringState } from '../../../core/json/string-decoder.js
 import { respellLiteral } from '../../../core/json/words.js';
 import { Look } from '../../../core/text/look-ahead.js';
 import { type CompiledRules, TextReplacer } from '../../../operators/replace/replacer.js';
+import { replaceWhole } from '../field-replacer.js';
 import { escapeWithin, StringReplacer } from './string-replacer.js';
 
 /** An open object or list. */
@@ -62,10 +63,6 @@ export class JsonReplacer {
     this.#shape = this.#root = shape;
     this.#encodings = encodings;
     this.#prose = new TextReplacer(rules);
-  }
-
-  get isInString(): boolean {
-    return this.#string !== undefined;
   }
 
   push(chunk: string): string {
@@ -233,10 +230,10 @@ export class JsonReplacer {
     const text = decodeString(written);
     if (this.#isNamedBySchema(text)) return written;
     const { closer } = this.#decoder;
-    const isEncoded = /^\s*[{[]/.test(text) && !written.replace(/\\[^]/g, '').includes(closer);
+    const isEncoded = /^[{[][^]*[}\]]$/.test(text.trim()) && !written.replace(/\\[^]/g, '').includes(closer);
     if (this.#expected === 'key' || !isEncoded || this.#encodings === MAX_ENCODINGS)
-      return whole(new StringReplacer(this.#rules, closer), written);
-    const redacted = whole(new JsonReplacer(this.#rules, this.#shape, this.#encodings + 1), text);
+      return replaceWhole(new StringReplacer(this.#rules, closer), written);
+    const redacted = replaceWhole(new JsonReplacer(this.#rules, this.#shape, this.#encodings + 1), text);
     return redacted === text ? written : escapeWithin(closer, redacted);
   }
 
@@ -249,14 +246,14 @@ export class JsonReplacer {
     if (written.length === ahead.length && !isEnd) return Look.More;
     const word = written.trimEnd();
     const end = at + word.length;
-    if (pattern === COMMENT) return this.#write(whole(new TextReplacer(this.#rules), word), end);
+    if (pattern === COMMENT) return this.#write(replaceWhole(new TextReplacer(this.#rules), word), end);
     // Python's tuples and raw strings are not followed.
     if (/[(\\]/.test(word) || ahead[written.length] === '"') return this.#giveUp(at);
     const isKey = pattern === BARE_KEY;
     const literal = isKey ? undefined : respellLiteral(word, true);
     const isText = literal === undefined || (literal !== 'null' && !this.#shape.admits(JSON.parse(literal)));
     const isKept = !isText || this.#isNamedBySchema(word);
-    const redacted = isKept ? word : whole(new TextReplacer(this.#rules), word);
+    const redacted = isKept ? word : replaceWhole(new TextReplacer(this.#rules), word);
     if (isKey) this.#endKey(word);
     else this.#endValue();
     return this.#write(redacted === word ? word : JSON.stringify(redacted), end);
@@ -277,8 +274,4 @@ export class JsonReplacer {
     if (text) this.#output += this.#prose.pass(text);
     return next;
   }
-}
-
-function whole(replacer: Pick<TextReplacer, 'push' | 'interrupt'>, text: string): string {
-  return replacer.push(text) + replacer.interrupt();
 }

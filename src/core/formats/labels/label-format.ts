@@ -77,8 +77,8 @@ export function labelFormat<const Declared extends Labels, Input = Strings<Decla
   const definition: Definition = {
     maxLength,
     declaration: { kind: 'labels', labels: Object.fromEntries(labels), jsonSchema },
-    open: ({ tree }, source, holdsJson) =>
-      new LabelParser(settings, (table = table.withRoom()), tree, source, holdsJson),
+    open: (slot, source, holdsJson) =>
+      new LabelParser(settings, (table = table.withRoom()), slot, source, holdsJson),
     isSound: (path, value) => shapeAt(shape, path).fits(value),
   };
   return { '~definition': definition };

@@ -4,7 +4,7 @@ import { Look } from '../../text/look-ahead.js';
 import { type Consumer, Scanner } from '../../text/scanner.js';
 import type { StateTable } from '../../text/state-table.js';
 import { closesFence, CodeBlocks, type FenceLine, matchFenceLine } from '../code-fences.js';
-import { type FormatParser, mismatch, type Outcome, unclosedReasoning } from '../definition.js';
+import { type FormatParser, mismatch, type Outcome, type Slot, unclosedReasoning } from '../definition.js';
 import type { FieldTree } from '../field-tree.js';
 import { acceptFirst, type Rules } from '../json/readings.js';
 import { LoneClosers, type ReasoningTag } from '../reasoning.js';
@@ -33,6 +33,7 @@ export class LabelParser implements FormatParser, Consumer<Mark> {
   field: Field | undefined;
   readonly #settings: LabelSettings;
   readonly #tree: FieldTree;
+  readonly #onMarkup: Slot['onMarkup'];
   readonly #source: SourceText;
   readonly #holdsJson: boolean;
   readonly #scanner: Scanner<Mark>;
@@ -51,16 +52,21 @@ export class LabelParser implements FormatParser, Consumer<Mark> {
   constructor(
     settings: LabelSettings,
     table: StateTable<Mark>,
-    tree: FieldTree,
+    { tree, onMarkup }: Slot,
     source: SourceText,
     holdsJson: boolean,
   ) {
     this.#settings = settings;
     this.#tree = tree;
+    this.#onMarkup = onMarkup;
     this.#source = source;
     this.#holdsJson = holdsJson;
     this.#loneClosers = new LoneClosers(source);
     this.#scanner = new Scanner(table, this);
+  }
+
+  get decided(): number {
+    return this.#source.length - this.#scanner.undecidedLength;
   }
 
   push(chunk: string): void {
@@ -95,7 +101,9 @@ export class LabelParser implements FormatParser, Consumer<Mark> {
     if (this.#reasoning) return Look.No;
     if (mark.kind === 'fence') return this.#readFence(text, from);
     if (mark.kind === 'label') {
-      this.#openField(this.#settings.fields[mark.field]!, offset + from);
+      const field = this.#settings.fields[mark.field]!;
+      this.#onMarkup?.(offset + from, offset + from + mark.length, field.json);
+      this.#openField(field, offset + from);
       this.mode = mark.leavesBoldOpen ? Mode.Bold : Mode.Plain;
       this.place = Place.AfterLabel;
     } else if (mark.kind === 'boldEnd') this.mode = Mode.Plain;

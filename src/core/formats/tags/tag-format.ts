@@ -88,8 +88,8 @@ export function tagFormat<const Tags extends { [Name in keyof Tags]: TagOptions<
     maxLength,
     selectors: names,
     declaration: { kind: 'tags', tags: declarations },
-    open: ({ tree }, source, holdsBodies) =>
-      new TagParser(tags, (table = table.withRoom()), tree, source, holdsBodies),
+    open: (slot, source, holdsBodies) =>
+      new TagParser(tags, (table = table.withRoom()), slot, source, holdsBodies),
     isSound: (path, value, whole) => isSound(tags, path, value, whole),
   };
   return { '~definition': definition };

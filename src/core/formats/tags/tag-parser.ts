@@ -2,7 +2,7 @@ import { MAX_DEPTH } from '../../json/handler.js';
 import { Look } from '../../text/look-ahead.js';
 import { type Consumer, type Flow, Scanner } from '../../text/scanner.js';
 import type { StateTable } from '../../text/state-table.js';
-import { type FormatParser, type Outcome, unclosedReasoning } from '../definition.js';
+import { type FormatParser, type Outcome, type Slot, unclosedReasoning } from '../definition.js';
 import type { FieldTree } from '../field-tree.js';
 import { LoneClosers, type ReasoningTag } from '../reasoning.js';
 import type { SourceText } from '../source-text.js';
@@ -26,6 +26,7 @@ export class TagParser implements FormatParser, Consumer<Mark> {
   readonly #tags: TagsByName;
   readonly #names: readonly string[];
   readonly #tree: FieldTree;
+  readonly #onMarkup: Slot['onMarkup'];
   readonly #source: SourceText;
   readonly #holdsBodies: boolean;
   readonly #scanner: Scanner<Mark>;
@@ -45,13 +46,14 @@ export class TagParser implements FormatParser, Consumer<Mark> {
   constructor(
     tags: TagsByName,
     table: StateTable<Mark>,
-    tree: FieldTree,
+    { tree, onMarkup }: Slot,
     source: SourceText,
     holdsBodies: boolean,
   ) {
     this.#tags = tags;
     this.#names = [...tags.keys()];
     this.#tree = tree;
+    this.#onMarkup = onMarkup;
     this.#source = source;
     this.#holdsBodies = holdsBodies;
     this.#loneClosers = new LoneClosers(source);
@@ -66,6 +68,11 @@ export class TagParser implements FormatParser, Consumer<Mark> {
 
   get field(): Flow | undefined {
     return this.isOver ? undefined : (this.#body ?? this.#nodes);
+  }
+
+  get decided(): number {
+    if (this.isOver) return this.#source.length;
+    return this.#opener?.start ?? this.#source.length - this.#scanner.undecidedLength;
   }
 
   push(chunk: string): void {
@@ -102,7 +109,7 @@ export class TagParser implements FormatParser, Consumer<Mark> {
     if (mark.kind === 'lineFeed' || this.#code.spanTicks > 0) return this.#endSpan(text, from, place);
     if (this.#code.blocks.isOpen) return Look.No;
     if (mark.kind === 'reasoning') return this.#readReasoningTag(mark.tag, text, from, place, offset);
-    if (this.#nesting) return this.#readInBody(this.#nesting, mark, text, from, place);
+    if (this.#nesting) return this.#readInBody(this.#nesting, mark, text, from, place, offset);
     return this.#readInProse(mark, from, place, offset);
   }
 
@@ -123,7 +130,7 @@ export class TagParser implements FormatParser, Consumer<Mark> {
       return from + length;
     }
     if (name === parent?.name || (place === Place.LineStart && nodes.isOpen(name))) {
-      this.#close(name);
+      this.#close(name, offset + from, length);
       return from + length;
     }
     if (isChild && !nodes.isOpen(name))
@@ -131,13 +138,20 @@ export class TagParser implements FormatParser, Consumer<Mark> {
     return Look.No;
   }
 
-  #readInBody(nesting: BodyNesting, mark: TagMark, text: string, from: number, place: Place): number {
+  #readInBody(
+    nesting: BodyNesting,
+    mark: TagMark,
+    text: string,
+    from: number,
+    place: Place,
+    offset: number,
+  ): number {
     const end = from + mark.length;
     if (mark.kind === 'opener') return nesting.passOpener(text, end) ? Look.No : Look.More;
     const isOwn = mark.name === this.#nodes.innermost!.name;
     const closes = isOwn ? nesting.passCloser(text, end, place) : this.#nodes.isOpen(mark.name);
     if (closes !== true) return closes || Look.No;
-    this.#close(mark.name);
+    this.#close(mark.name, offset + from, mark.length);
     return end;
   }
 
@@ -162,6 +176,11 @@ export class TagParser implements FormatParser, Consumer<Mark> {
       });
       this.#isTooDeep = true;
     } else {
+      this.#onMarkup?.(
+        opener.start,
+        offset + end,
+        opener.isSelfClosing ? undefined : opener.tag.json?.definition,
+      );
       nodes.open(opener);
       if (opener.isSelfClosing) nodes.close(opener.tag.name);
       else if (!opener.tag.children) this.mode = Mode.Pause;
@@ -180,7 +199,8 @@ export class TagParser implements FormatParser, Consumer<Mark> {
     return found.start;
   }
 
-  #close(name: string): void {
+  #close(name: string, start: number, length: number): void {
+    this.#onMarkup?.(start, start + length);
     this.#body?.end(true);
     this.#body = this.#nesting = undefined;
     this.mode = Mode.Prose;
