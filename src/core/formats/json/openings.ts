@@ -46,8 +46,8 @@ export function beginsObject(text: string): boolean {
 /** A brace begins an object if a key and a colon follow, or its closer. */
 function matchObject(ahead: string, shape: Shape, isEnd: boolean): Opening | Look {
   const match = OBJECT.exec(ahead);
-  if (!match && !isEnd && ahead.length < LOOK_AHEAD && PART_OF_OBJECT.test(ahead)) return Look.More;
-  if (!match && !beginsObject(ahead)) return Look.No;
+  if (!match && !(isEnd ? beginsObject(ahead) : PART_OF_OBJECT.test(ahead))) return Look.No;
+  if (!match && !isEnd && ahead.length < LOOK_AHEAD) return Look.More;
   const key = match?.slice(1).find((group) => group !== undefined);
   const isKnown = key === undefined || shape.keys.size === 0 || shape.keys.has(key);
   return { type: Type.Object, isLikely: shape.takes(Type.Object) && isKnown };

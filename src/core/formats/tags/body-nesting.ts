@@ -5,6 +5,8 @@ import type { Search } from './search.js';
 
 type Verdict = boolean | Look.More;
 
+const QUOTES = '`"\'';
+
 function startsLine(text: string, at: number): boolean {
   let i = at - 1;
   while (i > 0 && text.charCodeAt(i) !== Char.LineFeed && isSpace(text.charCodeAt(i))) i--;
@@ -52,19 +54,6 @@ export class BodyNesting {
     return lineEnd !== Look.No && this.#blocks.length === 0 && this.#isLastCloser(text, end);
   }
 
-  /** What comes first after `from`: a closer that could end this body, or a tag that could only follow it. */
-  findNextTag(text: string, from: number): 'ownCloser' | 'laterTag' | Look {
-    return this.#search.find(text, from, (at) => {
-      const tag = matchTag(text, at, this.#names);
-      if (typeof tag === 'number') return tag;
-      if (tag.kind === 'opener') return '`"\''.includes(text[at - 1]!) ? Look.No : 'laterTag';
-      if (tag.name !== this.#name) return startsLine(text, at) ? 'laterTag' : Look.No;
-      if (!this.#isBlock || startsLine(text, at)) return 'ownCloser';
-      const lineEnd = matchLineEnd(text, at + tag.length);
-      return lineEnd < 0 ? lineEnd : 'ownCloser';
-    });
-  }
-
   /** An opener within a line may be no more than a string's text, so it claims this closer only if another follows. */
   #passLeadingCloser(text: string, end: number): Verdict {
     if (this.#inline === 0 || this.#blocks.length > 0) return this.#closeBlock();
@@ -83,9 +72,17 @@ export class BodyNesting {
     return outer === undefined;
   }
 
+  /** False if another closer that starts or ends a line comes before any tag that could only follow the body. */
   #isLastCloser(text: string, end: number): Verdict {
-    const next = this.findNextTag(text, end);
-    return next === Look.More ? next : next !== 'ownCloser';
+    const isLast = this.#search.find<boolean>(text, end, (at) => {
+      const tag = matchTag(text, at, this.#names);
+      if (typeof tag === 'number') return tag;
+      if (tag.kind === 'opener') return !QUOTES.includes(text[at - 1]!) || Look.No;
+      if (startsLine(text, at)) return tag.name !== this.#name;
+      const lineEnd = tag.name === this.#name ? matchLineEnd(text, at + tag.length) : Look.No;
+      return lineEnd < 0 ? lineEnd : false;
+    });
+    return isLast === Look.No || isLast;
   }
 
   #matchOpenerEnd(text: string, at: number): 'block' | 'inline' | 'none' | Look {

@@ -80,23 +80,18 @@ export class TagLexicon implements Lexicon<Mark> {
       return { kind: 'ticks' };
     if (code === Char.LineFeed && mode === (Mode.CodeSpan as number)) return { kind: 'lineFeed' };
     const tag = matchTag(text, from, this.#names);
-    return tag === Look.No ? this.#matchReasoning(text, from) : tag;
+    if (tag !== Look.No) return tag;
+    const reasoning = this.#reasoning.match(text, from);
+    return typeof reasoning === 'number' ? reasoning : { kind: 'reasoning', tag: reasoning };
   }
 
   placeAfter(place: Place, code: number): Place {
     return code === Char.LineFeed ? Place.LineStart : isSpace(code) ? place : Place.MidLine;
   }
 
-  /** A body's own tags count, a parent's closer at the start of a line, and a closer of reasoning that looks like XML. */
+  /** A body's own tags count, and at the start of a line a parent's closer. */
   #matchInBody(text: string, from: number, index: number, place: Place): Mark | Look {
-    if (text.charCodeAt(from) !== Char.LessThan) return Look.No;
     const mayCloseParent = place === Place.LineStart && text[from + 1] === '/';
-    const tag = matchTag(text, from, mayCloseParent ? this.#names : this.#ownNames[index]!);
-    return tag === Look.No && text[from + 1] === '/' ? this.#matchReasoning(text, from) : tag;
-  }
-
-  #matchReasoning(text: string, from: number): Mark | Look {
-    const tag = this.#reasoning.match(text, from);
-    return typeof tag === 'number' ? tag : { kind: 'reasoning', tag };
+    return matchTag(text, from, mayCloseParent ? this.#names : this.#ownNames[index]!);
   }
 }

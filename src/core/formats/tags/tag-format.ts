@@ -83,13 +83,14 @@ export function tagFormat<const Tags extends { [Name in keyof Tags]: TagOptions<
   const declarations: TagDeclarations = Object.fromEntries(
     [...tags].map(([name, { children, json }]) => [name, { children, body: json?.definition.declaration }]),
   );
-  let table = new StateTable(new TagLexicon(names, reasoningMatcherFor(withoutTags(reasoningTags, names))));
+  const settings = { tags, names, reasoningTags: withoutTags(reasoningTags, names) };
+  let table = new StateTable(new TagLexicon(names, reasoningMatcherFor(settings.reasoningTags)));
   const definition: Definition = {
     maxLength,
     selectors: names,
     declaration: { kind: 'tags', tags: declarations },
     open: (slot, source, holdsBodies) =>
-      new TagParser(tags, (table = table.withRoom()), slot, source, holdsBodies),
+      new TagParser(settings, (table = table.withRoom()), slot, source, holdsBodies),
     isSound: (path, value, whole) => isSound(tags, path, value, whole),
   };
   return { '~definition': definition };

@@ -1,3 +1,4 @@
+import type { ReasoningTags } from '../../../protocol/step.js';
 import { MAX_DEPTH } from '../../json/handler.js';
 import { Look } from '../../text/look-ahead.js';
 import { type Consumer, type Flow, Scanner } from '../../text/scanner.js';
@@ -17,6 +18,12 @@ import { RawBody } from './raw-body.js';
 import { Search } from './search.js';
 import type { TagsByName } from './tag.js';
 
+export interface TagSettings {
+  tags: TagsByName;
+  names: readonly string[];
+  reasoningTags: ReasoningTags;
+}
+
 const HALF_CLOSER = /^<\/[^>]*$/;
 
 /** Reads one text of prose and tags. */
@@ -25,6 +32,7 @@ export class TagParser implements FormatParser, Consumer<Mark> {
   place = Place.LineStart;
   readonly #tags: TagsByName;
   readonly #names: readonly string[];
+  readonly #reasoningTags: ReasoningTags;
   readonly #tree: FieldTree;
   readonly #onMarkup: Slot['onMarkup'];
   readonly #source: SourceText;
@@ -39,19 +47,19 @@ export class TagParser implements FormatParser, Consumer<Mark> {
   #nesting: BodyNesting | undefined;
   /** The opener of the reasoning that the text is in. Leading reasoning is dropped, and any other is prose with no tags. */
   #reasoning: ReasoningTag | undefined;
-  /** A closer of reasoning in a body may still show that the body was a draft. */
-  #mayBeDraft = true;
+  #hasDroppedReasoning = false;
   #isTooDeep = false;
 
   constructor(
-    tags: TagsByName,
+    { tags, names, reasoningTags }: TagSettings,
     table: StateTable<Mark>,
     { tree, onMarkup }: Slot,
     source: SourceText,
     holdsBodies: boolean,
   ) {
     this.#tags = tags;
-    this.#names = [...tags.keys()];
+    this.#names = names;
+    this.#reasoningTags = reasoningTags;
     this.#tree = tree;
     this.#onMarkup = onMarkup;
     this.#source = source;
@@ -80,14 +88,16 @@ export class TagParser implements FormatParser, Consumer<Mark> {
   }
 
   *end(): Validating<Outcome> {
-    this.place = this.#scanner.place;
-    const rest = this.#scanner.takeUndecided();
-    const endsInCloser = this.#body !== undefined && HALF_CLOSER.test(rest);
-    this.#search.isEnd = true;
-    this.#scanner.reset();
-    // A last line feed decides every look-ahead. `content` leaves it out.
-    if (!endsInCloser) this.#scanner.push(`${rest}\n`, this.#source.length - rest.length);
-    this.#body?.end(endsInCloser);
+    this.#scanToEnd();
+    const isLeftOpen = this.#body !== undefined || this.#code.blocks.isOpen;
+    const afterDraft = isLeftOpen && !this.#hasDroppedReasoning ? this.#findTextAfterDraft() : undefined;
+    if (afterDraft !== undefined) {
+      this.#dropReasoning();
+      this.#search.isEnd = false;
+      this.#scanner.reset();
+      this.push(afterDraft);
+      this.#scanToEnd();
+    }
     if (this.#opener) this.#nodes.report(this.#opener.problem!);
     if (this.#reasoning) this.#nodes.report(unclosedReasoning(this.#source.length));
     return yield* this.#nodes.end(this.#tags);
@@ -108,7 +118,7 @@ export class TagParser implements FormatParser, Consumer<Mark> {
     if (mark.kind === 'ticks') return this.#readTicks(text, from, place);
     if (mark.kind === 'lineFeed' || this.#code.spanTicks > 0) return this.#endSpan(text, from, place);
     if (this.#code.blocks.isOpen) return Look.No;
-    if (mark.kind === 'reasoning') return this.#readReasoningTag(mark.tag, text, from, place, offset);
+    if (mark.kind === 'reasoning') return this.#readReasoningTag(mark.tag, from, place, offset);
     if (this.#nesting) return this.#readInBody(this.#nesting, mark, text, from, place, offset);
     return this.#readInProse(mark, from, place, offset);
   }
@@ -117,6 +127,29 @@ export class TagParser implements FormatParser, Consumer<Mark> {
 
   leap(_text: string, from: number): number {
     return from;
+  }
+
+  #scanToEnd(): void {
+    this.place = this.#scanner.place;
+    const rest = this.#scanner.takeUndecided();
+    const endsInCloser = this.#body !== undefined && HALF_CLOSER.test(rest);
+    this.#search.isEnd = true;
+    this.#scanner.reset();
+    // A last line feed decides every look-ahead. `content` leaves it out.
+    if (!endsInCloser) this.#scanner.push(`${rest}\n`, this.#source.length - rest.length);
+    this.#body?.end(endsInCloser);
+  }
+
+  /** A file may hold a closer of reasoning. Only a body that never closes shows that it was a draft, with tags after it. */
+  #findTextAfterDraft(): string | undefined {
+    const text = this.#source.slice(0);
+    for (const [opener, closer] of this.#reasoningTags) {
+      const at = text.indexOf(closer);
+      if (at < 0 || text.lastIndexOf(opener, at) >= 0) continue;
+      const after = text.slice(at + closer.length);
+      if (/^[\r\n<]/.test(after) && this.#names.some((name) => after.includes(`<${name}`))) return after;
+    }
+    return undefined;
   }
 
   #readInProse({ kind, name, length }: TagMark, from: number, place: Place, offset: number): number {
@@ -225,47 +258,32 @@ export class TagParser implements FormatParser, Consumer<Mark> {
     return end;
   }
 
-  #readReasoningTag(tag: ReasoningTag, text: string, from: number, place: Place, offset: number): number {
-    const end = from + tag.text.length;
-    if (tag.opens) {
-      if (place === Place.LineStart && this.#nodes.depth === 0) this.#reasoning = tag;
-      else this.#loneClosers.passOpener();
-      return Look.No;
+  #readReasoningTag(tag: ReasoningTag, from: number, place: Place, offset: number): number {
+    if (!tag.opens && this.#loneClosers.passCloser(offset + from)) {
+      this.#dropReasoning();
+      return from + tag.text.length;
     }
-    const isDraft = this.#nesting ? this.#isDraft(this.#nesting, tag, text, end, offset) : true;
-    if (isDraft === Look.More) return isDraft;
-    return isDraft && this.#loneClosers.passCloser(offset + from) ? this.#dropReasoning(end) : Look.No;
-  }
-
-  /** A file may hold a closer of reasoning, so in a body it counts only if a new tag comes before the body's closer. */
-  #isDraft(
-    nesting: BodyNesting,
-    closer: ReasoningTag,
-    text: string,
-    from: number,
-    offset: number,
-  ): boolean | Look.More {
-    const next = this.#mayBeDraft ? nesting.findNextTag(text, from) : Look.No;
-    if (next === Look.More) return next;
-    this.#mayBeDraft = false;
-    return next === 'laterTag' && !this.#source.slice(0, offset + from).includes(closer.opener);
+    if (tag.opens && place === Place.LineStart && this.#nodes.depth === 0) this.#reasoning = tag;
+    else if (tag.opens) this.#loneClosers.passOpener();
+    return Look.No;
   }
 
   #readInReasoning(tag: ReasoningTag, from: number): number {
     if (tag.text !== this.#reasoning!.closer) return Look.No;
     this.#reasoning = undefined;
-    return this.#nodes.isEmpty ? this.#dropReasoning(from + tag.text.length) : Look.No;
+    if (!this.#nodes.isEmpty) return Look.No;
+    this.#dropReasoning();
+    return from + tag.text.length;
   }
 
-  /** All up to `end` was reasoning. */
-  #dropReasoning(end: number): number {
+  /** All so far was reasoning. */
+  #dropReasoning(): void {
     this.#tree.cancel();
     this.#nodes = new NodeBuilder(this.#tree, this.#holdsBodies, true);
     this.#code = new ProseCode(this.#names, this.#search);
     this.#body = this.#nesting = undefined;
-    this.#mayBeDraft = false;
+    this.#hasDroppedReasoning = true;
     this.mode = Mode.Prose;
     this.place = Place.LineStart;
-    return end;
   }
 }

@@ -1,0 +1,152 @@
+import { createReader, labelFormat, read } from 'stepstream/formats';
+import { describe, expect, test } from 'vitest';
+import { z } from 'zod';
+import { outcomeOf, refused } from '../../support/formats.js';
+
+const format = labelFormat(
+  {
+    plan: 'Plan:',
+    score: ['Score:', 'Rating:'],
+    sources: 'Sources:',
+    ids: 'Ids:',
+    mood: 'Mood:',
+    note: 'Side Note:',
+    done: 'Done:',
+  },
+  z
+    .object({
+      plan: z.string(),
+      score: z.number(),
+      sources: z.array(z.string()),
+      ids: z.array(z.number()),
+      mood: z.enum(['no', 'not_sure']),
+      note: z.string().nullable(),
+      done: z.boolean(),
+    })
+    .partial(),
+);
+const rows = (table, own = format) =>
+  test.each(table)('%j', (text, expected) => expect(outcomeOf(text, own)).toEqual(expected));
+
+describe('a label', () => {
+  rows([
+    ['Sure.\nPlan:\n a,\n\n b \n\nScore: 1', { plan: 'a,\n\n b', score: 1 }],
+    ['\ufeffPlan: a\r\nb\r\nScore: 1\r\n', { plan: 'a\nb', score: 1 }],
+    ['1. **PLAN**： a\n  > ## rating 2: 3\n- side_note: b', { plan: 'a', score: 3, note: 'b' }],
+    ['**Plan: a** \nb**\n**Score: 3**', { plan: 'a \nb**', score: 3 }],
+    ['Plan: Score: 1 and\nPlanet: b', { plan: 'Score: 1 and\nPlanet: b' }],
+    ['Plan:', { plan: '' }],
+    ['Plan: a <|im_end|>\n', { plan: 'a' }],
+    ['Plan: close it with </s>', { plan: 'close it with </s>' }],
+    ['Score: 1\nRating: 1', refused('ambiguous_value')],
+    ['I cannot.', refused('no_value')],
+  ]);
+});
+
+describe('a label that is not a word and a colon', () => {
+  const own = labelFormat({
+    a: '[[ ## a ## ]]',
+    b: '## Summary',
+    c: 'Step 1:',
+    d: 'Step 12:',
+    e: '答案：',
+    f: 'Verdict',
+  });
+  rows(
+    [
+      ['[[ ## a ## ]]\nx [[ ## a ## ]]', { a: 'x [[ ## a ## ]]' }],
+      ['**[[## A ##]]** x', { a: 'x' }],
+      ['## Summary\nx\n## Summary of it', { b: 'x\n## Summary of it' }],
+      ['**Step 12:** x\nStep 1: y\nStep 13: z', { d: 'x', c: 'y\nStep 13: z' }],
+      ['答案: 四', { e: '四' }],
+      ['Verdict\nx\nVerdict is y', { f: 'x\nVerdict is y' }],
+      ['**verdict:** x', { f: 'x' }],
+    ],
+    own,
+  );
+});
+
+describe('a fence', () => {
+  rows([
+    ['Plan:\n```yaml\nScore: 1\n```\nScore: 2', { plan: '```yaml\nScore: 1\n```', score: 2 }],
+    ['Plan: ~~~\nScore: 1\n~~~', { plan: '~~~\nScore: 1\n~~~' }],
+    ['Here:\n```text\nPlan: a\nScore: 2\n```\nEnjoy.', { plan: 'a', score: 2 }],
+    ['```\nPlan: a\n```js\nb\n```\n```', { plan: 'a\n```js\nb\n```' }],
+    ['```\nPlan: a\n```\nb\n```\n```', refused('ambiguous_value')],
+    ['Plan:\n```js\nlet a;\nScore: 1', refused('unclosed_value')],
+  ]);
+});
+
+describe('a field that is no string', () => {
+  rows([
+    ['Score: "0.5"\nDone: True\nMood: not_sure', { score: 0.5, done: true, mood: 'not_sure' }],
+    ['Score: 3\n\nHope that helps.', { score: 3 }],
+    ['Mood: "no"\nSide Note: null', { mood: 'no', note: null }],
+    ['Side Note: null and void', { note: 'null and void' }],
+    ['Score:\nIds:\n```json\n[1, 2,]\n```', { ids: [1, 2] }],
+    ['Score: 8/10', refused('no_value')],
+    ['Score: 3\n4', refused('ambiguous_value')],
+    ['Mood: maybe', refused('schema_mismatch')],
+    ['Ids: [1, 2\nPlan: a', refused('unclosed_value')],
+  ]);
+});
+
+describe("Markdown's list", () => {
+  rows([
+    [
+      'Sources:\n  * a\n    more\n    - inner\n\n  * b - c\n\nThat is all.',
+      { sources: ['a\n    more\n    - inner', 'b - c'] },
+    ],
+    ['Sources: 1. a\n2) b\nIds:\n- 1\n- -2', { sources: ['a', 'b'], ids: [1, -2] }],
+    ['Sources:\n- a\n\nOr else:\n- b', refused('ambiguous_value')],
+    ['Ids:\n- 1\n- two', refused('schema_mismatch')],
+    ['Ids:\n- 9007199254740993', refused('schema_mismatch')],
+  ]);
+});
+
+describe('reasoning', () => {
+  rows([
+    ['<think>\nPlan: a\n</think>Plan: b', { plan: 'b' }],
+    ['Plan: a\nScore: 1\n</think>\n\nPlan: b', { plan: 'b' }],
+    ['Plan: use <think> and </think>', { plan: 'use <think> and </think>' }],
+    ['<think>\nPlan: a', refused('no_value')],
+  ]);
+});
+
+test('each handler fires in the push that decides it', () => {
+  const log = [];
+  const reader = createReader(format)
+    .onText('plan', (text) => log.push(text))
+    .on('plan', (plan) => log.push({ plan }))
+    .on('sources.*', (source) => log.push({ source }))
+    .on('sources', (sources) => log.push({ sources }));
+  const chunks = ['Plan: go', ' on\nSou', 'rces:', '\n- a\n', '- b', '\nMood: no'];
+  expect(chunks.map((chunk) => (reader.push(chunk), log.splice(0)))).toEqual([
+    ['go'],
+    [' on'],
+    [{ plan: 'go on' }],
+    [],
+    [{ source: 'a' }],
+    [{ source: 'b' }, { sources: ['a', 'b'] }],
+  ]);
+  expect(reader.value).toEqual({ plan: 'go on', sources: ['a', 'b'] });
+  expect([reader.isReady('plan'), reader.isReady('mood')]).toEqual([true, false]);
+});
+
+test('a problem names its field, and is at its label', () => {
+  expect(read('Plan: a\nScore: 1\nRating: 2', format).problems).toEqual([
+    { code: 'ambiguous_value', message: 'The field "Score:": It comes twice.', offset: 17 },
+  ]);
+});
+
+test.each([
+  [{}, undefined, /at least one label/],
+  [{ a: '' }, undefined, /The label of 'a'/],
+  [{ a: [] }, undefined, /The label of 'a'/],
+  [{ a: 'A:\nB:' }, undefined, /one line/],
+  [{ a: 'My Plan:', b: '**my_plan**:' }, undefined, /'a' and 'b' have the same label/],
+  [{ a: 'A:' }, z.array(z.string()), /that of an object/],
+  [{ a: 'A:' }, z.object({ b: z.string() }), /requires 'b', which has no label/],
+])('a bad declaration is refused at once: %#', (labels, schema, message) => {
+  expect(() => labelFormat(labels, schema)).toThrow(message);
+});
