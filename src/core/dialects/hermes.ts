@@ -24,6 +24,7 @@ export const HERMES: Family = {
     },
   ],
   markers: regex`<${spelt(/tool_calls?/)}[> ]`,
+  separator: regex`<${spelt(/tool_call/)}>`,
   closers: regex`<(?:\/|end_of_)${spelt(/tool_calls?/)}>`,
   writeCalls: (calls) =>
     calls.map((call) => `<tool_call>\n${writeCallObject(call)}\n</tool_call>`).join('\n'),

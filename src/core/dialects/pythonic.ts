@@ -2,7 +2,7 @@ import { stringifyExact, WrittenNumber } from '../json/exact.js';
 import { isRecord } from '../json/values.js';
 import { MORE_ARGUMENTS } from '../text/early-close.js';
 import type { Dialect } from '../../protocol/step.js';
-import { type Calls, MAX_LOST_CALLS } from './engine/calls.js';
+import type { Calls } from './engine/calls.js';
 import { dialectOf, type DialectOptions } from './engine/define.js';
 import type { Family, PastCall } from './engine/family.js';
 import { regex } from './engine/pattern.js';
@@ -60,7 +60,7 @@ function* readList(calls: Calls): Reading {
     calls.giveUp();
     // Prose after a bare list must still be read, since it makes the earlier calls doubtful.
     if ((yield* skipBrackets('[]', 1, END_OF_BROKEN_CALL)) && isUnmarked) return;
-    if (calls.lost > MAX_LOST_CALLS || !(yield* directly(AFTER_BROKEN_CALL))) throw MALFORMED;
+    if (calls.isRunaway || !(yield* directly(AFTER_BROKEN_CALL))) throw MALFORMED;
   }
   if (hasBracket) yield* (isUnmarked ? required : optional)(/,?\s*\]/);
   calls.ready();

@@ -1,6 +1,6 @@
 import { Char } from '../../common/chars.js';
 import { Look } from './look-ahead.js';
-import { Move, Row, type StateTable } from './state-table.js';
+import { MAX_HELD, Move, Row, type StateTable } from './state-table.js';
 
 /** Where content goes as it is. */
 export interface Flow {
@@ -25,6 +25,8 @@ export interface Consumer<Mark> {
   mark(mark: Mark, text: string, from: number, place: number, offset: number): number;
   /** A token that ends in white space, at `place`, has gone straight to the field. */
   passBlanks?(token: string, place: number): void;
+  /** Text was like a mark for longer than the table can follow, and then was none. */
+  noteLongMiss?(): void;
   /** The push is over, so what was written must go out. */
   flush(): void;
   /** A position, past `from` if possible, before which no mark begins and whose place does not depend on what came before. */
@@ -142,10 +144,11 @@ export class Scanner<Mark> {
       const mode = table.modes[state]!;
       const mark = move < 0 ? table.marks[~move]! : table.lexicon.match(text, from, mode, place);
       let end = mark as number;
-      if (mark !== Look.No) {
+      if (mark !== Look.No || i - from === MAX_HELD) {
         if (from > start) consumer.content(text, start, from, place, mode);
         start = from;
-        if (mark !== Look.More) end = consumer.mark(mark, text, from, place, offset);
+        if (mark === Look.No) consumer.noteLongMiss?.();
+        else if (mark !== Look.More) end = consumer.mark(mark, text, from, place, offset);
       }
       if (end === Look.More) {
         this.#undecided = text.slice(from);

@@ -38,7 +38,7 @@ const PLACES = 128;
 const ROOT_SLOTS = 1021;
 /** States that hold text are capped in number and in length. The others are few: a mode and a place. */
 const MAX_HOLDING_STATES = 1024;
-const MAX_HELD = 24;
+export const MAX_HELD = 24;
 
 /**
  * Remembers what a lexicon said, so that text in which nothing matches costs one look-up a character.

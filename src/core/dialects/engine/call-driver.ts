@@ -57,6 +57,7 @@ export class CallDriver {
 
   #resume(): void {
     try {
+      if (!this.#calls.countMarkup()) throw MALFORMED;
       this.#want = this.#reading.next().value ?? undefined;
     } catch (error) {
       if (error !== MALFORMED) throw error;

@@ -37,6 +37,8 @@ function holdsStrayBrace(trailing: string): boolean {
 export class CallList {
   readonly #prose: Field;
   readonly #calls: WholeCall[] = [];
+  /** The forms that calls have had. While there is only one, no call need be compared with another. */
+  readonly #forms = new Set<string>();
   /** The latest call, until another begins. */
   #last: WholeCall | undefined;
   /** Text follows the latest call on its line, with no closer between them. */
@@ -53,7 +55,8 @@ export class CallList {
   /** Makes the action ready, unless it is an earlier call in another form. */
   add(name: string, action: OpenAction, setting: Setting): void {
     const call = { name, action, after: this.#prose.text.length, ...setting };
-    const twin = this.#calls.find(
+    const hasOtherForm = this.#forms.add(call.form).size > 1;
+    const twin = (hasOtherForm ? this.#calls : []).find(
       (other) => other.name === name && other.form !== call.form && canonicalOf(other) === canonicalOf(call),
     );
     this.#last = twin ?? call;
@@ -87,6 +90,7 @@ export class CallList {
 
   /** The calls from this one on have turned out to stand in reasoning. */
   markDrafts(from: number): void {
+    this.#forms.add('draft');
     for (const call of this.#calls.slice(from)) Object.assign(call, { form: 'draft', isSuspect: true });
   }
 

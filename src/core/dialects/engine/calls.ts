@@ -8,7 +8,11 @@ import { MALFORMED, type Writer } from './wants.js';
 
 const MAX_UNSENT = 4096;
 /** A reply that has lost this many calls is running wild, and the rest of it is not read. */
-export const MAX_LOST_CALLS = 256;
+const MAX_LOST_CALLS = 256;
+/** So is one with more pieces of markup than a model has tokens, and each costs far more than plain text. */
+const MAX_MARKUP = 200_000;
+/** What a whole call may use without counting toward that. */
+const MARKUP_A_CALL = 64;
 
 /** What a dialect can do with what it has read. As a `Writer`, it takes the JSON of the open call's input. */
 export class Calls implements Writer {
@@ -31,6 +35,7 @@ export class Calls implements Writer {
   #action: OpenAction | undefined;
   #input = new Field();
   #unsent = '';
+  #markup = 0;
   /** Where the latest call to be given up began, so that it counts once. */
   #lostAt = -1;
 
@@ -51,6 +56,19 @@ export class Calls implements Writer {
     return { last: String.fromCharCode(this.#prose.last), indent: this.#prose.indent };
   }
 
+  /** The rest of the reply is not to be read. */
+  get isRunaway(): boolean {
+    return this.lost > MAX_LOST_CALLS;
+  }
+
+  /** Counts a marker, a tag or a long near miss of one. False once there are too many, which loses the open call. */
+  countMarkup(): boolean {
+    if (++this.#markup <= MAX_MARKUP + MARKUP_A_CALL * this.whole.length) return true;
+    this.giveUp();
+    this.lost = Infinity;
+    return false;
+  }
+
   toolNamed(name: string): FunctionTool | undefined {
     return this.tools.find((tool) => tool.function.name === name);
   }
@@ -62,7 +80,7 @@ export class Calls implements Writer {
   }
 
   open(name: string): void {
-    if (!name || this.lost > MAX_LOST_CALLS) throw MALFORMED;
+    if (!name || this.isRunaway) throw MALFORMED;
     this.hasCalled = true;
     this.flush();
     this.#prose.close();

@@ -6,7 +6,7 @@ import type { Field } from '../../text/field.js';
 import { type Consumer, Scanner } from '../../text/scanner.js';
 import type { FunctionTool } from '../../../protocol/model.js';
 import { CallDriver } from './call-driver.js';
-import { Calls, MAX_LOST_CALLS } from './calls.js';
+import { Calls } from './calls.js';
 import type { Family, Opener } from './family.js';
 import { type DialectLexicon, type Hit, Phase } from './lexicon.js';
 import { fenceAt, isInCode, placeAfter, Spot } from './places.js';
@@ -53,7 +53,7 @@ export class Engine implements Grammar, Consumer<Hit> {
   }
 
   get isOver(): boolean {
-    return this.#sink.isOver || this.#calls.lost > MAX_LOST_CALLS;
+    return this.#sink.isOver || this.#calls.isRunaway;
   }
 
   push(chunk: string, offset: number): void {
@@ -88,6 +88,7 @@ export class Engine implements Grammar, Consumer<Hit> {
   mark(hit: Hit, text: string, from: number, place: number, offset: number): number {
     const { rule, match } = hit;
     const end = from + match[0].length;
+    if (!this.#calls.countMarkup()) return end;
     this.place = Spot.Plain | (this.#reasoning ? 0 : fenceAt(place));
     if (rule.kind === 'call' && this.#reasoning) {
       this.#beginDraft('');
@@ -118,6 +119,10 @@ export class Engine implements Grammar, Consumer<Hit> {
     } else if (rule.kind !== 'noise') this.place = placeAfter(place, text.charCodeAt(from));
     else if (place === Spot.Start) this.place = place;
     return end;
+  }
+
+  noteLongMiss(): void {
+    this.#calls.countMarkup();
   }
 
   flush(): void {

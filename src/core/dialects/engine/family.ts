@@ -29,7 +29,7 @@ export interface Family {
   unmarked?: (name: RegExp) => Opener[];
   /** What comes before a call's arguments. Where no opener matches, and it is not being quoted, it is a call that cannot be read. */
   markers?: RegExp;
-  /** With no closer to end a broken call, this marker shows where the next one begins, whole or not. */
+  /** Within a broken call that has had no closer, it shows where the next call begins, whole or not. */
   separator?: RegExp;
   /** Markup from among a call's arguments. Outside a call, it shows that a call's start was missed, or its end taken too soon. */
   parts?: RegExp;

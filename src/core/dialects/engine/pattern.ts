@@ -17,6 +17,9 @@ export class Pattern {
   /** By character: 1 if a match can begin with it, 2 if not, and 0 until that is asked. */
   readonly #firsts = new Uint8Array(0x10000);
 
+  /** The same for its first two characters, if both are ASCII. */
+  readonly #pairs = new Uint8Array(0x4000);
+
   constructor(source: string) {
     this.source = source;
     const rewrite = (atom: (source: string) => string): string =>
@@ -38,9 +41,18 @@ export class Pattern {
     return (this.#firsts[code] ||= this.#attempt(String.fromCharCode(code), 0) === Look.No ? 2 : 1) === 1;
   }
 
+  #mayGoOn(text: string, from: number): boolean {
+    const first = text.charCodeAt(from);
+    const second = from + 1 < text.length ? text.charCodeAt(from + 1) : 0x80;
+    if ((first | second) >= 0x80) return true;
+    const pair = (first << 7) | second;
+    return (this.#pairs[pair] ||= this.#attempt(text.slice(from, from + 2), 0) === Look.No ? 2 : 1) === 1;
+  }
+
   match(text: string, from: number): RegExpExecArray | Look {
     if (from === text.length) return Look.More;
-    return this.#mayStart(text.charCodeAt(from)) ? this.#attempt(text, from) : Look.No;
+    const mayMatch = this.#mayStart(text.charCodeAt(from)) && this.#mayGoOn(text, from);
+    return mayMatch ? this.#attempt(text, from) : Look.No;
   }
 
   #attempt(text: string, from: number): RegExpExecArray | Look {
