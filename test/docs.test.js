@@ -1,5 +1,6 @@
 import { from, lastValueFrom, toArray } from 'rxjs';
 import { createReplacer } from 'stepstream';
+import { createAgent } from 'stepstream/agents';
 import { scriptedModel } from 'stepstream/testing';
 import { describe, expect, test } from 'vitest';
 import { calling } from './support/calls.js';
@@ -26,6 +27,26 @@ describe('the example of', () => {
     const bootSandbox = () => ({ run: (command) => [command, '!'] });
     const shell = await runExample('tools', 'shell', { bootSandbox }, 'shell');
     expect((await called(shell, '{"command": "ls"}')).result).toBe('ls!');
+  });
+
+  test('prepare', async () => {
+    const loaded = [];
+    const loadFile = (path) => (loaded.push(path), { save: (text) => `${path}: ${text}` });
+    const edit = await runExample('tools', 'loadFile', { loadFile }, 'edit');
+    expect([(await called(edit, '{"path": "a", "text": "b"}')).result, loaded]).toEqual(['a: b', ['a']]);
+  });
+
+  test('a format as output', async () => {
+    const model = scriptedModel(['Verdict: no\nReason: 7 times 13']);
+    expect(await runExample('agents', 'labelFormat', { model }, 'verdict')).toBe('no');
+    expect(model.requests[0].messages[0].content).toContain('Verdict:');
+  });
+
+  test('an approval', async () => {
+    const refund = Object.assign(() => 'Refunded', { sensitive: true });
+    const agent = createAgent({ model: scriptedModel([calling('refund'), 'Done']), tools: { refund } });
+    const end = await runExample('agents', 'askUser', { agent, askUser: () => true }, 'end');
+    expect(end.messages.map(({ content }) => content)).toEqual(['', 'Refunded', 'Done']);
   });
 
   test('an agent', async () => {
