@@ -6,6 +6,7 @@ import {
   button,
   finished,
   hasFocus,
+  holdBack,
   isInView,
   openWithProvider,
   overflows,
@@ -54,6 +55,40 @@ test('a prefetched read has a lane that begins before the model has asked', asyn
   await photograph(page, 'prefetch');
 });
 
+test('a prefetch that ends before the model asks has a bar of its own length, and counts as saved', async () => {
+  const { page, replies } = await openWithProvider(open);
+  await ask(page, 'Where is A-1042?', 'ReAct');
+  const reply = await replies.next();
+  await shows(page.locator('.reply .note')).toMatch(/^([3-9]|\d\d)\.\d s$/);
+  reply.end(chatText('Action: track_order\nAction Input: {"input": "A-1042"}') + chatEnd());
+  await replies.next(chatText('Final Answer: Friday') + chatEnd());
+  await finished(page);
+  await shows(page.locator('.lead')).toMatch(/^Prefetched, and ready [\d.]+ m?s before the model asked\.$/);
+  await shows(page.locator('.saved')).toMatch(/ saved [\d.]+ s\.$/);
+  const [guess, end] = await Promise.all(
+    ['.lane .guess', '.lane .end'].map((bar) => page.locator(bar).boundingBox()),
+  );
+  expect([guess.x + guess.width < end.x - 10, await page.locator('.lane .run').count()]).toEqual([true, 0]);
+  await photograph(page, 'prefetch-ready');
+});
+
+test("after a reload, a running turn has no agent's name until it has the right one", async () => {
+  const { page, replies } = await openWithProvider(open);
+  await ask(page, 'Hi', 'ReAct');
+  await replies.next();
+  const stream = await holdBack(page, '**/stream');
+  await page.reload();
+  await shows(page.locator('.question, .agent')).toBe('Hi');
+  stream.release();
+  await shows(page.locator('.agent')).toBe('ReAct agent');
+});
+
+test('notes are numbered on, also past the hundred that are kept', async () => {
+  const { saveNote } = await import('../../examples/chat/server/tools.ts');
+  const results = Array.from({ length: 102 }, () => saveNote.execute('a'));
+  expect(results.at(-1)).toContain('note 102');
+});
+
 test("a sub-agent's work and its progress show in its card", async () => {
   const page = await open({ colorScheme: 'dark' });
   await button(page, 'Sub-agent').click();
@@ -95,7 +130,7 @@ test('a step whose tool failed is not shown as done', async () => {
   const page = await open();
   await ask(page, '1/0', 'Plan-and-Execute');
   await finished(page);
-  await shows(page.locator('.status')).toBe('a tool failed|failed');
+  await shows(page.locator('.status')).toBe('failed|failed');
 });
 
 test('a reload in mid-run carries on, with nothing lost or doubled', async () => {

@@ -4,7 +4,9 @@ import {
   button,
   finished,
   hasFocus,
+  holdBack,
   openWithProvider,
+  PHONE,
   photograph,
   shows,
   startChat,
@@ -21,6 +23,92 @@ test('a refused message goes back into the box, with plain words', async () => {
   await ask(page, 'x '.repeat(150_000));
   await shows(page.getByRole('alert')).toBe('That message is too long. Shorten it, and send it again.');
   expect(await page.getByLabel('Message').inputValue()).toHaveLength(299_999);
+  expect(await button(page, 'Retry').count()).toBe(0);
+});
+
+test.each([
+  [500, 'Oops', /^The provider (?!refused).*HTTP 500/, 1],
+  [400, "This model's maximum context length is 8192 tokens.", /too long for the model/, 0],
+])(
+  "a provider's %i is told as it is, with Retry only if that could help",
+  async (status, message, words, retries) => {
+    const { page } = await openWithProvider(open, (response) =>
+      response.writeHead(status, { 'retry-after': '0' }).end(JSON.stringify({ error: { message } })),
+    );
+    await ask(page, 'Hi');
+    await shows(page.getByRole('alert')).toMatch(words);
+    expect(await button(page, 'Retry').count()).toBe(retries);
+  },
+);
+
+test('with its cookie cleared, the page says so once and stops asking', async () => {
+  const page = await open();
+  await page.locator('.welcome').waitFor();
+  await page.context().clearCookies();
+  const requests = [];
+  page.on('request', (request) => request.url().includes('/api/chat') && requests.push(request.method()));
+  await ask(page, '6 * 7');
+  await shows(page.getByRole('alert')).toMatch(/^The server does not know this browser[^|]*$/);
+  for (let polls = 0; polls < 2; polls++) await page.waitForResponse('**/api/status');
+  expect([requests, await button(page, 'Retry').count()]).toEqual([['POST', 'GET'], 0]);
+});
+
+test('a reload while a message is on its way says so, and it can be sent again by keyboard', async () => {
+  const page = await open(PHONE);
+  await page.route('**/api/chat/react', () => {}, { times: 1 });
+  await ask(page, '6 * 7', 'ReAct');
+  await page.locator('.waiting').waitFor();
+  await page.reload();
+  await shows(page.locator('.question, .error p')).toMatch(/^6 \* 7\|The (page was reloaded|server cannot)/);
+  await photograph(page, 'phone-unsent');
+  await button(page, 'Retry').press('Enter');
+  await shows(page.locator('.question, .agent, .answer, .error')).toBe('6 * 7|ReAct agent|42');
+  await page.reload();
+  await shows(page.locator('.question, .answer, .error')).toBe('6 * 7|42');
+});
+
+test('a message that fails while a reply runs is not lost', async () => {
+  const { page, replies } = await openWithProvider(open);
+  await ask(page, 'One');
+  const reply = await replies.next();
+  await holdBack(page, '**/messages', { times: 1 });
+  await page.keyboard.press('Escape');
+  await page.route('**/api/chat/agent', (route) => route.abort());
+  await ask(page, 'Two');
+  await shows(page.locator('.question')).toBe('One');
+  reply.end(chatText('Hello') + chatEnd());
+  await shows(page.locator('.question, .answer, .error p')).toBe(
+    'One|Hello|Two|The server cannot be reached.',
+  );
+});
+
+test('on a slow link, Stop and a quick new message leave nothing running in the old turn', async () => {
+  const { page, replies } = await openWithProvider(open);
+  await ask(page, 'Where is B-1?', 'ReAct');
+  (await replies.next()).write(chatText('Action: calculator\nAction Input: {"input": "6 *'));
+  await shows(page.locator('.status')).toBe('writing');
+  await holdBack(page, '**/messages');
+  await page.keyboard.press('Escape');
+  await ask(page, 'Next');
+  await shows(page.locator('.status, article .notice')).toBe('cancelled|Stopped.');
+});
+
+test('on a slow link, an approved call shows as done while the next message is answered', async () => {
+  const { page, replies } = await openWithProvider(open);
+  await ask(page, 'Save it', 'ReAct');
+  await replies.next(chatText('Action: save_note\nAction Input: {"input": "Kelp"}') + chatEnd());
+  await page.locator('.approval').waitFor();
+  // The decision arrives, and its response never comes back.
+  await page.route('**/api/chat/react', (route) => void route.fetch().catch(() => {}), { times: 1 });
+  await button(page, 'Approve').click();
+  await replies.next();
+  const record = await holdBack(page, '**/messages');
+  await page.keyboard.press('Escape');
+  await ask(page, 'Next');
+  await shows(page.locator('.status')).toBe('may have run');
+  record.release();
+  await shows(page.locator('.status')).toBe('done');
+  expect(await page.locator('article[aria-busy=true] .question').textContent()).toBe('Next');
 });
 
 test('a message that failed can be retried', async () => {

@@ -99,6 +99,14 @@ export async function ask(page, message, agent) {
   await page.keyboard.press('Enter');
 }
 
+/** Delays the matching requests until they are released. */
+export async function holdBack(page, url, options) {
+  let release;
+  const released = new Promise((resolve) => (release = resolve));
+  await page.route(url, (route) => released.then(() => route.continue()).catch(() => {}), options);
+  return { release };
+}
+
 export const button = (page, name) => page.getByRole('button', { name });
 export const finished = (page, turn = 0) => page.locator('article[aria-busy=false]').nth(turn).waitFor();
 export const shows = (locator) =>

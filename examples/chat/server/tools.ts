@@ -6,6 +6,7 @@ const MAX_SAVED = 100;
 const ORDER_ID = /\bA-\d{4}\b/g;
 const ORDERS = new Map([['A-1042', 'Order A-1042 left the warehouse today, and arrives on Friday.']]);
 const saved: string[] = [];
+let savedCount = 0;
 
 /** Being `sensitive`, it pauses the run until the user approves. */
 export const saveNote = defineTool({
@@ -14,7 +15,7 @@ export const saveNote = defineTool({
   sensitive: true,
   execute(text) {
     if (saved.push(text) > MAX_SAVED) saved.shift();
-    return `Saved in the server's memory as note ${saved.length}: ${text}`;
+    return `Saved in the server's memory as note ${++savedCount}: ${text}`;
   },
 });
 

@@ -30,12 +30,22 @@ const REFUSALS: Record<number, string> = {
 };
 
 /** Its message is for the user. */
-export class Refusal extends Error {}
+export class Refusal extends Error {
+  /** The same request would be refused again. */
+  readonly isFinal: boolean;
+
+  constructor(status: number) {
+    super(REFUSALS[status] ?? 'The server could not take the request.');
+    this.isFinal = status === 401 || status === 403 || status === 413;
+  }
+}
+
+export const isFinal = (error: unknown): boolean => error instanceof Refusal && error.isFinal;
 
 async function request(url: string, init: RequestInit): Promise<Response> {
   const response = await fetch(url, init);
   if (response.ok) return response;
-  throw new Refusal(REFUSALS[response.status] ?? 'The server could not take the request.');
+  throw new Refusal(response.status);
 }
 
 export function post(agent: AgentName, fields: Post, signal: AbortSignal): Promise<Response> {

@@ -1,4 +1,4 @@
-import { reduceConversation, type Turn } from 'stepstream';
+import { type ConversationEvent, reduceConversation, type Turn } from 'stepstream';
 import type { AgentName, ChatMessage } from './api.js';
 import { NEW_TIMING, reduceTiming, type Timing, type TurnEvent } from './timing.js';
 
@@ -6,18 +6,19 @@ import { NEW_TIMING, reduceTiming, type Timing, type TurnEvent } from './timing.
 export interface Exchange {
   /** The message's. */
   id: string;
-  agent: AgentName;
+  /** After a reload, it is unknown until the reply begins. */
+  agent: AgentName | undefined;
   turn: Turn;
   timing: Timing;
-  /** For each step of a plan that has begun, the index of its first part. */
-  stepStarts: number[];
   /** The server is not known to have the message. */
   isUnsent?: true;
+  /** It has failed, and sending it again would not help. */
+  isFinal?: boolean;
 }
 
-export function newExchange(id: string, task: string, agent: AgentName): Exchange {
+export function newExchange(id: string, task: string, agent?: AgentName): Exchange {
   const turn: Turn = { task, parts: [], answer: '', status: 'streaming', outcome: null, error: null };
-  return { id, agent, turn, timing: NEW_TIMING, stepStarts: [] };
+  return { id, agent, turn, timing: NEW_TIMING };
 }
 
 export function reduceExchange(before: Exchange, event: TurnEvent): Exchange {
@@ -25,32 +26,41 @@ export function reduceExchange(before: Exchange, event: TurnEvent): Exchange {
   const exchange =
     event.type === 'runStart' && !event.resumed ? newExchange(before.id, event.task, event.agent) : before;
   const turn = reduceConversation([exchange.turn], event).at(-1)!;
-  const stepStarts =
-    event.type === 'planStepStart'
-      ? [...exchange.stepStarts.slice(0, event.index), turn.parts.length]
-      : exchange.stepStarts;
-  return { ...exchange, turn, stepStarts, timing: reduceTiming(exchange.timing, event) };
+  const isFinal = event.type === 'error' && event.code === 'context_full';
+  return { ...exchange, turn, isFinal, timing: reduceTiming(exchange.timing, event) };
 }
 
 /** A reply that is running is not among the messages, so its exchange is left empty and streaming. */
 export function exchangesOf(messages: ChatMessage[]): Exchange[] {
   return messages.flatMap(({ id, role, content }, index) => {
     if (role !== 'user') return [];
-    return (messages[index + 1]?.events ?? []).reduce(reduceExchange, newExchange(id, content, 'agent'));
+    return (messages[index + 1]?.events ?? []).reduce(reduceExchange, newExchange(id, content));
   });
 }
 
-export function failExchange(exchange: Exchange, message: string): Exchange {
-  return { ...reduceExchange(exchange, { type: 'error', message }), isUnsent: true };
+export function failExchange(exchange: Exchange, message: string, isFinal = false): Exchange {
+  return { ...reduceExchange(exchange, { type: 'error', message }), isUnsent: true, isFinal };
 }
 
-/** The server's exchanges, and the page's last one where that has more to show. */
+/** How an exchange looks from when a new message stops it, until the server's record says how it ended. */
+export function interruptExchange(exchange: Exchange, decisions: Record<string, boolean> = {}): Exchange {
+  const { task, traceId, pending } = exchange.turn;
+  const resumed = pending?.map((call) => ({ ...call, approved: decisions[call.id] }));
+  // Calls whose approval has been sent may have run.
+  const events: ConversationEvent[] = resumed?.every(({ approved }) => approved !== undefined)
+    ? [{ type: 'runStart', agent: 'agent', task: task!, traceId: traceId!, resumed }, { type: 'abort' }]
+    : [{ type: 'abort' }];
+  const turn = events.reduce(reduceConversation, [exchange.turn]).at(-1)!;
+  if (turn === exchange.turn) return exchange;
+  return { ...exchange, turn, timing: reduceTiming(exchange.timing, { type: 'error', message: '' }) };
+}
+
+/** The server's exchanges, and the page's last one where that was running and has more to show. */
 export function mergeExchanges(loaded: Exchange[], shown: Exchange | undefined): Exchange[] {
   const last = loaded.at(-1);
   const wasRunning = shown?.turn.status === 'streaming';
   if (last?.turn.status === 'streaming')
     return wasRunning && shown.id === last.id ? loaded.with(-1, shown) : loaded;
   if (!shown || loaded.some(({ id }) => id === shown.id)) return loaded;
-  if (wasRunning) return [...loaded, failExchange(shown, 'The server no longer has this reply.')];
-  return shown.isUnsent ? [...loaded, shown] : loaded;
+  return wasRunning ? [...loaded, failExchange(shown, 'The server no longer has this reply.')] : loaded;
 }

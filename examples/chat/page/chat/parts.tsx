@@ -52,7 +52,7 @@ function PartView({ part }: { part: Part }): ReactNode {
     case 'tool':
       return <Tool part={part} />;
     case 'plan':
-      // `Plan` shows it, around the parts of its steps.
+      // `Work` shows it, around the parts of its steps.
       return null;
     case 'source':
       return <p className="muted">Source: {part.title ? `${part.title} (${part.url})` : part.url}</p>;

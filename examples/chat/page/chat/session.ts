@@ -5,6 +5,7 @@ import {
   deleteChat,
   explain,
   followRun,
+  isFinal,
   loadChat,
   type Post,
   post,
@@ -15,12 +16,15 @@ import {
   type Exchange,
   exchangesOf,
   failExchange,
+  interruptExchange,
   mergeExchanges,
   newExchange,
   reduceExchange,
 } from './exchange.js';
 
-const RETRY_MS = 500;
+const FIRST_RETRY_MS = 500;
+const LONGEST_RETRY_MS = 4000;
+const RELOADED = 'The page was reloaded before the server had this message.';
 const FORGOTTEN = 'The server no longer has the earlier messages. It has restarted, or the chat was cleared.';
 const NOT_TAKEN = 'Your decision did not reach the server. Please decide again.';
 
@@ -54,8 +58,15 @@ export class ChatSession {
   readonly #otherTabs = new BroadcastChannel('chat');
   #work = new AbortController();
   #isPosting = false;
+  /** A message that failed on its way. It shows last, whenever no reply is running. */
+  #unsent = load<Exchange>('unsent');
 
   constructor() {
+    saveOnLeaving('unsent', () => {
+      const last = this.#state.exchanges.at(-1);
+      const unsent = last?.isUnsent ? last : this.#unsent;
+      return unsent && !unsent.isFinal ? failExchange(unsent, unsent.turn.error ?? RELOADED) : null;
+    });
     saveOnLeaving('wishes', () => this.#state.wishes);
     this.#otherTabs.addEventListener('message', this.refresh);
     this.refresh();
@@ -84,7 +95,10 @@ export class ChatSession {
     id = crypto.getRandomValues(new BigUint64Array(2)).join('-'),
   ): void {
     const regenerate = this.#state.exchanges.some((each) => each.id === id && !each.isUnsent);
-    const kept = this.#state.exchanges.filter((each) => each.id !== id && !each.isUnsent);
+    const kept = this.#state.exchanges
+      .filter((each) => each.id !== id && !each.isUnsent)
+      .map((each) => interruptExchange(each, this.#state.wishes.decisions));
+    this.#unsent = undefined;
     const added: Exchange = { ...newExchange(id, content, agent), isUnsent: true };
     this.#set({ exchanges: [...kept, added], wishes: { id }, notice: undefined });
     void this.#post({ messages: [{ id, role: 'user', content }], regenerate });
@@ -92,7 +106,7 @@ export class ChatSession {
 
   /** A reply that called a tool stays, as the record of what was done. Any other is replaced. */
   retry(): void {
-    const { id, turn, agent } = this.#last;
+    const { id, turn, agent = 'agent' } = this.#last;
     this.send(turn.task!, agent, turn.parts.some(({ type }) => type === 'tool') ? undefined : id);
   }
 
@@ -113,6 +127,7 @@ export class ChatSession {
   async clear(): Promise<void> {
     try {
       await deleteChat();
+      this.#unsent = undefined;
       this.#set({ exchanges: [], notice: undefined });
       this.#tellOtherTabs();
       this.refresh();
@@ -124,20 +139,29 @@ export class ChatSession {
   async #post(body: Post): Promise<void> {
     const signal = this.#restart();
     this.#isPosting = true;
-    const response = await post(this.#last.agent, body, signal).catch((error: unknown) => {
-      if (!signal.aborted && 'messages' in body) this.#setLast(failExchange(this.#last, explain(error)));
+    const response = await post(this.#last.agent!, body, signal).catch((error: unknown) => {
+      if (!signal.aborted && 'messages' in body)
+        this.#setLast(failExchange(this.#last, explain(error), isFinal(error)));
     });
     if (signal.aborted) return;
     this.#isPosting = false;
     this.#tellOtherTabs();
+    if (response && 'messages' in body) void this.#loadEarlier(signal);
     // If the run failed, the record says how.
     if (response && !this.#state.wishes.isStopping) await this.#read(response).catch(() => {});
     if (!signal.aborted) this.refresh();
   }
 
+  /** A new message has stopped any run before it, and the record says how far that got. */
+  async #loadEarlier(signal: AbortSignal): Promise<void> {
+    const loaded = exchangesOf(await loadChat(signal).catch(() => []));
+    const index = signal.aborted ? -1 : loaded.findIndex(({ id }) => id === this.#last.id);
+    if (index > 0) this.#set({ exchanges: [...loaded.slice(0, index), this.#last] });
+  }
+
   /** Loads the chat, and follows or stops its run, until nothing is running. */
   async #keepUp(signal: AbortSignal): Promise<void> {
-    while (!signal.aborted) {
+    for (let pause = FIRST_RETRY_MS; !signal.aborted;) {
       try {
         this.#adopt(exchangesOf(await loadChat(signal)));
         const { exchanges, wishes } = this.#state;
@@ -147,10 +171,19 @@ export class ChatSession {
         else return this.#rest();
       } catch (error) {
         if (signal.aborted) return;
+        if (isFinal(error)) return this.#giveUp(explain(error));
         this.#set({ connection: 'broken', ...(error instanceof Refusal && { notice: error.message }) });
-        await new Promise((resume) => setTimeout(resume, RETRY_MS));
+        await new Promise((resume) => setTimeout(resume, pause));
+        pause = Math.min(2 * pause, LONGEST_RETRY_MS);
       }
     }
+  }
+
+  /** Says once why the chat cannot be loaded, and leaves nothing that seems to run. */
+  #giveUp(reason: string): void {
+    if (isBusy(this.#state)) this.#setLast(failExchange(this.#last, reason, true));
+    const isTold = this.#state.exchanges.at(-1)?.turn.error === reason;
+    this.#set({ connection: 'broken', wishes: {}, notice: isTold ? undefined : reason });
   }
 
   /** A Stop has done its work, and must not hit a retry in another tab. An unsent message may yet arrive. */
@@ -166,7 +199,11 @@ export class ChatSession {
 
   #adopt(loaded: Exchange[]): void {
     const { exchanges: shown, wishes, connection, notice } = this.#state;
-    const exchanges = mergeExchanges(loaded, shown.at(-1));
+    const merged = mergeExchanges(loaded, shown.at(-1));
+    const unsent = shown.at(-1)?.isUnsent ? shown.at(-1) : this.#unsent;
+    this.#unsent = merged.some(({ id }) => id === unsent?.id) ? undefined : unsent;
+    const exchanges =
+      this.#unsent && merged.at(-1)?.turn.status !== 'streaming' ? [...merged, this.#unsent] : merged;
     const last = exchanges.at(-1);
     const isForgotten = shown[0] && !shown[0].isUnsent && !exchanges.some(({ id }) => id === shown[0]!.id);
     this.#set({

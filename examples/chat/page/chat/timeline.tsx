@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { type Span, type StepSpan, timeSaved, type ToolSpan, wasReadyWhenAsked } from './timing.js';
+import { type Span, type StepSpan, timeSaved, type ToolSpan } from './timing.js';
 
 const MAX_TICKS = 4;
 const MAX_NAME_LENGTH = 200;
@@ -28,7 +28,14 @@ function nameOf(input: string): string {
   }
 }
 
-function describeLead({ start, askedAt, hasSideEffects }: ToolSpan, reply: StepSpan): string {
+function wasReadyWhenAsked({ askedAt, end }: ToolSpan): boolean {
+  return askedAt !== undefined && end !== undefined && end <= askedAt;
+}
+
+function describeLead(tool: ToolSpan, reply: StepSpan): string {
+  const { start, end, askedAt, hasSideEffects } = tool;
+  if (wasReadyWhenAsked(tool))
+    return `Prefetched, and ready ${duration(askedAt! - end!)} before the model asked.`;
   if (askedAt !== undefined) return `Prefetched ${duration(askedAt - start)} before the model asked.`;
   if (hasSideEffects) return 'Waited for the whole reply, as it changes things.';
   if (reply.end === undefined || reply.isStopped) return 'Started while the model was writing.';
@@ -65,11 +72,12 @@ export function Timeline({ steps, elapsed }: { steps: StepSpan[]; elapsed: numbe
                 <span>{nameOf(tool.input ?? '').slice(0, MAX_NAME_LENGTH)}</span>
               </span>
               <span className="lane">
-                {tool.askedAt !== undefined && bar('guess', tool.start, tool.askedAt)}
-                {bar('run', tool.askedAt ?? tool.start, tool.end)}
+                {tool.askedAt !== undefined &&
+                  bar('guess', tool.start, Math.min(tool.askedAt, tool.end ?? elapsed))}
+                {!wasReadyWhenAsked(tool) && bar('run', tool.askedAt ?? tool.start, tool.end)}
                 {step.end !== undefined && bar('end', step.end, step.end)}
               </span>
-              <span className="note">{wasReadyWhenAsked(tool) ? 'ready' : length(tool)}</span>
+              <span className="note">{length(tool)}</span>
               <span className="lead">{describeLead(tool, step)}</span>
             </li>
           ))}

@@ -1,8 +1,5 @@
 import type { RunEvent } from 'stepstream/agents';
 
-/** A guess whose result comes this soon after the model asks had ended already, at a time that is not sent. */
-const AT_ONCE_MS = 50;
-
 /** In milliseconds since the epoch, by the server's clock. */
 export interface Period {
   start: number;
@@ -43,7 +40,7 @@ export interface Timing {
 }
 
 /** Deltas have no time, and nor has the error of a run that was lost. */
-export type TurnEvent = (RunEvent | { type: 'error'; message: string }) & { at?: number };
+export type TurnEvent = (RunEvent | { type: 'error'; message: string; code?: string }) & { at?: number };
 
 export const NEW_TIMING: Timing = { origin: 0, latest: 0, runs: [], steps: [], stage: '', stepsInStage: 0 };
 
@@ -58,7 +55,7 @@ function stopStep(step: StepSpan, at: number): StepSpan {
 function reduceStep(step: StepSpan, event: TurnEvent, at: number): StepSpan {
   switch (event.type) {
     case 'toolStart': {
-      const { id, action: name, input, sideEffects = false, prefetched, leadMs = 0 } = event;
+      const { id, action: name, input, sideEffects = false, prefetched, leadMs = 0, ranMs } = event;
       const start = Math.max(0, at - leadMs);
       const tool = {
         id,
@@ -67,6 +64,7 @@ function reduceStep(step: StepSpan, event: TurnEvent, at: number): StepSpan {
         start,
         hasSideEffects: sideEffects,
         ...(prefetched && { askedAt: at }),
+        ...(ranMs !== undefined && { end: Math.min(at, start + ranMs) }),
       };
       return { ...step, tools: [...step.tools, tool] };
     }
@@ -117,14 +115,10 @@ export function ranThrough({ runs }: Timing, stall: Period): boolean {
   return runs.some(({ start, end }) => start < middle && middle < end);
 }
 
-export function wasReadyWhenAsked({ askedAt, end }: ToolSpan): boolean {
-  return askedAt !== undefined && end !== undefined && end - askedAt < AT_ONCE_MS;
-}
-
 /** How much later the step would have ended if its tools had all started at the end of the reply. */
 export function timeSaved({ end: replyEnd, isStopped, tools }: StepSpan): number {
   const isUnfinished = tools.some((tool) => tool.end === undefined || tool.isStopped);
   if (replyEnd === undefined || isStopped || isUnfinished) return 0;
-  const longest = Math.max(0, ...tools.map((tool) => (wasReadyWhenAsked(tool) ? 0 : tool.end! - tool.start)));
+  const longest = Math.max(0, ...tools.map((tool) => tool.end! - tool.start));
   return Math.max(0, replyEnd + longest - Math.max(replyEnd, ...tools.map(({ end }) => end!)));
 }

@@ -5,8 +5,7 @@ import { Answer } from './answer.js';
 import { AGENTS } from './api.js';
 import { Approvals } from './approval.js';
 import type { Exchange } from './exchange.js';
-import { Parts } from './parts.js';
-import { Plan } from './plan.js';
+import { Work } from './plan.js';
 import { type ChatSession, type ChatState, isBusy } from './session.js';
 import { Timeline } from './timeline.js';
 
@@ -82,16 +81,15 @@ interface TurnProps {
 }
 
 export const TurnView = memo(function TurnView({ exchange, hasStalled, live }: TurnProps): ReactNode {
-  const { agent, timing, turn, stepStarts } = exchange;
+  const { agent, timing, turn, isFinal } = exchange;
   const { task, parts, answer, outcome, error, pending } = turn;
   const isWorking = live !== undefined && isBusy(live.state);
   const isDraft = outcome !== 'answered' && (!isWorking || agent === 'reflexion');
   return (
     <article aria-busy={isWorking}>
       <p className="question">{task}</p>
-      <p className="agent muted">{AGENTS[agent]} agent</p>
-      <Parts parts={parts.slice(0, stepStarts[0])} />
-      <Plan parts={parts} starts={stepStarts} />
+      {agent && <p className="agent muted">{AGENTS[agent]} agent</p>}
+      <Work parts={parts} />
       {hasStalled && (
         <p className="stalled muted">There is no timeline, as the server stood still during this turn.</p>
       )}
@@ -117,7 +115,7 @@ export const TurnView = memo(function TurnView({ exchange, hasStalled, live }: T
       {error && (
         <div className="card error">
           <p role="alert">{error.replace(/[^.]$/, '$&.')}</p>
-          {live && <button onClick={() => live.session.retry()}>Retry</button>}
+          {live && !isFinal && <button onClick={() => live.session.retry()}>Retry</button>}
         </div>
       )}
       {outcome && outcome !== 'answered' && outcome !== 'paused' && (
