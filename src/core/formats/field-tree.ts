@@ -1,5 +1,6 @@
 import { isHighSurrogate } from '../../common/chars.js';
 import { TextBuffer } from '../../common/text-buffer.js';
+import type { SourceText } from './source-text.js';
 import type { Key, Path } from './types.js';
 
 /** What a format calls a field, where selectors are names and not paths. */
@@ -69,6 +70,10 @@ export class FieldTree {
   #textPath: Path | undefined;
   #textNames: Names;
   readonly #text = new TextBuffer();
+  /** The source of an open string that is verbatim, and the stretch of it that `#text` does not have yet. */
+  #source: SourceText | undefined;
+  #unreadStart = 0;
+  #unreadEnd = 0;
   #highSurrogate = '';
   /** The paths of the fields that were left unfinished, as JSON. */
   #abandoned: Set<string> | undefined;
@@ -165,6 +170,12 @@ export class FieldTree {
     if (!this.#hidden) this.observer?.start((this.#textPath = this.pathOf(key)), '', undefined);
   }
 
+  /** Says that the open string is the source's own text from `start` on, so that its pieces need not be kept twice. */
+  setVerbatim(source: SourceText, start: number): void {
+    this.#source = source;
+    this.#unreadStart = this.#unreadEnd = start;
+  }
+
   /** Adds a piece, which is not empty, to the open string. */
   append(piece: string): void {
     if (this.#highSurrogate === '' && !isHighSurrogate(piece.charCodeAt(piece.length - 1)))
@@ -178,9 +189,10 @@ export class FieldTree {
   /** Closes the open string, and gives it. */
   closeText(): string {
     if (this.#highSurrogate !== '') this.#grow(this.#highSurrogate);
+    this.#readSource();
     const text = (this.#branch.container[this.#textKey!] = this.#text.take());
     this.#highSurrogate = '';
-    this.#textKey = undefined;
+    this.#textKey = this.#source = undefined;
     return text;
   }
 
@@ -214,7 +226,7 @@ export class FieldTree {
   cancel(): void {
     const hasShown = this.#base.size > 0;
     this.#branch = this.#base = branchOf([], undefined, 0);
-    this.#hidden = this.#textKey = this.#abandoned = undefined;
+    this.#hidden = this.#textKey = this.#source = this.#abandoned = undefined;
     this.#heldEvents = [];
     this.#highSurrogate = '';
     this.#text.take();
@@ -226,13 +238,21 @@ export class FieldTree {
   }
 
   #grow(text: string): void {
-    this.#text.append(text);
+    if (this.#source) this.#unreadEnd += text.length;
+    else this.#text.append(text);
     if (this.#hidden) return;
     this.version++;
     this.observer?.delta((this.#textPath ??= this.pathOf(this.#textKey!)), text, this.#textNames);
   }
 
+  #readSource(): void {
+    if (!this.#source) return;
+    this.#text.append(this.#source.slice(this.#unreadStart, this.#unreadEnd));
+    this.#unreadStart = this.#unreadEnd;
+  }
+
   #copy(): unknown {
+    this.#readSource();
     let key = this.#hidden ? undefined : this.#textKey;
     let inner: unknown = key === undefined ? undefined : this.#text.text;
     for (let branch = this.#hidden?.parent ?? this.#branch; branch.parent; branch = branch.parent) {

@@ -1,4 +1,6 @@
-const BLOCK_LENGTH = 1024;
+const BLOCK_LENGTH = 16_384;
+/** Slicing the tail copies all of it, so one longer than this is made a block first. */
+const SHORT_TAIL = 512;
 
 /** Keeps the text that has been pushed, so that any part of it can be had again at a cost of about its own length. */
 export class SourceText {
@@ -14,6 +16,7 @@ export class SourceText {
   }
 
   slice(from: number, to = this.length): string {
+    if (this.#tail.length > SHORT_TAIL) this.#addBlock('');
     const tailStart = this.length - this.#tail.length;
     let text = '';
     for (

@@ -1,3 +1,4 @@
+import { TextBuffer } from '../../common/text-buffer.js';
 import { decodePython, escapeJson } from './escapes.js';
 
 const ESCAPE = /\\(u[\da-fA-F]{4}|[^])/g;
@@ -10,6 +11,21 @@ const LATEX =
   /\\(n(abla|eq?|ot(in)?|u)|t(an|au|ext\w*|frac|heta|ilde|imes|op?)|r(angle|ho|ight\w*))(?![a-z])/y;
 /** A string literal within code. */
 const INNER_LITERAL = /(\\?["'])[^"']*\1/g;
+
+/** Like `replace`, which holds every match at once, and so takes hundreds of megabytes for a long string. */
+function replaceEscapes(
+  source: string,
+  pattern: RegExp,
+  change: (written: string, escape: string, at: number) => string,
+): string {
+  const result = new TextBuffer();
+  let end = 0;
+  for (const { 0: written, 1: escape, index } of source.matchAll(pattern)) {
+    result.append(source.slice(end, index) + change(written, escape!, index));
+    end = index + written.length;
+  }
+  return result.text + source.slice(end);
+}
 
 /** One escape, without its backslash, as JSON reads it. `\'` counts too. */
 export function decodeEscape(escape: string): string | undefined {
@@ -24,12 +40,12 @@ export function hasLooseBackslash(source: string): boolean {
 }
 
 export function decodeString(source: string): string {
-  return source.replace(ESCAPE, (written, escape: string) => decodeEscape(escape) ?? written);
+  return replaceEscapes(source, ESCAPE, (written, escape) => decodeEscape(escape) ?? written);
 }
 
 /** A Python string's source with its numbered escapes in JSON's spelling, unless its backslashes are not escapes at all. */
 export function respellPython(source: string): string {
-  const respelt = source.replace(PYTHON_ESCAPE, (written, escape: string) => {
+  const respelt = replaceEscapes(source, PYTHON_ESCAPE, (written, escape) => {
     const decoded = escape.length > 1 ? decodePython(escape) : undefined;
     return decoded === undefined ? written : escapeJson(decoded);
   });
@@ -49,7 +65,7 @@ export function decodeLoosely(source: string): { text: string; isGuess: boolean 
   let literal = { start: 0, end: 0, isLoose: false };
   let isGuess = false;
 
-  const text = source.replace(ESCAPE, (written, escape: string, at: number) => {
+  const text = replaceEscapes(source, ESCAPE, (written, escape, at) => {
     const decoded = decodeEscape(escape);
     if (decoded === undefined || 'bf/'.includes(escape)) return isLoose || escape !== '/' ? written : escape;
     if (isPath) return escape === '\\' && at > 0 ? escape : written;

@@ -113,7 +113,7 @@ export class TagParser implements FormatParser, Consumer<Mark> {
   mark(mark: Mark, text: string, from: number, place: Place, offset: number): number {
     this.place = Place.MidLine;
     if (mark.kind === 'pause')
-      return this.#opener ? this.#readOpener(this.#opener, text, from, offset) : this.#beginBody(text, from);
+      return this.#opener ? this.#readOpener(this.#opener, text, from, offset) : this.#beginBody(text, from, offset);
     if (this.#reasoning) return mark.kind === 'reasoning' ? this.#readInReasoning(mark.tag, from) : Look.No;
     if (mark.kind === 'ticks') return this.#readTicks(text, from, place);
     if (mark.kind === 'lineFeed' || this.#code.spanTicks > 0) return this.#endSpan(text, from, place);
@@ -221,10 +221,11 @@ export class TagParser implements FormatParser, Consumer<Mark> {
     return end;
   }
 
-  #beginBody(text: string, from: number): number {
-    const { name, index, unfence } = this.#nodes.innermost!;
+  #beginBody(text: string, from: number, offset: number): number {
+    const { name, index, unfence, json } = this.#nodes.innermost!;
     const found = matchBodyStart(text, from, unfence, this.#search);
     if (found === Look.More) return found;
+    if (!json) this.#tree.setVerbatim(this.#source, offset + found.start);
     this.#body = new RawBody(this.#nodes.bodySink, found.isBlock, found.fence);
     this.#nesting = new BodyNesting(name, this.#names, found.isBlock, this.#search);
     this.mode = Mode.Body + index;
