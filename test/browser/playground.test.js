@@ -49,7 +49,7 @@ test('it is reached by keyboard, parses with no server, and announces the result
 test('each dialect has a sample that it reads', async () => {
   const { page, box, status } = await openPlayground();
   const format = page.getByLabel('Format');
-  const dialects = (await format.locator('option').allTextContents()).slice(1);
+  const dialects = (await format.locator('optgroup:last-child option').allTextContents()).slice(1);
   expect(dialects.toSorted()).toEqual(Object.keys(exported).toSorted());
   for (const dialect of dialects) {
     await box.fill('');

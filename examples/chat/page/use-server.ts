@@ -1,5 +1,6 @@
 import { useEffect, useState } from 'react';
 import type { Suggestion } from '#demo';
+import type { AgentName } from './chat/api.js';
 import type { Period } from './chat/timing.js';
 
 const POLL_MS = 2000;
@@ -7,8 +8,8 @@ const PATIENCE_MS = 4000;
 
 interface Status {
   label: string;
-  /** What the scripted model can play. A real one has none. */
-  suggestions: Suggestion[];
+  /** What the scripted model can play. A real one has none. Some need an agent of their own. */
+  suggestions: (Suggestion & { agent?: AgentName })[];
   /** When the server was frozen. */
   stalls: Period[];
   startedAt: number;

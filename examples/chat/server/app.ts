@@ -7,6 +7,8 @@ import { chatHandler, memoryStore } from 'stepstream/server';
 import { SUGGESTIONS } from '#demo';
 import { createAgents } from './agents.js';
 import { buildAssets } from './assets.js';
+import { FORMAT_SUGGESTIONS } from './format-script.js';
+import { lookUps } from './look-ups.js';
 import { watchStalls } from './stalls.js';
 
 interface AppOptions {
@@ -37,9 +39,14 @@ export async function createApp({ model, label, isLoopback }: AppOptions): Promi
       return c.body(body, 200, { 'content-type': `${type}; charset=utf-8` });
     });
   }
-  const status = { label, suggestions: model ? [] : SUGGESTIONS, startedAt: Date.now() };
+  const status = {
+    label,
+    suggestions: model ? [] : [...FORMAT_SUGGESTIONS, ...SUGGESTIONS],
+    startedAt: Date.now(),
+  };
   const stalls = watchStalls();
   app.get('/api/status', (c) => c.json({ ...status, stalls: stalls(), now: Date.now() }));
+  app.get('/api/look-ups/:traceId', (c) => c.json(lookUps.get(c.req.param('traceId')) ?? []));
 
   const store = memoryStore();
   for (const [name, agent] of createAgents(model)) {

@@ -49,3 +49,10 @@ export const readNotes = defineTool({
     yield NOTES.map(({ content }) => content).join(' ');
   },
 });
+
+/** The note with this title, after the delay that a real search would have. */
+export async function findNote(name: string): Promise<string> {
+  const note = NOTES.find(({ title }) => name.toLowerCase().includes(title.toLowerCase()));
+  await sleep(note?.delay ?? 300);
+  return note?.content ?? 'There is no note on it.';
+}

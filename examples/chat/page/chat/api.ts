@@ -1,4 +1,5 @@
 import type { Decisions } from 'stepstream/agents';
+import type { LookUp } from '../../formats.js';
 import type { TurnEvent } from './timing.js';
 
 export const AGENTS = {
@@ -6,6 +7,8 @@ export const AGENTS = {
   react: 'ReAct',
   plan: 'Plan-and-Execute',
   reflexion: 'Reflexion',
+  cards: 'Cards',
+  files: 'Files',
 };
 export type AgentName = keyof typeof AGENTS;
 
@@ -56,6 +59,10 @@ export function post(agent: AgentName, fields: Post, signal: AbortSignal): Promi
 
 export async function loadChat(signal: AbortSignal): Promise<ChatMessage[]> {
   return (await request(`${CHAT}/messages`, { signal })).json() as Promise<ChatMessage[]>;
+}
+
+export async function loadLookUps(traceId: string, signal: AbortSignal): Promise<LookUp[]> {
+  return (await request(`/api/look-ups/${traceId}`, { signal })).json() as Promise<LookUp[]>;
 }
 
 export const deleteChat = (): Promise<Response> => request(`${CHAT}/messages`, { method: 'DELETE' });

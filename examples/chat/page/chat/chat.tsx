@@ -50,9 +50,9 @@ export function Chat({ session, server, isShown }: ChatProps): ReactNode {
     return () => setDraft((typed) => (typed === failed ? '' : typed));
   }, [failed, setDraft]);
 
-  const ask = (message: string): void => {
+  const ask = (message: string, chosen = agent): void => {
     follow();
-    session.send(message.trim(), agent);
+    session.send(message.trim(), chosen);
   };
 
   const sendDraft = (): void => {
@@ -80,7 +80,7 @@ export function Chat({ session, server, isShown }: ChatProps): ReactNode {
         <div>
           {isEmpty && isAtRest && (
             <div className="welcome">
-              <h2>Watch tools start before the model has finished.</h2>
+              <h2>Watch work start before the model has finished.</h2>
               {suggestions.length > 0 && (
                 <p className="muted">
                   No provider is set, so a script plays the model. It knows the demonstrations below, and does
@@ -105,8 +105,8 @@ export function Chat({ session, server, isShown }: ChatProps): ReactNode {
           )}
           {isAtRest && (
             <div className="suggestions" role="group" aria-label="Suggestions">
-              {suggestions.map(({ title, question }) => (
-                <button key={title} title={question} onClick={() => ask(question)}>
+              {suggestions.map(({ title, question, agent: own }) => (
+                <button key={title} title={question} onClick={() => ask(question, own)}>
                   <strong>{title}</strong> {isEmpty && <span>{question}</span>}
                 </button>
               ))}

@@ -24,7 +24,9 @@ export function newExchange(id: string, task: string, agent?: AgentName): Exchan
 export function reduceExchange(before: Exchange, event: TurnEvent): Exchange {
   // A replay begins again, and takes the place of what was shown.
   const exchange =
-    event.type === 'runStart' && !event.resumed ? newExchange(before.id, event.task, event.agent) : before;
+    event.type === 'runStart' && !event.resumed
+      ? newExchange(before.id, event.task, (event.name ?? event.agent) as AgentName)
+      : before;
   const turn = reduceConversation([exchange.turn], event).at(-1)!;
   const isFinal = event.type === 'error' && event.code === 'context_full';
   return { ...exchange, turn, isFinal, timing: reduceTiming(exchange.timing, event) };

@@ -1,4 +1,5 @@
 import type { RunEvent } from 'stepstream/agents';
+import type { LookUp } from '../../formats.js';
 
 /** In milliseconds since the epoch, by the server's clock. */
 export interface Period {
@@ -107,6 +108,29 @@ export function reduceTiming(before: Timing, event: TurnEvent): Timing {
   return steps.length
     ? { ...timing, steps: steps.with(-1, reduceStep(steps.at(-1)!, event, latest)) }
     : timing;
+}
+
+/** The timing with a lane for each look-up, under the reply that started it. */
+export function withLookUps(timing: Timing, lookUps: LookUp[]): Timing {
+  const { origin, latest } = timing;
+  const lanes = lookUps.map(({ name, start, end }): ToolSpan => ({
+    id: name,
+    name: 'look-up',
+    input: name,
+    hasSideEffects: false,
+    start: start - origin,
+    end: end && end - origin,
+  }));
+  const stepOf = (lane: Span): StepSpan | undefined =>
+    timing.steps.findLast(({ start }) => start <= lane.start);
+  return {
+    ...timing,
+    latest: Math.max(latest, ...lanes.map(({ start, end = start }) => end)),
+    steps: timing.steps.map((step) => ({
+      ...step,
+      tools: [...step.tools, ...lanes.filter((lane) => stepOf(lane) === step)],
+    })),
+  };
 }
 
 /** A stall's edges are known only roughly, so it goes by its middle. */

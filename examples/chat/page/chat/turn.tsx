@@ -4,10 +4,14 @@ import type { Server } from '../use-server.js';
 import { Answer } from './answer.js';
 import { AGENTS } from './api.js';
 import { Approvals } from './approval.js';
+import { Cards } from './cards.js';
 import type { Exchange } from './exchange.js';
+import { Files } from './files.js';
 import { Work } from './plan.js';
 import { type ChatSession, type ChatState, isBusy } from './session.js';
 import { Timeline } from './timeline.js';
+import { type Timing, withLookUps } from './timing.js';
+import { useLookUps } from './use-look-ups.js';
 
 const FRAME_MS = 50;
 const NOTICEABLE_WAIT_MS = 1500;
@@ -61,13 +65,15 @@ function Waiting({ exchange, live }: { exchange: Exchange; live: Live }): ReactN
 
 /** Open bars grow only while the server is known to be at work. */
 function GrowingTimeline({
-  exchange: { turn, timing },
+  timing,
+  isRunning,
   live,
 }: {
-  exchange: Exchange;
+  timing: Timing;
+  isRunning: boolean;
   live?: Live;
 }): ReactNode {
-  const offset = turn.status === 'streaming' && live && !isCutOff(live) ? live.server.clockOffset : undefined;
+  const offset = isRunning && live && !isCutOff(live) ? live.server.clockOffset : undefined;
   const now = useClock(offset !== undefined);
   const elapsed = Math.max(timing.latest, offset === undefined ? 0 : now + offset - timing.origin);
   return <Timeline steps={timing.steps} elapsed={elapsed} />;
@@ -85,6 +91,10 @@ export const TurnView = memo(function TurnView({ exchange, hasStalled, live }: T
   const { task, parts, answer, outcome, error, pending } = turn;
   const isWorking = live !== undefined && isBusy(live.state);
   const isDraft = outcome !== 'answered' && (!isWorking || agent === 'reflexion');
+  const isStreaming = turn.status === 'streaming';
+  const lookUps = useLookUps(agent === 'cards' ? turn.traceId : undefined, isStreaming);
+  const isRunning = isStreaming || lookUps.some(({ end }) => end === undefined);
+  const prose = agent === 'cards' || agent === 'files' ? '' : answer;
   return (
     <article aria-busy={isWorking}>
       <p className="question">{task}</p>
@@ -93,9 +103,13 @@ export const TurnView = memo(function TurnView({ exchange, hasStalled, live }: T
       {hasStalled && (
         <p className="stalled muted">There is no timeline, as the server stood still during this turn.</p>
       )}
-      {!hasStalled && timing.steps.length > 0 && <GrowingTimeline exchange={exchange} live={live} />}
-      {answer && !isDraft && <Answer text={answer} />}
-      {answer && isDraft && outcome !== 'maxTrials' && (
+      {!hasStalled && timing.steps.length > 0 && (
+        <GrowingTimeline timing={withLookUps(timing, lookUps)} isRunning={isRunning} live={live} />
+      )}
+      {answer && agent === 'cards' && <Cards text={answer} isStreaming={isStreaming} lookUps={lookUps} />}
+      {answer && agent === 'files' && <Files text={answer} isStreaming={isStreaming} />}
+      {prose && !isDraft && <Answer text={answer} />}
+      {prose && isDraft && outcome !== 'maxTrials' && (
         <p className="draft muted">
           {agent === 'reflexion' ? 'Unchecked draft' : 'Unfinished'}: {answer}
         </p>

@@ -1,6 +1,13 @@
 import type { Labels, ParseOptions } from 'stepstream/core';
 import * as dialects from 'stepstream/dialects';
-import { type Format, SAMPLE_SETTINGS, SAMPLES } from './samples.js';
+import {
+  type Format,
+  SAMPLE_SETTINGS,
+  SAMPLES,
+  type Setting,
+  SETTINGS,
+  type FieldFormat,
+} from './samples.js';
 
 const DIALECTS = { ...dialects };
 type Tool = NonNullable<NonNullable<Parameters<typeof dialects.hermes>[0]>['tools']>[number];
@@ -17,6 +24,10 @@ export interface Form {
   start: string;
   labels: string;
   tools: string;
+  schema: string;
+  tags: string;
+  /** The labels of `labelFormat`. */
+  fields: string;
 }
 
 export const DEFAULTS: Form = {
@@ -29,9 +40,10 @@ export const DEFAULTS: Form = {
   start: 'text',
   labels: '',
   tools: '',
+  schema: '',
+  tags: '',
+  fields: '',
 };
-
-const SETTINGS = ['tools'] as const;
 
 /** The form with a format's sample. A setting that the user wrote stays, unless the sample `overwrites` it. */
 export function withSample(form: Form, format: Format, overwrites: boolean): Form {
@@ -43,7 +55,7 @@ export function withSample(form: Form, format: Format, overwrites: boolean): For
   return sample;
 }
 
-function isOwnSetting(form: Form, name: (typeof SETTINGS)[number]): boolean {
+function isOwnSetting(form: Form, name: Setting): boolean {
   return form[name] !== '' && !Object.values(SAMPLE_SETTINGS).some((each) => each[name] === form[name]);
 }
 
@@ -56,11 +68,18 @@ export function wouldLose(form: Form, other: Form): boolean {
   return isOwnText(form) || SETTINGS.some((name) => isOwnSetting(form, name) && form[name] !== other[name]);
 }
 
-function readJson(text: string, name: string): unknown {
+export function chunkSizeOf(form: Form): number {
+  const size = Number(form.size);
+  if (Number.isInteger(size) && size >= 1) return size;
+  throw new Error('The chunk size must be a whole number of 1 or more');
+}
+
+/** `subject` ends with its verb, as in 'tools are'. */
+export function readJson(text: string, subject: string): unknown {
   try {
     return JSON.parse(text);
   } catch (error) {
-    throw new Error(`The ${name} are not JSON: ${(error as Error).message}`, { cause: error });
+    throw new Error(`The ${subject} not JSON: ${(error as Error).message}`, { cause: error });
   }
 }
 
@@ -74,12 +93,16 @@ function toTool(entry: unknown): Tool {
 }
 
 export function readTools(text: string): Tool[] | undefined {
-  const entries = text.includes('{') ? [readJson(text, 'tools')].flat() : text.match(/[^\s,"'[\]]+/g);
+  const entries = text.includes('{') ? [readJson(text, 'tools are')].flat() : text.match(/[^\s,"'[\]]+/g);
   return entries?.map(toTool);
 }
 
 export function optionsOf({ format, maxActions, until, start, labels, tools }: Form): ParseOptions {
   const common = { until, start, maxActions: maxActions ? Number(maxActions) : undefined } as ParseOptions;
-  if (format !== 'labels') return { ...common, dialect: DIALECTS[format]({ tools: readTools(tools) }) };
-  return { ...common, labels: labels.trim() ? (readJson(labels, 'labels') as Labels) : undefined };
+  if (format !== 'labels')
+    return {
+      ...common,
+      dialect: DIALECTS[format as Exclude<Format, FieldFormat | 'labels'>]({ tools: readTools(tools) }),
+    };
+  return { ...common, labels: labels.trim() ? (readJson(labels, 'labels are') as Labels) : undefined };
 }

@@ -1,5 +1,6 @@
 import { type ChangeEvent, type ReactNode, useState } from 'react';
 import type { Form } from './form.js';
+import { isFieldFormat } from './samples.js';
 
 interface Option {
   name: Exclude<keyof Form, 'text' | 'format'>;
@@ -7,12 +8,14 @@ interface Option {
   help: string;
   choices?: string[];
   isWide?: true;
+  /** It is a box of this many lines. */
+  rows?: number;
   /** Why it does nothing as the form stands, if that is so. */
   whyIdle?: (form: Form) => string | false;
 }
 
 const OPTIONS: Option[] = [
-  { name: 'size', title: 'Chunk size', help: 'Characters in each push. The step never depends on it.' },
+  { name: 'size', title: 'Chunk size', help: 'Characters in each push. The result never depends on it.' },
   { name: 'maxActions', help: 'Actions in one reply. Default 1, or 16 in a dialect.' },
   {
     name: 'until',
@@ -42,23 +45,52 @@ const OPTIONS: Option[] = [
   },
 ];
 
+const SCHEMA: Option = {
+  name: 'schema',
+  title: 'JSON Schema',
+  help: 'It may be left empty. It gives values their types, and checks the result.',
+  rows: 4,
+};
+
+/** What each of an app's formats is made from. */
+const DECLARATIONS: Partial<Record<Form['format'], Option[]>> = {
+  jsonFormat: [SCHEMA],
+  tagFormat: [
+    {
+      name: 'tags',
+      title: 'Tags',
+      help: 'Names with commas between them, or JSON: {"all": {"children": ["file"]}, "file": {"unfence": true}}. A "body" is a JSON Schema.',
+      rows: 2,
+    },
+  ],
+  labelFormat: [
+    {
+      name: 'fields',
+      title: 'Labels',
+      help: 'Labels with commas between them, or JSON: {"score": ["Score:", "Rating:"]}',
+      rows: 2,
+    },
+    SCHEMA,
+  ],
+};
+
 interface OptionsProps {
   form: Form;
   onChange: (fields: Partial<Form>) => void;
 }
 
 function OptionField({ option, form, onChange }: OptionsProps & { option: Option }): ReactNode {
-  const { name, title = name, help, choices, isWide, whyIdle } = option;
+  const { name, title = name, help, choices, isWide, rows, whyIdle } = option;
   const reason = whyIdle?.(form);
   const props = {
     id: name,
     value: form[name],
     'aria-describedby': `${name}-help`,
-    onChange: ({ target }: ChangeEvent<HTMLInputElement | HTMLSelectElement>) =>
+    onChange: ({ target }: ChangeEvent<HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement>) =>
       onChange({ [name]: target.value }),
   };
   return (
-    <div className={isWide && 'wide'}>
+    <div className={isWide ? 'option wide' : 'option'}>
       <label htmlFor={name}>{title}</label>
       {choices ? (
         <select {...props}>
@@ -66,6 +98,8 @@ function OptionField({ option, form, onChange }: OptionsProps & { option: Option
             <option key={choice}>{choice}</option>
           ))}
         </select>
+      ) : rows ? (
+        <textarea rows={rows} spellCheck={false} {...props} />
       ) : (
         <input spellCheck={false} {...props} />
       )}
@@ -79,14 +113,16 @@ function OptionField({ option, form, onChange }: OptionsProps & { option: Option
 export function Options(props: OptionsProps): ReactNode {
   // In one column, open options would stand between the text and its results.
   const [startsOpen] = useState(() => matchMedia('(width >= 48rem)').matches);
+  const { format } = props.form;
+  const fieldsOf = (options: Option[]): ReactNode =>
+    options.map((option) => <OptionField key={option.name} option={option} {...props} />);
   return (
-    <details open={startsOpen}>
-      <summary>Options</summary>
-      <div className="options">
-        {OPTIONS.map((option) => (
-          <OptionField key={option.name} option={option} {...props} />
-        ))}
-      </div>
-    </details>
+    <>
+      {fieldsOf(DECLARATIONS[format] ?? [])}
+      <details open={startsOpen}>
+        <summary>Options</summary>
+        <div className="options">{fieldsOf(isFieldFormat(format) ? OPTIONS.slice(0, 1) : OPTIONS)}</div>
+      </details>
+    </>
   );
 }

@@ -1,15 +1,24 @@
 import { type ReactNode, useCallback, useEffect, useMemo, useRef, useState } from 'react';
 import { useStored } from '../storage.js';
+import { type FieldReplay, replayFields } from './field-replay.js';
+import { FieldResults } from './field-results.js';
 import { DEFAULTS, type Form, isOwnText, withSample, wouldLose } from './form.js';
 import { Options } from './options.js';
-import { replay } from './replay.js';
+import { type Replay, replay } from './replay.js';
 import { Results } from './results.js';
-import { type Format, SAMPLES } from './samples.js';
+import { FIELD_FORMATS, type Format, isFieldFormat, SAMPLES } from './samples.js';
 import { Source } from './source.js';
 import type { Range } from './text.js';
 import { Verdict } from './verdict.js';
 
 const TYPING_PAUSE_MS = 150;
+const GROUPS = {
+  "An app's format": FIELD_FORMATS,
+  'A step, with its calls': Object.keys(SAMPLES).filter((format) => !isFieldFormat(format)),
+};
+
+const read = (form: Form): Replay | FieldReplay =>
+  isFieldFormat(form.format) ? replayFields(form) : replay(form);
 
 export function Playground(): ReactNode {
   const [form, setForm] = useStored('playground', DEFAULTS);
@@ -18,7 +27,7 @@ export function Playground(): ReactNode {
   const [marked, mark] = useState<Range>();
   const formats = useRef<HTMLSelectElement>(null);
   const [parsed, setParsed] = useState(form);
-  const result = useMemo(() => replay(parsed), [parsed]);
+  const result = useMemo(() => read(parsed), [parsed]);
   useEffect(() => {
     const timer = setTimeout(() => setParsed(form), TYPING_PAUSE_MS);
     return () => clearTimeout(timer);
@@ -55,7 +64,8 @@ export function Playground(): ReactNode {
   };
   const chooseFormat = (format: Format): void => {
     if (!isOwnText(form)) return change(withSample(form, format, false));
-    const fits = replay({ ...form, format }).readyAt.size > 0;
+    const tried = read({ ...form, format });
+    const fits = 'fields' in tried ? tried.result?.ok : tried.readyAt.size > 0;
     change({ format, textFormat: fits ? format : form.textFormat });
   };
 
@@ -73,8 +83,12 @@ export function Playground(): ReactNode {
             value={form.format}
             onChange={({ target }) => chooseFormat(target.value as Format)}
           >
-            {Object.keys(SAMPLES).map((format) => (
-              <option key={format}>{format}</option>
+            {Object.entries(GROUPS).map(([label, names]) => (
+              <optgroup key={label} label={label}>
+                {names.map((name) => (
+                  <option key={name}>{name}</option>
+                ))}
+              </optgroup>
             ))}
           </select>
           <button onClick={loadSample}>Load a sample</button>
@@ -82,7 +96,11 @@ export function Playground(): ReactNode {
         </div>
         <Options form={form} onChange={change} />
       </div>
-      <Results result={result} mark={mark} />
+      {'fields' in result ? (
+        <FieldResults replay={result} mark={mark} />
+      ) : (
+        <Results result={result} mark={mark} />
+      )}
     </div>
   );
 }

@@ -1,5 +1,5 @@
 import { createStepParser, type StepEvent } from 'stepstream/core';
-import { type Form, optionsOf } from './form.js';
+import { chunkSizeOf, type Form, optionsOf } from './form.js';
 import type { Range } from './text.js';
 
 /** Deltas and the other events each have this much room, so that a long text hides no action. */
@@ -20,7 +20,6 @@ export interface Replay {
 
 export function replay(form: Form): Replay {
   const { text } = form;
-  const size = Number(form.size);
   const result: Replay = { text, events: [], count: 0, readyAt: new Map(), unclosed: new Set() };
   const shown = { deltas: 0, others: 0 };
   let chunk: number | 'end' = 0;
@@ -34,8 +33,7 @@ export function replay(form: Form): Replay {
     if (shown[kind]++ < MAX_SHOWN || event.type === 'settled') result.events.push({ chunk, event });
   };
   try {
-    if (!Number.isInteger(size) || size < 1)
-      throw new Error('The chunk size must be a whole number of 1 or more');
+    const size = chunkSizeOf(form);
     const parser = createStepParser(record, optionsOf(form));
     if (!text.trim()) return result;
     for (chunk = 1; range.end < text.length; chunk++) {

@@ -1,43 +1,8 @@
 import { memo, type ReactNode, useState } from 'react';
-import type { Action, Problem } from 'stepstream/core';
+import type { Action } from 'stepstream/core';
+import { type Fit, type Mark, placeOf, ProblemView, toJson } from './places.js';
 import type { Replay } from './replay.js';
-import { counted, type Range, shorten, wholeCharacters } from './text.js';
-
-const EXCERPT_LENGTH = 60;
-
-type Mark = (range: Range) => void;
-type Fit = (text: string) => string;
-
-function toJson(value: unknown, fit: Fit, indent?: number): string {
-  return JSON.stringify(
-    value,
-    (_key, field: unknown) => (typeof field === 'string' ? fit(field) : field),
-    indent,
-  );
-}
-
-const lineAt = (text: string, offset: number): number => text.slice(0, offset).split('\n').length;
-
-/** The rest of the line from an offset. The end of the text is shown by what comes before it. */
-function excerptAt(text: string, offset: number): Range {
-  const last = text.trimEnd().length;
-  const start =
-    offset < last ? offset : Math.max(text.lastIndexOf('\n', last - 1) + 1, last - EXCERPT_LENGTH);
-  const [line] = text.slice(start, start + EXCERPT_LENGTH).split('\n', 1);
-  return wholeCharacters(text, { start, end: start + line!.length });
-}
-
-function ProblemView({ problem, text, mark }: { problem: Problem; text: string; mark: Mark }): ReactNode {
-  const { start, end } = excerptAt(text, problem.offset);
-  return (
-    <button className="card notice place problem" onClick={() => mark({ start, end })}>
-      <span>
-        <code>{problem.code}</code> on line {lineAt(text, start)}: {problem.message}
-      </span>
-      <samp>{text.slice(start, end)}</samp>
-    </button>
-  );
-}
+import { shorten } from './text.js';
 
 interface CallProps {
   call: Action;
@@ -47,12 +12,7 @@ interface CallProps {
 }
 
 function CallView({ call, result: { text, readyAt, unclosed }, mark, fit }: CallProps): ReactNode {
-  const chunk = readyAt.get(call.id);
-  const isEarly = chunk && chunk.start < text.length;
-  const range = isEarly ? wholeCharacters(text, chunk) : excerptAt(text, text.length);
-  const when = isEarly
-    ? `by line ${lineAt(text, chunk.end - 1)}, with ${counted(text.length - chunk.end, 'character')} still to come.`
-    : 'only when the text ended.';
+  const { range, when } = placeOf(text, readyAt.get(call.id));
   const isUnclosed = unclosed.has(call.id);
   return (
     <button

@@ -1,6 +1,16 @@
 import type * as dialects from 'stepstream/dialects';
 
-export type Format = 'labels' | keyof typeof dialects;
+/** Those that an app asks a model for. The others are those of a step, with its calls. */
+export const FIELD_FORMATS = ['jsonFormat', 'tagFormat', 'labelFormat'] as const;
+export type FieldFormat = (typeof FIELD_FORMATS)[number];
+export type Format = FieldFormat | 'labels' | keyof typeof dialects;
+
+export const isFieldFormat = (format: string): format is FieldFormat =>
+  (FIELD_FORMATS as readonly string[]).includes(format);
+
+/** The fields of the form that a sample fills. */
+export const SETTINGS = ['tools', 'schema', 'tags', 'fields'] as const;
+export type Setting = (typeof SETTINGS)[number];
 
 const CITY = '{"city": "Oslo"}';
 const HERMES = `<tool_call>\n{"name": "get_weather", "arguments": ${CITY}}\n</tool_call>`;
@@ -9,6 +19,18 @@ const QWEN_XML =
 
 /** A reply in each format. */
 export const SAMPLES: Record<Format, string> = {
+  jsonFormat: `Here are two:
+{"sights": [
+  {"name": "Mount Fuji", "metres": 3776},
+  {name: 'Eiffel Tower', "metres": "330"},
+]}`,
+  tagFormat: `I will add a greeting.
+<file path="hello.js">
+console.log('<b>Hello</b>');
+</file>
+<shell>node hello.js</shell>`,
+  labelFormat: `**Reason:** It answers the question, but gives no source.
+**Score:** 4`,
   labels: `**Thought:** I need the forecast.
 **Action:** get_weather
 **Action Input:** ${CITY}
@@ -35,6 +57,16 @@ Observation: Sunny (the model made this up)`,
 };
 
 /** The settings that a sample cannot be read without. */
-export const SAMPLE_SETTINGS: Partial<Record<Format, { tools?: string }>> = {
+export const SAMPLE_SETTINGS: Partial<Record<Format, Partial<Record<Setting, string>>>> = {
+  jsonFormat: {
+    schema: `{"type": "object", "required": ["sights"], "properties": {
+  "sights": {"type": "array", "items": {"type": "object", "properties": {
+    "name": {"type": "string"}, "metres": {"type": "number"}}}}}}`,
+  },
+  tagFormat: { tags: 'file, shell' },
+  labelFormat: {
+    fields: 'Reason:, Score:',
+    schema: '{"type": "object", "properties": {"reason": {"type": "string"}, "score": {"type": "integer"}}}',
+  },
   toolTags: { tools: 'get_weather' },
 };
