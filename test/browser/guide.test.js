@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
@@ -11,24 +11,30 @@ import { scratchFolder } from '../support/folders.js';
 
 const open = usePages();
 
-/** Writes the guide's files into an empty folder, and starts its server. */
-async function followGuide(env) {
+/** Writes the guide's files into an empty folder, compiles them, and starts the server. `edit` may change the text first. */
+async function followGuide(env, edit = (text) => text) {
   const folder = scratchFolder();
   for (const name of ['public', 'node_modules']) mkdirSync(join(folder, name));
-  for (const name of ['express', 'pg', 'redis', 'zod'])
+  for (const name of ['@types', 'express', 'pg', 'redis', 'rxjs', 'zod'])
     symlinkSync(resolve('node_modules', name), join(folder, 'node_modules', name));
   symlinkSync(resolve('.'), join(folder, 'node_modules/stepstream'));
   writeFileSync(join(folder, 'package.json'), '{ "type": "module" }');
-  for (const [, name, code] of readFileSync('docs/guide.md', 'utf8').matchAll(/```\w+ (\S+)\n([^]*?)```/g))
+  const guide = edit(readFileSync('docs/guide.md', 'utf8'));
+  for (const [, name, code] of guide.matchAll(/```\w+ (\S+)\n([^]*?)```/g))
     writeFileSync(join(folder, name), code);
+  const { stdout, status } = spawnSync(resolve('node_modules/.bin/tsc'), ['--strict'], {
+    cwd: folder,
+    encoding: 'utf8',
+  });
+  expect([stdout, status]).toEqual(['', 0]);
   await build({
     absWorkingDir: folder,
-    entryPoints: ['page.js'],
+    entryPoints: ['page.ts'],
     bundle: true,
     format: 'esm',
     outdir: 'public',
   });
-  const server = spawn(process.execPath, ['server.js'], {
+  const server = spawn(process.execPath, ['dist/server.js'], {
     cwd: folder,
     env,
     stdio: ['ignore', 'pipe', 'inherit'],
@@ -37,7 +43,7 @@ async function followGuide(env) {
   return String(await once(server.stdout, 'data')).trim();
 }
 
-test("the guide's chat looks up an order, and cancels it after an approval and a reload", async () => {
+test("the guide's chat compiles under strict, looks up an order, and cancels it after an approval and a reload", async () => {
   const model = await scriptedServer([
     calling('list_orders'),
     calling(['cancel_order', '{"id":"A1"}']),
@@ -58,4 +64,32 @@ test("the guide's chat looks up an order, and cancels it after an approval and a
   await page.reload();
   await shows(page.locator('p')).toBe(whole);
   expect(model.requests[2].messages.at(-1).content).toContain('"status":"cancelled"');
+});
+
+test("the guide's page shows which call a sub-agent asks to make", async () => {
+  const model = await scriptedServer([
+    calling(['clerk', '{"input":"Cancel it"}']),
+    calling(['cancel_order', "{id: 'A1'}"]),
+    'Done.',
+    'It is cancelled.',
+  ]);
+  onTestFinished(() => model.close());
+  const clerk = `agentTool(
+    createAgent({ model: openaiChat({ model: MODEL, baseUrl: BASE_URL }), tools: [cancelOrder] }),
+    { name: 'clerk', description: 'Cancels orders.' },
+  )`;
+  const url = await followGuide(
+    { MODEL: 'stand-in', BASE_URL: model.url, PASSWORD: 'secret', PORT: '0' },
+    (text) =>
+      text.replace('{ createAgent }', '{ agentTool, createAgent }').replace('cancelOrder]', `${clerk}]`),
+  );
+  const page = await open({ url, httpCredentials: { username: 'demo', password: 'secret' } });
+  await page.waitForLoadState('networkidle');
+  await ask(page, 'Cancel my order');
+  const question = /^Allow cancel_order \{"id": ?"A1"\}\?$/;
+  await shows(page.locator('h4')).toMatch(question);
+  await page.reload();
+  await shows(page.locator('h4')).toMatch(question);
+  await button(page, 'Approve').click();
+  await shows(page.locator('p')).toMatch(/^clerk .*: done\| {2}cancel_order .*: done\|It is cancelled\.$/);
 });

@@ -1,4 +1,4 @@
-import { memo, type ReactNode, useEffect, useMemo, useState } from 'react';
+import { memo, type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
 import { type FieldReplay, valueAfter } from './field-replay.js';
 import { type Mark, placeOf, ProblemView, toJson } from './places.js';
 import { shorten, wholeCharacters } from './text.js';
@@ -33,6 +33,12 @@ export const FieldResults = memo(function FieldResults({ replay, mark }: FieldRe
     return () => clearTimeout(timer);
   }, [replay, chunk, chunks, isPlaying]);
 
+  // A value grows at its end.
+  const box = useRef<HTMLPreElement>(null);
+  useEffect(() => {
+    if (position?.replay === replay) box.current!.scrollTop = box.current!.scrollHeight;
+  }, [position, replay]);
+
   if (!result) return <div />;
   const tail = wholeCharacters(text, { start: Math.max(0, length - 30), end: length });
   return (
@@ -59,7 +65,7 @@ export const FieldResults = memo(function FieldResults({ replay, mark }: FieldRe
       <small className="muted position">
         Chunk {chunk} of {chunks}: <samp>{text.slice(tail.start, length)}</samp>
       </small>
-      <pre className="card value" tabIndex={0} role="group" aria-label="Value">
+      <pre ref={box} className="card value" tabIndex={0} role="group" aria-label="Value">
         {value.length > MAX_VALUE_LENGTH ? `${value.slice(0, MAX_VALUE_LENGTH)}\n…` : value}
       </pre>
       {count > 0 && (
