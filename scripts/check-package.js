@@ -13,13 +13,14 @@ import { createReActAgent } from 'stepstream/agents';
 import 'stepstream/adapters';
 import 'stepstream/core';
 import 'stepstream/dialects';
+import 'stepstream/formats';
 import 'stepstream/node';
 import 'stepstream/server';
 import { scriptedModel } from 'stepstream/testing';
 const model = scriptedModel(({ messages }, index) => (index ? 'Final Answer: ' + messages.at(-1).content : 'Action: calculator(6 * 7)'));
 console.log(await createReActAgent({ model, tools: [calculator()] }).ask('Multiply'));`;
 
-const PORTABLE = ['', '/agents', '/dialects', '/adapters', '/server'];
+const PORTABLE = ['', '/formats', '/agents', '/dialects', '/adapters', '/server'];
 
 const root = resolve(import.meta.dirname, '..');
 const scratch = mkdtempSync(join(tmpdir(), 'stepstream-package-'));

@@ -2,14 +2,19 @@
 import assert from 'node:assert/strict';
 import { bundle } from './bundle.js';
 
-const PARSER_CEILING = 16_000;
-
-const parser = await bundle("{ parseStep } from 'stepstream/core'");
-console.log(`parseStep alone is ${parser.gzipped} B gzipped`);
-assert.ok(parser.gzipped <= PARSER_CEILING, `parseStep is larger than ${PARSER_CEILING} B`);
+const CEILINGS = [
+  ["{ parseStep } from 'stepstream/core'", 16_000],
+  ["{ createReader, jsonFormat } from 'stepstream/formats'", 18_500],
+];
+for (const [names, ceiling] of CEILINGS) {
+  const { gzipped } = await bundle(names);
+  console.log(`${names} is ${gzipped} B gzipped`);
+  assert.ok(gzipped <= ceiling, `That is over ${ceiling} B`);
+}
 
 const LEFT_OUT = [
-  ["* from 'stepstream/core'", /node_modules|dialects/],
+  ["* from 'stepstream/core'", /node_modules|dialects|formats/],
+  ["* from 'stepstream/formats'", /node_modules|dialects/],
   ["* from 'stepstream'", /dialects|adapters|server|agents|cfworker/],
   ["{ hermes } from 'stepstream/dialects'", /node_modules|dialects\/(?!engine|hermes|json)/],
 ];

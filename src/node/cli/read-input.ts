@@ -4,7 +4,7 @@ import type { ModelChunk } from '../../protocol/model.js';
 import { fromStream } from '../../stream/providers/from-stream.js';
 import type { Provider } from '../../stream/providers/payload-decoder.js';
 
-export type Format = 'auto' | 'text' | Provider;
+export type InputKind = 'auto' | 'text' | Provider;
 
 /** A stream may open with comments, but `:)` alone makes none. */
 const COMMENTS = /^(:.*\s*)*/;
@@ -59,7 +59,7 @@ async function* decode(bytes: AsyncIterable<Buffer>, dropsReturns: boolean): Asy
 /** A transcript or a captured response body, as what `parseReAct` reads. */
 export async function readInput(
   input: Readable,
-  format: Format,
+  format: InputKind,
   dropsReturns: boolean,
 ): Promise<Observable<string | ModelChunk>> {
   const pieces = input[Symbol.asyncIterator]() as AsyncIterableIterator<Buffer>;

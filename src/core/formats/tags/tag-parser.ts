@@ -113,7 +113,9 @@ export class TagParser implements FormatParser, Consumer<Mark> {
   mark(mark: Mark, text: string, from: number, place: Place, offset: number): number {
     this.place = Place.MidLine;
     if (mark.kind === 'pause')
-      return this.#opener ? this.#readOpener(this.#opener, text, from, offset) : this.#beginBody(text, from, offset);
+      return this.#opener
+        ? this.#readOpener(this.#opener, text, from, offset)
+        : this.#beginBody(text, from, offset);
     if (this.#reasoning) return mark.kind === 'reasoning' ? this.#readInReasoning(mark.tag, from) : Look.No;
     if (mark.kind === 'ticks') return this.#readTicks(text, from, place);
     if (mark.kind === 'lineFeed' || this.#code.spanTicks > 0) return this.#endSpan(text, from, place);
