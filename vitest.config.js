@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
 import { DEPTH } from './test/support/depth.js';
@@ -20,6 +21,9 @@ export default defineConfig({
         extends: true,
         test: {
           name: 'node',
+          // Loading the source again for each file would take longer than the tests. Many of them only wait.
+          isolate: false,
+          maxWorkers: availableParallelism() + 1,
           include: ['test/**/*.test.js'],
           exclude: ['test/{browser,redis,postgres,workerd}/**'],
         },

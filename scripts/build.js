@@ -10,7 +10,7 @@ const REGEXPP = '@eslint-community/regexpp';
 function writeUsedRxjs(chunks) {
   const index = readFileSync('node_modules/rxjs/dist/esm/index.js', 'utf8');
   const imports = chunks.flatMap((path) => [
-    ...readFileSync(path, 'utf8').matchAll(/\{([^{}]*)\} from "\.\/rxjs\.cjs"/g),
+    ...readFileSync(path, 'utf8').matchAll(/\{([^{}]*)\} from "[\w./]*\/rxjs\.cjs"/g),
   ]);
   const names = new Set(imports.flatMap(([, list]) => list.replace(/ as \w+/g, '').match(/\w+/g)));
   const lines = [...names].map((name) => {
@@ -34,13 +34,9 @@ const redirect = (name, path) => ({
 
 rmSync('dist', { recursive: true, force: true });
 execSync('tsc -p tsconfig.build.json', { stdio: 'inherit' });
-const { metafile } = await build({
-  entryPoints: ['src/*.ts'],
-  outdir: BUNDLED,
+const SETTINGS = {
   bundle: true,
-  splitting: true,
   packages: 'external',
-  plugins: [redirect('rxjs', './rxjs.cjs'), redirect(REGEXPP, './regexpp.cjs')],
   format: 'esm',
   platform: 'neutral',
   target: 'es2023',
@@ -48,6 +44,28 @@ const { metafile } = await build({
   sourcemap: true,
   sourcesContent: false,
   metafile: true,
-});
-writeUsedRxjs(Object.keys(metafile.outputs).filter((path) => path.endsWith('.js')));
+};
+const loadersIn = (folder) => [
+  redirect('rxjs', `${folder}/rxjs.cjs`),
+  redirect(REGEXPP, `${folder}/regexpp.cjs`),
+];
+const builds = await Promise.all([
+  build({
+    ...SETTINGS,
+    entryPoints: ['src/*.ts'],
+    outdir: BUNDLED,
+    splitting: true,
+    plugins: loadersIn('.'),
+  }),
+  // The command is one file, so that it starts sooner.
+  build({
+    ...SETTINGS,
+    entryPoints: ['src/node/cli/main.ts'],
+    outdir: 'dist/node/cli',
+    plugins: loadersIn('../../bundled'),
+  }),
+]);
+writeUsedRxjs(
+  builds.flatMap(({ metafile }) => Object.keys(metafile.outputs)).filter((path) => path.endsWith('.js')),
+);
 writeLazyRegexpp();

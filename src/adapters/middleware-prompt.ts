@@ -39,7 +39,7 @@ export function offeredTools({ tools = [], toolChoice }: CallOptions): FunctionT
     }));
 }
 
-function demandOf({ toolChoice }: CallOptions): string {
+function toolChoiceInstruction({ toolChoice }: CallOptions): string {
   if (toolChoice?.type === 'tool') return `\n\nYou must call ${toolChoice.toolName} now.`;
   return toolChoice?.type === 'required' ? '\n\nYou must call at least one tool now.' : '';
 }
@@ -74,5 +74,8 @@ export function promptFor(dialect: DialectGrammar, options: CallOptions): object
   if (!tools.length) return prompt;
   const own = prompt[0]?.role === 'system' ? [prompt.shift() as Message] : [];
   const [system] = dialect.toPrompt({ messages: own, tools }).messages;
-  return [{ ...own[0], role: 'system', content: system!.content + demandOf(options) }, ...prompt];
+  return [
+    { ...own[0], role: 'system', content: system!.content + toolChoiceInstruction(options) },
+    ...prompt,
+  ];
 }

@@ -12,7 +12,7 @@ export function attachmentOf(url: string, mediaType: string, name?: string): Ima
 }
 
 /** Stands for something that a model cannot be given, and says what is known of it. */
-export function mention(...facts: (string | undefined)[]): ResultPart {
+export function placeholderPart(...facts: (string | undefined)[]): ResultPart {
   return { type: 'text', text: `[${facts.filter(Boolean).join(' ')}]` };
 }
 

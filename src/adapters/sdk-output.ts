@@ -1,6 +1,6 @@
 import { isRecord } from '../core/json/values.js';
 import { type ResultPart, toObservation } from '../tools/results.js';
-import { attachmentOf, dataUrl, mention, resultOf } from './result-parts.js';
+import { attachmentOf, dataUrl, placeholderPart, resultOf } from './result-parts.js';
 
 /** A tool's result, as the AI SDK gives it to a model. */
 export interface SdkOutput {
@@ -40,7 +40,8 @@ function toPart(part: ContentPart): ResultPart {
   const { text, url, data }: FileSource = isRecord(part.data) && 'type' in part.data ? part.data : part;
   const mediaType = mediaTypeOf(part);
   if (text !== undefined) return { type: 'text', text };
-  if (!mediaType || !(url ?? data)) return mention(part.type, part.filename, mediaType, url?.toString());
+  if (!mediaType || !(url ?? data))
+    return placeholderPart(part.type, part.filename, mediaType, url?.toString());
   const address = url?.toString() ?? dataUrl(mediaType, toBase64(data as Bytes));
   return attachmentOf(address, mediaType, part.filename);
 }
@@ -65,7 +66,7 @@ export function splitSdkOutput(output: SdkOutput): { text: string; files: Conten
   const parts = output.value as ContentPart[];
   const files = parts.map(toPromptFile);
   const words = parts.map((part, index) =>
-    files[index] ? mention('file', part.filename, mediaTypeOf(part)) : toPart(part),
+    files[index] ? placeholderPart('file', part.filename, mediaTypeOf(part)) : toPart(part),
   );
   return { text: toObservation(resultOf(words)), files: files.filter((file) => file !== undefined) };
 }

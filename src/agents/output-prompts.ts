@@ -63,7 +63,7 @@ function describeTags(tags: TagDeclarations, wording: OutputWording): string[] {
 }
 
 /** The part of a system prompt that asks for the answer in a format. */
-export function askFor(declaration: Declaration, language: Language): string {
+export function outputInstructions(declaration: Declaration, language: Language): string {
   const wording = WORDING[language];
   if (declaration.kind === 'json')
     return (declaration.lines ? wording.lines : wording.json) + schemaClause(declaration, wording);
@@ -77,7 +77,7 @@ export function askFor(declaration: Declaration, language: Language): string {
 }
 
 /** What a model is told of an answer that does not fit. */
-export function askAgain(faults: string, { kind }: Declaration, language: Language): string {
+export function outputFeedback(faults: string, { kind }: Declaration, language: Language): string {
   const wording = WORDING[language];
   return kind === 'json' ? wording.invalidJson(faults) : wording.invalidFormat(faults);
 }

@@ -7,7 +7,7 @@ import type { JsonSchema } from '../core/json/schema.js';
 import { checkReasoningTags } from '../core/text/tokens.js';
 import type { ReasoningTags } from '../protocol/step.js';
 import type { Language, OutputOption } from './options.js';
-import { askFor, askAgain } from './output-prompts.js';
+import { outputInstructions, outputFeedback } from './output-prompts.js';
 
 const MAX_PROBLEMS_TOLD = 5;
 
@@ -37,7 +37,7 @@ export class OutputReader {
     this.#language = options.language ?? 'en';
     this.definition = definitionOf(formatOf(output, reasoningTags));
     const { declaration } = this.definition;
-    this.prompt = askFor(declaration, this.#language);
+    this.prompt = outputInstructions(declaration, this.#language);
     this.schema = declaration.kind === 'json' && !declaration.lines ? declaration.jsonSchema : undefined;
     this.reasoningTags = withoutTags(
       reasoningTags,
@@ -52,6 +52,6 @@ export class OutputReader {
     const { ok, value, problems } = await reader.endAsync();
     if (ok) return { output: value };
     const faults = problems.slice(0, MAX_PROBLEMS_TOLD).map(({ message }) => message);
-    return { feedback: askAgain(faults.join(' '), this.definition.declaration, this.#language) };
+    return { feedback: outputFeedback(faults.join(' '), this.definition.declaration, this.#language) };
   }
 }

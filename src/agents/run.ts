@@ -250,7 +250,7 @@ export class Run {
     if (this.#meters.delete(meter)) this.emit(meter.end(error));
   }
 
-  /** False if the run has ended already. Whatever is in progress puts itself on record as the signal is aborted. */
+  /** False if the run has ended already. On abort, partial output is saved at once. */
   #stop(): boolean {
     if (this.signal.aborted) return false;
     this.#controller.abort();

@@ -4,7 +4,7 @@ import { createStepParser, parseStep } from '../core/parse-step.js';
 import type { ParseOptions, Step, StepEvent } from '../protocol/step.js';
 import type { Tools } from '../protocol/tool.js';
 import type { Call } from './call.js';
-import { type Failed, runCall, skippedAfterFailure } from './run-call.js';
+import { type FailedResult, runCall, skippedAfterFailure } from './run-call.js';
 import { toolTable } from './tool-table.js';
 
 /** Gives the step with its final answer, or with `Observation: ` and the result of its tool. */
@@ -31,7 +31,7 @@ export async function executeStep(
   const { signal } = new AbortController();
   const result = await runCall(call, tool, { signal, runId: randomHex(16), emit() {} });
   // With nowhere to keep a pause, the call is refused instead.
-  if (result.status !== 'done') throw (result as Failed).error;
+  if (result.status !== 'done') throw (result as FailedResult).error;
   return [step, `Observation: ${result.observation}`];
 }
 

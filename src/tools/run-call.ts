@@ -33,10 +33,10 @@ export interface CallEnvironment extends Guards {
 
 export interface RepeatCheck {
   keyOf(call: Call, tool: ResolvedTool, args: unknown): string;
-  /** Gives the ending of a side effect that is not to be repeated now. */
-  check(call: Call, tool: ResolvedTool): Promise<Failed | undefined>;
+  /** Gives the result of a side effect that is not to be repeated now. */
+  check(call: Call, tool: ResolvedTool): Promise<FailedResult | undefined>;
   /** Checks again, and records that the side effect is about to start. If it rejects, the side effect does not. */
-  begin(call: Call): Promise<Failed | undefined>;
+  begin(call: Call): Promise<FailedResult | undefined>;
   /** The log for the sub-agent that the call runs. */
   logFor(call: Call): object;
 }
@@ -47,7 +47,7 @@ export interface PrefetchedCall {
   join(signal: AbortSignal, progress: (data: unknown) => void): Promise<unknown>;
 }
 
-export interface Failed {
+export interface FailedResult {
   status: 'failed';
   error: Error;
   /** What the call asks for has been done before, so later side effects can build on it. */
@@ -56,7 +56,7 @@ export interface Failed {
 
 export type CallResult =
   | { status: 'done'; result: unknown; forModel: unknown; observation: string }
-  | Failed
+  | FailedResult
   | { status: 'paused'; pending: PendingAction[]; saved?: Snapshot };
 
 /** A call that may run, with what its tool is to get. */
@@ -217,7 +217,7 @@ function preparedFor(
   return withinTime({ ms: tool.timeout, subject: '', signal }, prepare).catch(() => preparation?.abort());
 }
 
-/** Runs a tool on arguments that have been admitted. It rejects if the tool fails. */
+/** Runs a tool on arguments that have passed the checks. It rejects if the tool fails. */
 export async function execute(
   call: Call,
   tool: ResolvedTool,

@@ -28,7 +28,7 @@ export interface ScheduleOptions extends Omit<CallEnvironment, 'signal' | 'prepa
   onCall?: (call: Call) => void;
   /** Told that a call has been refused for its length while it was being written. */
   onTooLong?: () => void;
-  /** Told of a call's ending just before its event goes out. */
+  /** Told of a call's result just before its event goes out. */
   onEnd?: (
     call: Call,
     result: Exclude<CallResult, { status: 'paused' }>,

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { parseStep } from 'stepstream/core';
-import { expect, test, vi } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { randomRuns } from '../support/depth.js';
 import { joinDeltas, parsed, textOf } from '../support/events.js';
 
@@ -86,6 +86,8 @@ test('CRLF and a byte-order mark change no value', () => {
 
 test('the state table and the leap change no event', async () => {
   vi.resetModules();
+  // Later test files share this process, and must not get the altered copy.
+  onTestFinished(() => void vi.resetModules());
   const { StateTable, Move } = await import('../../src/core/text/state-table.ts');
   const { Sections } = await import('../../src/core/labels/sections.ts');
   const slow = await import('stepstream/core');

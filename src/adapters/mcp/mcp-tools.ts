@@ -7,12 +7,12 @@ import { fromForeignSchema } from '../json-schema.js';
 import { checkSettings, settingsFor, type ToolSettings } from '../settings.js';
 import { callTool, type McpClient, type McpTool } from './client.js';
 import { readResult, toModel } from './results.js';
-import { type Follower, ToolFeed } from './tool-feed.js';
+import { type ToolListener, ToolFeed } from './tool-feed.js';
 
 const DEFAULT_TIMEOUT = 60_000;
 
-/** A feed holds its followers weakly. This keeps each for as long as the array or the registry that it updates. */
-const KEPT = new WeakMap<object, Follower[]>();
+/** A feed holds its listeners weakly. This keeps each for as long as the array or the registry that it updates. */
+const KEPT = new WeakMap<object, ToolListener[]>();
 
 function convert(client: McpClient, tool: McpTool, settings: ToolSettings): DefinedTool {
   const { name, description = '', inputSchema, annotations } = tool;
@@ -58,7 +58,7 @@ export async function mcpTools(
   if (registry && !(registry instanceof ToolRegistry)) throw invalid('registry must be a ToolRegistry');
 
   const tools: DefinedTool[] = [];
-  const update: Follower = (listed) => {
+  const update: ToolListener = (listed) => {
     const fresh = listed
       .filter(({ execution }) => execution?.taskSupport !== 'required')
       .map((tool) => convert(client, tool, settings));
@@ -73,7 +73,7 @@ export async function mcpTools(
     listed.map(({ name }) => name),
   );
   update(listed);
-  feed.follow(update);
+  feed.addListener(update);
   for (const owner of registry ? [tools, registry] : [tools])
     KEPT.set(owner, [...(KEPT.get(owner) ?? []), update]);
   return tools;

@@ -2,7 +2,7 @@ import { canonicalJson } from '../../core/json/canonical.js';
 import { parseJson } from '../../core/json/values.js';
 import { PDF, TEXT_TYPES } from '../../stream/providers/client/attachments.js';
 import { describeParts, partsOfResult, type ResultPart } from '../../tools/results.js';
-import { attachmentOf, dataUrl, mention, resultOf } from '../result-parts.js';
+import { attachmentOf, dataUrl, placeholderPart, resultOf } from '../result-parts.js';
 
 interface McpContent {
   type: string;
@@ -29,7 +29,13 @@ function toPart({ type, resource, name, description, ...own }: McpContent): Resu
   const bytes = resource?.blob ?? own.data;
   if (text !== undefined) return { type: 'text', text };
   if (!bytes)
-    return mention(type, name && JSON.stringify(name), mimeType, uri, description && `(${description})`);
+    return placeholderPart(
+      type,
+      name && JSON.stringify(name),
+      mimeType,
+      uri,
+      description && `(${description})`,
+    );
   const mediaType = mimeType ?? 'application/octet-stream';
   return attachmentOf(dataUrl(mediaType, bytes), mediaType, uri?.split('/').at(-1));
 }
@@ -57,14 +63,14 @@ export function readResult({ content = [], structuredContent, isError }: McpResu
 }
 
 /** A server may return any file, and one that the provider has no form for would end the run. */
-function readable(part: ResultPart): ResultPart {
+function supportedOrPlaceholder(part: ResultPart): ResultPart {
   if (part.type !== 'file') return part;
   const type = part.mediaType.toLowerCase().split(';')[0]!;
-  return type === PDF || TEXT_TYPES.test(type) ? part : mention('file', part.name, part.mediaType);
+  return type === PDF || TEXT_TYPES.test(type) ? part : placeholderPart('file', part.name, part.mediaType);
 }
 
 /** A value that a wrapper has put in the place of the server's is told as it is. */
 export function toModel(result: unknown): unknown {
   const parts = SAID_WITH.get(result as object) ?? partsOfResult(result);
-  return parts ? resultOf(parts.map(readable)) : result;
+  return parts ? resultOf(parts.map(supportedOrPlaceholder)) : result;
 }

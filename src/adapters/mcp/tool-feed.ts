@@ -3,10 +3,10 @@ import { toError } from '../../common/errors.js';
 import { withinTime } from '../../tools/time-limit.js';
 import { listTools, type McpClient, type McpTool } from './client.js';
 
-export type Follower = (tools: McpTool[]) => void;
+export type ToolListener = (tools: McpTool[]) => void;
 
-/** Milliseconds for which news of the tools may hold up other work. */
-const PATIENCE = 2000;
+/** Milliseconds for which a changed list of tools may hold up other work. */
+const MAX_WAIT_MS = 2000;
 const FEEDS = new WeakMap<McpClient, ToolFeed>();
 
 function warnOf(error: unknown): void {
@@ -17,7 +17,7 @@ function warnOf(error: unknown): void {
 export class ToolFeed {
   readonly #client: McpClient;
   /** Weak, since a program may ask for the tools anew in each request. */
-  readonly #followers = new Set<WeakRef<Follower>>();
+  readonly #listeners = new Set<WeakRef<ToolListener>>();
   #watched: object | undefined;
   #isListening = false;
   #latest: Promise<unknown> = Promise.resolve();
@@ -40,14 +40,14 @@ export class ToolFeed {
     return tools;
   }
 
-  follow(follower: Follower): void {
-    for (const each of this.#followers) if (!each.deref()) this.#followers.delete(each);
-    this.#followers.add(new WeakRef(follower));
+  addListener(listener: ToolListener): void {
+    for (const each of this.#listeners) if (!each.deref()) this.#listeners.delete(each);
+    this.#listeners.add(new WeakRef(listener));
   }
 
   /** For the end of a call, so that the next request has any tools that the call has brought. It never rejects. */
   async catchUp(signal: AbortSignal): Promise<void> {
-    await withinTime({ ms: PATIENCE, subject: '', signal }, async () => {
+    await withinTime({ ms: MAX_WAIT_MS, subject: '', signal }, async () => {
       if (await this.#watch()) this.#refresh();
       await this.#update;
     }).catch(() => {});
@@ -72,7 +72,7 @@ export class ToolFeed {
       client.getProtocolEra?.() === 'modern' && client.getServerCapabilities?.()?.tools?.listChanged;
     if (!mustAsk || (this.#isListening && !isNew)) return isNew;
     this.#isListening = true;
-    await client.listen!({ toolsListChanged: true }, { timeout: PATIENCE }).then(({ closed }) => {
+    await client.listen!({ toolsListChanged: true }, { timeout: MAX_WAIT_MS }).then(({ closed }) => {
       void closed.then(() => (this.#isListening = false));
     }, warnOf);
     return true;
@@ -97,9 +97,9 @@ export class ToolFeed {
   }
 
   #tell(tools: McpTool[]): void {
-    for (const follower of this.#followers) {
+    for (const listener of this.#listeners) {
       try {
-        follower.deref()?.(tools);
+        listener.deref()?.(tools);
       } catch (error) {
         warnOf(error);
       }

@@ -10,7 +10,7 @@ import type { PlanProgress } from './progress.js';
 import { replan } from './replanner.js';
 
 /** Drafts the plan, and starts on its first step meanwhile. That step's side effects wait until the plan is whole. */
-async function begin(run: Run, planner: Role): Promise<StepExecution | undefined> {
+async function planAndStart(run: Run, planner: Role): Promise<StepExecution | undefined> {
   let permit!: () => void;
   const permitted = new Promise<void>((resolve) => (permit = resolve));
   const early: StepExecution[] = [];
@@ -41,7 +41,7 @@ async function followPlan(
   const paused = run.record.strategy as PlanProgress | undefined;
   let execution = paused
     ? new StepExecution(run, paused.current, paused.done.length)
-    : await begin(run, planner);
+    : await planAndStart(run, planner);
   if (!execution) return { outcome: 'invalidPlan', answer: null };
   const progress = run.record.strategy as PlanProgress;
 

@@ -1,26 +1,11 @@
-import type { Choice } from './softmax-model.js';
-import { apply, type Rule } from './rules.js';
+import { applyRule, type Rule } from './rules.js';
 import type { PlacedSource, ConversationWindow } from './conversation-window.js';
-import { bucketOf, mentionFeatures } from './features.js';
+import { bucketOf, mentionFeatures, type Option } from './features.js';
 import { textOf } from './source.js';
 
 const MAX_OPTIONS = 24;
 const MAX_OPTIONS_A_RULE = 12;
 const MAX_PLACES = 12;
-
-/** A value that an argument may have. */
-export interface Option {
-  value: unknown;
-  text: string;
-  /** It would only repeat a call. */
-  isRepeat: boolean;
-  /** Where it stands. */
-  places: { source: PlacedSource; rule: Rule }[];
-  /** Those that mean the same for any argument. */
-  features: string[];
-  /** Those of each rule that gave it. */
-  ruleFeatures: Choice['features'];
-}
 
 export function ageOf({ places }: Option): number {
   return Math.min(...places.map(({ source }) => source.age));
@@ -44,7 +29,7 @@ export function optionsOf(
     const given = new Set<Option>();
     for (const source of conversation.sourcesOf(rule[0]).get(rule[1]) ?? []) {
       if ((conversation.budget.steps -= 0.2) < 0) break;
-      const value = apply(rule, source);
+      const value = applyRule(rule, source);
       const text = textOf(value);
       if (!text) continue;
       if (!options.has(text) && given.size < MAX_OPTIONS_A_RULE && options.size < MAX_OPTIONS)

@@ -1,6 +1,6 @@
 import type { Message } from '../../protocol/model.js';
 import { sourcesInProse } from './prose.js';
-import { namer, sourcesInResult, structureOf } from './results.js';
+import { keyNamer, sourcesInResult, structureOf } from './results.js';
 import { type Source, textOf } from './source.js';
 import { keyOf, type KnownCall, type Toolset } from './toolset.js';
 
@@ -30,7 +30,7 @@ export class SourceReader {
 
   constructor(tools: Toolset) {
     this.tools = tools;
-    this.#nameOf = namer(tools.vocabulary);
+    this.#nameOf = keyNamer(tools.vocabulary);
   }
 
   sourcesIn(text: string, year: () => string, budget: Budget): Source[] {

@@ -1,6 +1,7 @@
 // A feature is a short text that states one fact about a conversation, and whose weight is learned. None may hold a value.
-import type { Option } from './argument-options.js';
-import type { Budget, ConversationWindow } from './conversation-window.js';
+import type { Budget, ConversationWindow, PlacedSource } from './conversation-window.js';
+import type { Rule } from './rules.js';
+import type { Choice } from './softmax-model.js';
 import { type Source, stemsOf } from './source.js';
 
 const MAX_WORDS = 32;
@@ -12,6 +13,20 @@ const COMMON_WORDS = [
   'what', 'which', 'where', 'when', 'how', 'can you', 'could', 'like to', 'want', 'need', 'prefer', 'remember',
   'yes', 'thank', 'proceed', 'go ahead', 'confirm', 'sorry', 'help',
 ];
+
+/** A value that an argument may have. */
+export interface Option {
+  value: unknown;
+  text: string;
+  /** It would only repeat a call. */
+  isRepeat: boolean;
+  /** Where it stands. */
+  places: { source: PlacedSource; rule: Rule }[];
+  /** Those that mean the same for any argument. */
+  features: string[];
+  /** Those of each rule that gave it. */
+  ruleFeatures: Choice['features'];
+}
 
 /** 0, 1, 2, 3 to 4, 5 to 8, and more. */
 export function bucketOf(count: number): number {

@@ -42,7 +42,7 @@ export class GuessedCall implements PrefetchedCall {
   readonly #controller = new AbortController();
   readonly #timer = setTimeout(() => this.drop(), LIFETIME_MS);
   #args: unknown;
-  #ending: Promise<CallResult> | undefined;
+  #result: Promise<CallResult> | undefined;
   #startedAt: number | undefined;
   #endedAt: number | undefined;
   #isClosed = false;
@@ -81,17 +81,17 @@ export class GuessedCall implements PrefetchedCall {
 
   /** Checks it, and runs it if its key `isNew`. Gives the result as text, if there is one, and never rejects. */
   async play(isNew: (key: string) => boolean): Promise<string | undefined> {
-    const host = this.#host();
+    const env = this.#environment();
     // Retries and `toModel` are left to the real call.
     const tool = { ...this.tool, retries: 0, toModel: undefined };
-    let ending: CallResult | undefined;
+    let result: CallResult | undefined;
     try {
-      const admitted = await checkCall(this.#call, tool, host);
-      if (admitted.status === 'passed' && !this.#isClosed) {
+      const checked = await checkCall(this.#call, tool, env);
+      if (checked.status === 'passed' && !this.#isClosed) {
         const { action, input, repaired = input } = this.#call;
-        this.#args = admitted.args;
-        this.key = callKey(action, admitted.args, repaired);
-        if (isNew(this.key)) ending = await (this.#ending = execute(this.#call, tool, admitted.args, host));
+        this.#args = checked.args;
+        this.key = callKey(action, checked.args, repaired);
+        if (isNew(this.key)) result = await (this.#result = execute(this.#call, tool, checked.args, env));
       }
     } catch {
       // A refusal or a failure is nobody's mistake, since nobody asked.
@@ -99,8 +99,8 @@ export class GuessedCall implements PrefetchedCall {
     this.isBusy = false;
     this.endTick = tick();
     this.#endedAt = Date.now();
-    if (ending?.status !== 'done') this.drop('failed');
-    return ending?.status === 'done' && !this.#isClosed ? ending.observation : undefined;
+    if (result?.status !== 'done') this.drop('failed');
+    return result?.status === 'done' && !this.#isClosed ? result.observation : undefined;
   }
 
   async join(signal: AbortSignal, report: (data: unknown) => void): Promise<unknown> {
@@ -108,12 +108,12 @@ export class GuessedCall implements PrefetchedCall {
     this.#report = report;
     if (this.#progress) report(this.#progress.data);
     const release = onAbort(signal, () => this.drop());
-    const ending = await this.#ending!.finally(release);
-    if (ending.status !== 'done' || this.#isClosed) throw new Error('The guess has no result');
+    const result = await this.#result!.finally(release);
+    if (result.status !== 'done' || this.#isClosed) throw new Error('The guess has no result');
     this.#run.state.prefetch!.used++;
     this.isUsed = true;
     this.#close('used');
-    return ending.result;
+    return result.result;
   }
 
   drop(outcome: 'unused' | 'failed' = 'unused'): void {
@@ -134,7 +134,7 @@ export class GuessedCall implements PrefetchedCall {
   }
 
   /** It has no `confirm`, and cannot pause. */
-  #host(): CallEnvironment {
+  #environment(): CallEnvironment {
     const { guards, record, context } = this.#run;
     const { signal } = this.#controller;
     const emit = (event: ToolEvent): void => this.#note(event);

@@ -6,7 +6,7 @@ import { type Budget, ConversationWindow, type SourceReader } from './conversati
 import type { KnownCall } from './toolset.js';
 
 /** For each request. Together they take about 5 ms. */
-const STEPS = { toGuess: 2400, toExplain: 500, toTrain: 1300 };
+const STEPS = { toGuess: 2400, toFindRules: 500, toTrain: 1300 };
 const MAX_GUESSES = 8;
 const MAX_TEXT_LENGTH = 2000;
 /** A guess in the middle of a reply gains less, so it must be this much likelier. */
@@ -91,7 +91,7 @@ export class HabitForecast implements Forecast {
     const calls = written.map((call) =>
       tools.guessable.includes(call.action) ? tools.read(call) : undefined,
     );
-    this.#budget.steps = STEPS.toExplain;
+    this.#budget.steps = STEPS.toFindRules;
     for (const [index, call] of calls.entries()) {
       if (!call || this.#budget.steps <= 0) continue;
       const before = new Set([this.#stages[0]!, this.#stages.findLast((each) => each.written <= index)!]);

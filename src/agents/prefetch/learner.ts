@@ -1,8 +1,8 @@
 import { type Choice, SoftmaxModel, type Weight } from './softmax-model.js';
-import { ageOf, type Option, optionsOf } from './argument-options.js';
+import { ageOf, optionsOf } from './argument-options.js';
 import { type Pattern, Patterns } from './patterns.js';
 import type { Budget, ConversationWindow } from './conversation-window.js';
-import { pairFeatures, conversationFeatures, toolFeatures, callFeatures } from './features.js';
+import { type Option, pairFeatures, conversationFeatures, toolFeatures, callFeatures } from './features.js';
 import { textOf } from './source.js';
 import { keyOf, type KnownCall } from './toolset.js';
 

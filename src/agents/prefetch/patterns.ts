@@ -1,4 +1,4 @@
-import { explain, type Rule } from './rules.js';
+import { findRules, type Rule } from './rules.js';
 import type { ConversationWindow } from './conversation-window.js';
 import type { KnownCall } from './toolset.js';
 
@@ -33,7 +33,7 @@ export class Patterns implements Iterable<Pattern> {
     const names = Object.keys(args).toSorted();
     if (names.length > MAX_ARGUMENTS) return false;
     const found = names.map((name) =>
-      conversations.flatMap((conversation) => explain(args[name], action, conversation)),
+      conversations.flatMap((conversation) => findRules(args[name], action, conversation)),
     );
     if (names.length && !found.flat().length) return false;
 

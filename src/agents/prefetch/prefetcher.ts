@@ -11,7 +11,7 @@ import { type Forecast, type Forecaster, type Guess, type Guesser, isGuessable }
 import { asWritten, GuessedCall, tick } from './guessed-call.js';
 
 const MAX_AT_ONCE = 8;
-const NEWS = new Set<RunEvent['type']>([
+const REPLY_PROGRESS = new Set<RunEvent['type']>([
   'thoughtDelta',
   'textDelta',
   'answerDelta',
@@ -92,7 +92,7 @@ export class Prefetcher {
     } else if (request && event.type === 'settled') {
       this.#request = undefined;
       this.#safely(() => request.forecast?.learn?.(wholeCalls(request)));
-    } else if (request && NEWS.has(event.type)) {
+    } else if (request && REPLY_PROGRESS.has(event.type)) {
       if ('text' in event) request.unheard += event.text;
       // What has already arrived is read first. It may hold the rest of the call, or the reply's end.
       if (!request.isBehind) soon(() => this.#catchUp(request));

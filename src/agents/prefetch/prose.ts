@@ -1,4 +1,4 @@
-import { MAX_VALUE_LENGTH, shapeOf, single, type Source } from './source.js';
+import { MAX_VALUE_LENGTH, shapeOf, sourceOfValue, type Source } from './source.js';
 
 const WORD = /[#@$]?[\p{Lu}\p{Ll}\d](?:[\p{Lu}\p{Ll}\d_.@/:+'’-]*[\p{Lu}\p{Ll}\d])?/gu;
 const PLAIN = /^[a-z]+$/;
@@ -17,8 +17,8 @@ function wordsIn(text: string): Source[] {
   for (const { 0: word, index } of text.matchAll(WORD)) {
     if (PLAIN.test(word) || word.length > MAX_VALUE_LENGTH) continue;
     const account = /^(.+?)@/.exec(word)?.[1];
-    if (account && ID_LIKE.test(account)) sources.push(single(shapeOf(account), account));
-    if (ID_LIKE.test(word)) sources.push(single(shapeOf(word), word));
+    if (account && ID_LIKE.test(account)) sources.push(sourceOfValue(shapeOf(account), account));
+    if (ID_LIKE.test(word)) sources.push(sourceOfValue(shapeOf(word), word));
     else if (CAPITALISED.test(word)) {
       const opensSentence = /(^|[.!?\n])\s*$/.test(text.slice(Math.max(0, index - 3), index));
       if (name && !opensSentence) name.source.fields.set('next', word);
@@ -26,7 +26,7 @@ function wordsIn(text: string): Source[] {
         name.source.kind += 's';
         name.source.fields.set('both', `${name.source.fields.get('')} ${word}`);
       }
-      name = { source: single(opensSentence ? 'opener' : 'name', word), end: index + word.length };
+      name = { source: sourceOfValue(opensSentence ? 'opener' : 'name', word), end: index + word.length };
       sources.push(name.source);
     }
   }
@@ -37,7 +37,7 @@ function wordsIn(text: string): Source[] {
 function datesIn(text: string, year: () => string): Source[] {
   return Array.from(text.matchAll(DATE), ([, monthFirst, daySecond, dayFirst, monthSecond]) => {
     const month = MONTHS.indexOf((monthFirst ?? monthSecond)!.toLowerCase()) + 1;
-    return single(
+    return sourceOfValue(
       'date',
       `${year()}-${`${month}`.padStart(2, '0')}-${(daySecond ?? dayFirst)!.padStart(2, '0')}`,
     );
@@ -47,9 +47,9 @@ function datesIn(text: string, year: () => string): Source[] {
 /** The ids, names, quotations and dates in prose, and all of it if it is short. */
 export function sourcesInProse(text: string, year: () => string): Source[] {
   return [
-    ...(text.length <= MAX_VALUE_LENGTH ? [single('whole', text.trim())] : []),
+    ...(text.length <= MAX_VALUE_LENGTH ? [sourceOfValue('whole', text.trim())] : []),
     ...wordsIn(text),
-    ...Array.from(text.matchAll(QUOTED), ([, quoted]) => single('quote', quoted!)),
+    ...Array.from(text.matchAll(QUOTED), ([, quoted]) => sourceOfValue('quote', quoted!)),
     ...datesIn(text, year),
   ];
 }

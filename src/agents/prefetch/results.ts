@@ -1,7 +1,7 @@
 import { ANY_SHAPE } from '../../core/json/shape.js';
 import { isRecord, parseJson } from '../../core/json/values.js';
 import { ArgumentReader } from '../../tools/arguments/argument-reader.js';
-import { MAX_VALUE_LENGTH, shapeOf, single, type Source, stemsOf, textOf } from './source.js';
+import { MAX_VALUE_LENGTH, shapeOf, sourceOfValue, type Source, stemsOf, textOf } from './source.js';
 
 const MAX_DEPTH = 6;
 const MAX_ITEMS = 64;
@@ -23,7 +23,7 @@ export function structureOf(text: string): unknown {
 }
 
 /** A key may be someone's data, and nothing tells which are. So one has a name only if all its words are the tools' own. */
-export function namer(vocabulary: ReadonlySet<string>): (key: string) => string {
+export function keyNamer(vocabulary: ReadonlySet<string>): (key: string) => string {
   const names = new Map<string, string>();
   return (key) => {
     let name = names.get(key);
@@ -49,7 +49,7 @@ function sourcesInObject(
     const isList = name !== '' && Array.isArray(value) && value.every(isScalar);
     const text = isScalar(value) || isList ? textOf(value) : undefined;
     if (!name && key.length <= MAX_VALUE_LENGTH && LOOKS_LIKE_DATA.test(key)) {
-      const entry = single(`${path}{${shapeOf(text ?? key)}}`, key);
+      const entry = sourceOfValue(`${path}{${shapeOf(text ?? key)}}`, key);
       if (text) entry.fields.set('value', text);
       sources.push(entry);
     }
@@ -75,7 +75,7 @@ export function sourcesInResult(result: unknown, nameOf: (key: string) => string
     if (Array.isArray(node)) {
       for (const item of node.slice(0, MAX_ITEMS)) {
         const text = isScalar(item) && textOf(item);
-        if (text) sources.push(single(`${path}[${path.endsWith('*') ? shapeOf(text) : ''}]`, text));
+        if (text) sources.push(sourceOfValue(`${path}[${path.endsWith('*') ? shapeOf(text) : ''}]`, text));
         else visit(item, '[]');
       }
     } else if (isRecord(node)) {

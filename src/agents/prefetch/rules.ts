@@ -26,13 +26,13 @@ const FORMS = new Map<string, (text: string) => unknown>([
   ['next day', dayAfter],
 ]);
 
-export function apply([, , field, form]: Rule, { fields }: Source): unknown {
+export function applyRule([, , field, form]: Rule, { fields }: Source): unknown {
   const text = fields.get(field);
   return text === undefined ? undefined : FORMS.get(form)?.(text);
 }
 
 /** The rules that would have given `value`, from the newest sources. */
-export function explain(value: unknown, action: string, conversation: ConversationWindow): Rule[] {
+export function findRules(value: unknown, action: string, conversation: ConversationWindow): Rule[] {
   const text = textOf(value);
   if (!text) return [];
   const [isDate, withHash] = [DATE.test(text), `#${text}`];

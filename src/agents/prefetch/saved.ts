@@ -12,17 +12,17 @@ export interface SavedHabits {
   version: number;
 }
 
-type Kept = Learned & { allowance: number };
+type StoredHabits = Learned & { allowance: number };
 
 /** Stored data: docs/stored-data.md has the format. Change it only with a new version and a migration. */
-export function writeHabits(learned: Kept): SavedHabits {
+export function writeHabits(learned: StoredHabits): SavedHabits {
   // The checksum holds whatever order a database puts the keys in.
   const checksum = fingerprint(canonicalJson(learned));
   const stored = { format: FORMAT, version: VERSION, checksum, learned: copyOf(learned) };
   return stored;
 }
 
-export function readHabits(saved: unknown): Kept {
+export function readHabits(saved: unknown): StoredHabits {
   const stored = typeof saved === 'string' ? parseJson(saved) : saved;
   if (stored === undefined) throw invalid('The saved habits are damaged: they are not JSON');
   if (!isRecord(stored) || stored['format'] !== FORMAT)
@@ -35,5 +35,5 @@ export function readHabits(saved: unknown): Kept {
   }
   if (!isRecord(learned) || checksum !== fingerprint(canonicalJson(learned)))
     throw invalid('The saved habits are damaged: they do not match their checksum');
-  return copyOf(learned) as unknown as Kept;
+  return copyOf(learned) as unknown as StoredHabits;
 }

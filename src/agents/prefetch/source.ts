@@ -7,7 +7,7 @@ export interface Source {
 
 export const MAX_VALUE_LENGTH = 200;
 
-export function single(kind: string, value: string): Source {
+export function sourceOfValue(kind: string, value: string): Source {
   return { kind, fields: new Map<string, string>().set('', value) };
 }
 

@@ -2,7 +2,7 @@ import { isRecord, parseJson } from '../../core/json/values.js';
 import { toFunctionTool } from '../../tools/function-tools.js';
 import type { ResolvedTool, ToolTable } from '../../tools/tool-table.js';
 import { type Guess, isGuessable, type WrittenCall } from './forecast.js';
-import { single, type Source, stemsOf, textOf } from './source.js';
+import { sourceOfValue, type Source, stemsOf, textOf } from './source.js';
 
 const MAX_INPUT_LENGTH = 2000;
 const MAX_CHOICES = 16;
@@ -69,7 +69,7 @@ export class Toolset {
       ];
       return choices.slice(0, MAX_CHOICES).flatMap((choice, place) => {
         const text = textOf(choice);
-        return text ? single(`${property} ${place}`, text) : [];
+        return text ? sourceOfValue(`${property} ${place}`, text) : [];
       });
     });
   }

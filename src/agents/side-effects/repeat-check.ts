@@ -2,7 +2,7 @@ import { rejection, StepstreamError } from '../../common/errors.js';
 import type { SideEffect } from '../../protocol/model.js';
 import { callKey } from '../../tools/call-key.js';
 import { type Call, mayHaveActed } from '../../tools/call.js';
-import type { RepeatCheck, Failed } from '../../tools/run-call.js';
+import type { RepeatCheck, FailedResult } from '../../tools/run-call.js';
 import type { ResolvedTool, ToolTable } from '../../tools/tool-table.js';
 import { wordingOf } from '../loop/prompts.js';
 import { DEFAULT_MAX_REPEATS } from '../options.js';
@@ -27,12 +27,12 @@ export class RunRepeatCheck implements RepeatCheck {
     return callKey(isAgent ? this.#log.agent + action : action, args, repaired ?? input);
   }
 
-  async check(call: Call, tool: ResolvedTool): Promise<Failed | undefined> {
+  async check(call: Call, tool: ResolvedTool): Promise<FailedResult | undefined> {
     await this.#log.recall(call, tool, this.#tools);
     return this.#refusal(call);
   }
 
-  async begin(call: Call): Promise<Failed | undefined> {
+  async begin(call: Call): Promise<FailedResult | undefined> {
     // A sub-agent that runs beside this one may have begun the same since the check.
     const refusal = call.saved ? undefined : this.#refusal(call);
     if (refusal) return refusal;
@@ -62,7 +62,7 @@ export class RunRepeatCheck implements RepeatCheck {
     await Promise.all([this.#run.checkpoint(starting), this.#log.report(effect)]);
   }
 
-  #refusal(call: Call): Failed | undefined {
+  #refusal(call: Call): FailedResult | undefined {
     const { options, state } = this.#run;
     const wording = wordingOf(options);
     const earlier = this.#log.findUnseen(call, state.iteration);

@@ -75,7 +75,7 @@ async function readEvents(
   }
 }
 
-function isBreak(error: StepstreamError): boolean {
+function isLostConnection(error: StepstreamError): boolean {
   if (error instanceof HttpError) return error.status >= 500;
   return error.code === 'connection_failed' || error.code === 'incomplete_stream';
 }
@@ -104,7 +104,7 @@ async function readConnections(
         );
     } catch (thrown) {
       const error = connectionError(thrown);
-      if (!reconnect || !isBreak(error) || failures === MAX_RECONNECTIONS) throw error;
+      if (!reconnect || !isLostConnection(error) || failures === MAX_RECONNECTIONS) throw error;
       if (failures++) await new Promise((resume) => setTimeout(resume, FIRST_PAUSE * 2 ** (failures - 2)));
     }
   }

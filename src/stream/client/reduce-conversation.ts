@@ -22,7 +22,7 @@ function isOpen({ status }: Turn): boolean {
 }
 
 /** A page may have shown its decision at once, by sending the reducer a `runStart` of its own. */
-function awaits({ status, traceId }: Turn, resumption: RunStart): boolean {
+function isResumedBy({ status, traceId }: Turn, resumption: RunStart): boolean {
   return status === 'paused' || (status === 'streaming' && traceId === resumption.traceId);
 }
 
@@ -85,7 +85,7 @@ function reduceTurn(turn: Turn, event: ConversationEvent): Turn {
 /** The conversation after an event. It is pure and keeps what did not change, so it suits `useReducer` and `scan`. */
 export function reduceConversation(conversation: Conversation, event: ConversationEvent): Conversation {
   const last = conversation.at(-1);
-  const startsAnew = event.type === 'runStart' && !(event.resumed && last && awaits(last, event));
+  const startsAnew = event.type === 'runStart' && !(event.resumed && last && isResumedBy(last, event));
   if (last && !startsAnew && (isOpen(last) || LATE_EVENTS.includes(event.type))) {
     const turn = reduceTurn(last, event);
     return turn === last ? conversation : conversation.with(-1, turn);

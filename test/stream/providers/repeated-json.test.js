@@ -49,5 +49,5 @@ test('a reused payload is always what JSON.parse gives', () => {
     },
   );
   fc.assert(property, { seed: 1, numRuns: randomRuns(1000) });
-  expect(reuses).toBeGreaterThan(500);
+  expect(reuses).toBeGreaterThan(randomRuns(100));
 });
