@@ -9,8 +9,11 @@ import { parse } from '../examples/recipes/from-langchain.js';
 const node = async (...args) => (await promisify(execFile)(process.execPath, args)).stdout;
 
 test("the README's examples run", async () => {
-  const [parser, agent] = [...readFileSync('README.md', 'utf8').matchAll(/```js\n([^]*?)```/g)].map(
+  const [list, parser, agent] = [...readFileSync('README.md', 'utf8').matchAll(/```js\n([^]*?)```/g)].map(
     ([, code]) => code,
+  );
+  expect(await node('--input-type=module', '-e', list)).toMatch(
+    /^Book 2 days in Oslo[^]*'Ro'[^]*Book 3 days in Rome\ntrue/,
   );
   expect(await node('--input-type=module', '-e', parser)).toMatch(/toolResult[^]*sunny in Oslo[^]*settled/);
   expect(await node('--input-type=module', '-e', agent)).toBe('They are 42 and 1024.\n');

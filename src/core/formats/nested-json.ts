@@ -28,7 +28,8 @@ export class NestedJson {
   readonly #tree: FieldTree;
   readonly #parent: Branch;
   readonly #key: Key;
-  readonly #isHeld: boolean;
+  /** Where a value that is held is built. */
+  readonly #heldTree: FieldTree | undefined;
   readonly #source = new SourceText();
   readonly #parser: FormatParser;
 
@@ -38,9 +39,16 @@ export class NestedJson {
     this.#tree = tree;
     this.#parent = tree.innermost;
     this.#key = key;
-    this.#isHeld = isHeld;
     const slot = isHeld ? wholeOf(new FieldTree()) : { tree, key, cancel: startAgain };
+    this.#heldTree = isHeld ? slot.tree : undefined;
     this.#parser = json.open(slot, this.#source, isHeld);
+  }
+
+  /** A list or an object has begun and not closed. */
+  get isOpen(): boolean {
+    return this.#heldTree
+      ? this.#heldTree.innermost.parent !== undefined
+      : this.#tree.innermost !== this.#parent;
   }
 
   append(text: string): void {
@@ -57,7 +65,7 @@ export class NestedJson {
     }
     const value = outcome.output;
     const reading = { value, fits: this.#shape.fits(value), isRespelt: false };
-    if (this.#isHeld) {
+    if (this.#heldTree) {
       new ValueBuilder(this.#shape, this.#tree, this.#key).add(value);
       if (isPlausible(reading, this.#shape)) this.#tree.ready(this.#key);
     }

@@ -69,7 +69,7 @@ test.each([
 
 const anyString = fc.string({
   unit: fc.oneof(
-    fc.constantFrom(...'"\\\n`<{[}] ', '\ufeff', '\ud83e', '</think>'),
+    fc.constantFrom(...'"\\\n`<{[}] '.split(''), '\ufeff', '\ud83e', '</think>'),
     fc.string({ unit: 'binary', maxLength: 1 }),
   ),
 });
@@ -109,7 +109,9 @@ test('each value shares every finished branch with the next', () => {
 
 // This source is full of tags, fences and closers of reasoning.
 const SOURCES = ['src/core', 'examples/chat/page']
-  .flatMap((folder) => readdirSync(folder, { recursive: true }).map((name) => `${folder}/${name}`))
+  .flatMap((folder) =>
+    readdirSync(folder, { recursive: true, encoding: 'utf8' }).map((name) => `${folder}/${name}`),
+  )
   .filter((path) => /\.tsx?$/.test(path))
   .toSorted()
   .map((path) => readFileSync(path, 'utf8').split('\n'));

@@ -6,6 +6,8 @@ import { NestedJson } from '../nested-json.js';
 import type { FormatProblem } from '../types.js';
 import { MarkdownList, matchLineHead } from './markdown-list.js';
 
+const NO_JSON = 'Write only its value, as JSON.';
+
 /** A declared field. */
 export interface LabelledField {
   key: string;
@@ -18,11 +20,14 @@ export interface LabelledField {
 
 /** Builds a field's value from its trimmed text. */
 export interface FieldValue {
+  /** It is a list or an object that has not ended. */
+  readonly isOpen: boolean;
   append(text: string): void;
   end(): FormatProblem | undefined;
 }
 
 class TextValue implements FieldValue {
+  readonly isOpen = false;
   readonly #tree: FieldTree;
   readonly #key: string;
   /** Where the schema takes null as well: the text, as long as it could be that word. */
@@ -71,6 +76,10 @@ class TypedValue implements FieldValue {
     this.#isHeld = isHeld;
   }
 
+  get isOpen(): boolean {
+    return this.#reader?.isOpen === true;
+  }
+
   append(text: string): void {
     if (this.#reader) return this.#reader.append(text);
     this.#head += text;
@@ -81,7 +90,8 @@ class TypedValue implements FieldValue {
   end(): FormatProblem | undefined {
     if (!this.#reader && this.#head !== '') this.#begin(false);
     const result = this.#reader?.end();
-    if (!result || 'code' in result) return result;
+    if (!result) return undefined;
+    if ('code' in result) return result.code === 'no_value' ? { ...result, message: NO_JSON } : result;
     if (this.#reader instanceof MarkdownList && result.fits) this.#tree.ready(this.#field.key);
     return undefined;
   }

@@ -12,7 +12,7 @@ import type { SourceText } from '../source-text.js';
 import type { FormatProblem } from '../types.js';
 import type { Validating } from '../validation.js';
 import { type FieldValue, type LabelledField, openValue } from './field-values.js';
-import { type Mark, Mode, Place } from './marks.js';
+import { type LabelMark, type Mark, Mode, Place } from './marks.js';
 
 export interface LabelSettings extends Rules {
   fields: LabelledField[];
@@ -23,6 +23,8 @@ interface OpenField {
   start: number;
   value: FieldValue;
 }
+
+const MAX_INDENT = 32;
 
 /** Reads one text of labelled fields. */
 export class LabelParser implements FormatParser, Consumer<Mark> {
@@ -43,6 +45,7 @@ export class LabelParser implements FormatParser, Consumer<Mark> {
   /** The first problem of each field. */
   readonly #problems = new Map<LabelledField, FormatProblem>();
   #open: OpenField | undefined;
+  #lastLabel = { indent: 0, isListItem: false };
   /** The field that a wrapper's closer has ended. */
   #lastInWrapper: OpenField | undefined;
   /** A fence that opened before the first label. */
@@ -100,13 +103,8 @@ export class LabelParser implements FormatParser, Consumer<Mark> {
     if (mark.kind === 'reasoning') return this.#readReasoningTag(mark.tag, from, place, offset);
     if (this.#reasoning) return Look.No;
     if (mark.kind === 'fence') return this.#readFence(text, from);
-    if (mark.kind === 'label') {
-      const field = this.#settings.fields[mark.field]!;
-      this.#onMarkup?.(offset + from, offset + from + mark.length, field.json);
-      this.#openField(field, offset + from);
-      this.mode = mark.leavesBoldOpen ? Mode.Bold : Mode.Plain;
-      this.place = Place.AfterLabel;
-    } else if (mark.kind === 'boldEnd') this.mode = Mode.Plain;
+    if (mark.kind === 'label') return this.#readLabel(mark, offset + from) ? from + mark.length : Look.No;
+    if (mark.kind === 'boldEnd') this.mode = Mode.Plain;
     else this.field?.hold(text.slice(from, from + mark.length));
     return from + mark.length;
   }
@@ -117,6 +115,22 @@ export class LabelParser implements FormatParser, Consumer<Mark> {
 
   leap(_text: string, from: number): number {
     return from;
+  }
+
+  /** False if it is only a key or an item of the open value, as its indent or its bullet shows. */
+  #readLabel({ field, length, isListItem, leavesBoldOpen }: LabelMark, start: number): boolean {
+    const before = this.#source.slice(Math.max(0, start - MAX_INDENT), start);
+    const indent = before.length - before.lastIndexOf('\n') - 1;
+    const isInner = indent > this.#lastLabel.indent + 1 || (isListItem && !this.#lastLabel.isListItem);
+    this.flush();
+    if (isInner && this.#open?.value.isOpen) return false;
+    const declared = this.#settings.fields[field]!;
+    this.#onMarkup?.(start, start + length, declared.json);
+    this.#openField(declared, start);
+    this.#lastLabel = { indent, isListItem };
+    this.mode = leavesBoldOpen ? Mode.Bold : Mode.Plain;
+    this.place = Place.AfterLabel;
+    return true;
   }
 
   #openField(declared: LabelledField, start: number): void {

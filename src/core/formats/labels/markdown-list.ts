@@ -42,6 +42,10 @@ export class MarkdownList {
     this.#builder.open(true);
   }
 
+  get isOpen(): boolean {
+    return this.#isItemOpen;
+  }
+
   append(piece: string): void {
     const text = (this.#head ?? '') + piece;
     for (let at = 0; at < text.length;) {

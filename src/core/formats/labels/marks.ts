@@ -29,8 +29,16 @@ export const enum Place {
   MidLine,
 }
 
+export interface LabelMark {
+  kind: 'label';
+  field: number;
+  length: number;
+  isListItem: boolean;
+  leavesBoldOpen: boolean;
+}
+
 export type Mark =
-  | { kind: 'label'; field: number; length: number; leavesBoldOpen: boolean }
+  | LabelMark
   | { kind: 'reasoning'; tag: ReasoningTag }
   | { kind: 'endToken'; length: number }
   | { kind: 'boldEnd'; length: number }
@@ -122,12 +130,19 @@ export class LabelLexicon implements Lexicon<Mark> {
       if (end === Look.No) continue;
       return end < 0
         ? end
-        : { kind: 'label', field: marker.field, length: end - from, leavesBoldOpen: false };
+        : {
+            kind: 'label',
+            field: marker.field,
+            length: end - from,
+            isListItem: false,
+            leavesBoldOpen: false,
+          };
     }
     const label = matchLineLabel(text, from, this.#words, ANY_FIELD, Style.Any);
     if (typeof label === 'number') return label;
-    const { kind, end, leavesBoldOpen } = label;
-    return { kind: 'label', field: kind >> FIELD_SHIFT, length: end - from, leavesBoldOpen };
+    const { kind, end, style, leavesBoldOpen } = label;
+    const isListItem = (style & Style.List) !== 0;
+    return { kind: 'label', field: kind >> FIELD_SHIFT, length: end - from, isListItem, leavesBoldOpen };
   }
 }
 
