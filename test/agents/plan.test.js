@@ -2,6 +2,7 @@ import { concat, NEVER, of, Subject } from 'rxjs';
 import { createPlanExecuteAgent } from 'stepstream/agents';
 import { scriptedModel } from 'stepstream/testing';
 import { expect, test } from 'vitest';
+import { z } from 'zod';
 import { textOf } from '../support/events.js';
 import { act, answer, endlessTool, lastMessage, ofType, ran } from '../support/steps.js';
 
@@ -102,6 +103,13 @@ test.each([
 ])('runEnd names the bound %s', async (outcome, options, steps) => {
   const { end, events } = await runPlan(options);
   expect([end.outcome, end.answer, ofType(events, 'planStepEnd').length]).toEqual([outcome, null, steps]);
+});
+
+test('the replanner, which writes the answer, is asked for the output format', async () => {
+  const output = z.object({ total: z.number() });
+  const { replanner, end } = await runPlan({ output, replans: ['Final Answer: {"total": 3}'] });
+  expect(replanner.requests[0].messages[0].content).toMatch(/JSON Schema: .*"total"/);
+  expect(end.output).toEqual({ total: 3 });
 });
 
 test('each role has its own prompt', async () => {

@@ -84,7 +84,7 @@ test('CRLF and a byte-order mark change no value', () => {
   fc.assert(property, SETTINGS);
 });
 
-test('the state table and the leap change no event', async () => {
+test('the state table and skipping ahead change no event', async () => {
   vi.resetModules();
   // Later test files share this process, and must not get the altered copy.
   onTestFinished(() => void vi.resetModules());
@@ -93,7 +93,7 @@ test('the state table and the leap change no event', async () => {
   const slow = await import('stepstream/core');
   // This second copy of the parser asks the matchers about every character.
   const learn = vi.spyOn(StateTable.prototype, 'learn').mockReturnValue(Move.Ask);
-  Sections.prototype.leap = (_text, from) => from;
+  Sections.prototype.skipAhead = (_text, from) => from;
 
   const padded = fc.array(fc.oneof(texts, fc.constant('ordinary prose, '.repeat(6))), { maxLength: 3 });
   const property = fc.property(padded, optionSets, (parts, options) => {

@@ -2,7 +2,7 @@ import { createStepParser } from '../../core/parse-step.js';
 import type { Message } from '../../protocol/model.js';
 import type { StepEvent } from '../../protocol/step.js';
 import type { AgentResult } from '../agent.js';
-import { askRole } from '../ask-role.js';
+import { askRole, type RoleRequest } from '../ask-role.js';
 import { inputWith } from '../loop/request.js';
 import type { Role } from '../options.js';
 import type { OutputReader } from '../output.js';
@@ -33,14 +33,14 @@ export async function replan(
   const done = describeProgress(record.task, progress.done, options.language);
   const task = `${done}\n\n${wording.remaining}: ${JSON.stringify(progress.remaining)}`;
   const messages: Message[] = inputWith(record, task);
-  const question = {
+  const question: RoleRequest = {
     role: 'replanner',
     settings,
     defaultPrompt: wording.replanner,
     task,
     messages,
-    demand: output?.prompt,
-  } as const;
+    outputPrompt: output?.prompt,
+  };
 
   while (progress.replans++ < maxReplans) {
     const plan = new PlanFinder(run.redact);

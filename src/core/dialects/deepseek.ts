@@ -3,7 +3,7 @@ import type { Calls } from './engine/calls.js';
 import { dialectOf, type DialectOptions } from './engine/define.js';
 import type { Family } from './engine/family.js';
 import { readNamedCall } from './engine/json-calls.js';
-import { optional, type Reading, required } from './engine/wants.js';
+import { optional, type Reading, required } from './engine/read-requests.js';
 
 // <｜tool▁calls▁begin｜><｜tool▁call▁begin｜>f<｜tool▁sep｜>{"a": "x"}<｜tool▁call▁end｜><｜tool▁calls▁end｜>
 

@@ -7,7 +7,7 @@ import { dialectOf, type DialectOptions } from './engine/define.js';
 import { type Family, NAME } from './engine/family.js';
 import { readObject } from './engine/json-calls.js';
 import { regex } from './engine/pattern.js';
-import { type Reading, required } from './engine/wants.js';
+import { type Reading, required } from './engine/read-requests.js';
 
 // <|tool_call>call:f{a:<|"|>x<|"|>}<tool_call|>
 

@@ -5,7 +5,7 @@ import { type Family, NAME, type PastCall } from './engine/family.js';
 import { regex } from './engine/pattern.js';
 import { rawValue } from './engine/prompt.js';
 import { TaggedCalls } from './engine/tagged-calls.js';
-import { directly, MALFORMED, optional, type Reading } from './engine/wants.js';
+import { directly, MALFORMED, optional, type Reading } from './engine/read-requests.js';
 import { CALL_START, HERMES, spelt } from './hermes.js';
 import { PLAIN_JSON } from './json.js';
 

@@ -4,7 +4,7 @@ import { dialectOf, type DialectOptions } from './engine/define.js';
 import type { Family } from './engine/family.js';
 import { readNamedCall } from './engine/json-calls.js';
 import { regex } from './engine/pattern.js';
-import { headerUntil, optional, type Reading } from './engine/wants.js';
+import { headerUntil, optional, type Reading } from './engine/read-requests.js';
 import { INVOKE_CALL, readInvoke, WRAPPER_END } from './invoke.js';
 
 // <|channel|>commentary to=functions.f <|constrain|>json<|message|>{"a": "x"}<|call|>

@@ -3,7 +3,7 @@ import { dialectOf, type DialectOptions } from './engine/define.js';
 import type { Family } from './engine/family.js';
 import { readCallObjects, writeCallObject } from './engine/json-calls.js';
 import { regex } from './engine/pattern.js';
-import { optional } from './engine/wants.js';
+import { optional } from './engine/read-requests.js';
 import { PLAIN_JSON } from './json.js';
 
 // <tool_call>{"name": "f", "arguments": {"a": "x"}}</tool_call>

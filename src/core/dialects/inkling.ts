@@ -4,7 +4,7 @@ import { dialectOf, type DialectOptions } from './engine/define.js';
 import { type Family, NAME } from './engine/family.js';
 import { readCallObjects, writeCallObject } from './engine/json-calls.js';
 import { regex } from './engine/pattern.js';
-import { directly, type Reading } from './engine/wants.js';
+import { directly, type Reading } from './engine/read-requests.js';
 
 // <|message_model|>f<|content_invoke_tool_json|>{"name": "f", "args": {"a": "x"}}<|end_message|>
 

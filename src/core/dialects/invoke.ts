@@ -5,7 +5,7 @@ import type { Family, PastCall } from './engine/family.js';
 import { regex } from './engine/pattern.js';
 import { rawValue } from './engine/prompt.js';
 import { TaggedCalls } from './engine/tagged-calls.js';
-import type { Reading } from './engine/wants.js';
+import type { Reading } from './engine/read-requests.js';
 
 // <function_calls><invoke name="f"><parameter name="a">x</parameter></invoke></function_calls>
 

@@ -3,7 +3,7 @@ import type { Calls } from './engine/calls.js';
 import { dialectOf, type DialectOptions } from './engine/define.js';
 import type { Family, PastCall } from './engine/family.js';
 import { readNamedCall } from './engine/json-calls.js';
-import { headerUntil, type Reading } from './engine/wants.js';
+import { headerUntil, type Reading } from './engine/read-requests.js';
 
 // <|tool_call_begin|>functions.f:0<|tool_call_argument_begin|>{"a": "x"}<|tool_call_end|>
 

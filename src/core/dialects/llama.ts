@@ -3,7 +3,7 @@ import type { Calls } from './engine/calls.js';
 import { dialectOf, type DialectOptions } from './engine/define.js';
 import type { Family } from './engine/family.js';
 import { readCallObjects, readNamedCall, unmarkedJson, writeCallObject } from './engine/json-calls.js';
-import { optional, type Reading, required, value } from './engine/wants.js';
+import { optional, type Reading, required, value } from './engine/read-requests.js';
 
 // <|python_tag|>{"name": "f", "parameters": {"a": "x"}}, or <function=f>{"a": "x"}</function>
 

@@ -7,7 +7,7 @@ import { ElementCall, type Elements, type TextWriter } from './engine/element-ca
 import type { Family, PastCall } from './engine/family.js';
 import { oneOf, regex } from './engine/pattern.js';
 import { rawValue } from './engine/prompt.js';
-import { MALFORMED, type Reading, textUntil, type Writer } from './engine/wants.js';
+import { MALFORMED, type Reading, textUntil, type Writer } from './engine/read-requests.js';
 import { HERMES } from './hermes.js';
 import { INVOKE } from './invoke.js';
 

@@ -3,7 +3,7 @@ import { dialectOf, type DialectOptions } from './engine/define.js';
 import { type Family, NAME } from './engine/family.js';
 import { BEFORE_NAMED_OBJECT, readCallObjects, readNamedCall } from './engine/json-calls.js';
 import { regex } from './engine/pattern.js';
-import { directly } from './engine/wants.js';
+import { directly } from './engine/read-requests.js';
 import { PLAIN_JSON } from './json.js';
 
 // [TOOL_CALLS]f[ARGS]{"a": "x"}, or in older models [TOOL_CALLS][{"name": "f", "arguments": {"a": "x"}}]

@@ -16,7 +16,7 @@ import {
   required,
   skipBrackets,
   value,
-} from './engine/wants.js';
+} from './engine/read-requests.js';
 
 // [f(a="x"), g(n=1)], bare or in a wrapper
 
@@ -33,7 +33,7 @@ const PLAIN_ITEM = /(?=,\s*([^,[\]()]*)[,[\]])/;
 /** Whether what is left of the list begins with a call that breaks before its arguments. */
 function* findBrokenCall(calls: Calls): Reading<boolean> {
   if (yield* directly(MORE_ARGUMENTS)) return false;
-  const item = calls.setting.isUnmarked ? (yield* optional(PLAIN_ITEM))?.[1] : undefined;
+  const item = calls.context.isUnmarked ? (yield* optional(PLAIN_ITEM))?.[1] : undefined;
   if (item !== undefined && !calls.tools.some((tool) => item.startsWith(tool.function.name))) return false;
   return Boolean(yield* optional(/,\s*(?=[^\s\]<])/));
 }
@@ -44,7 +44,7 @@ function* readCalls(calls: Calls): Reading {
     calls.begin(name.length + 1);
     calls.open(name);
     yield* value(calls, { isCall: true });
-    if (!calls.setting.isUnmarked) calls.ready();
+    if (!calls.context.isUnmarked) calls.ready();
   }
   if (!(yield* findBrokenCall(calls))) return;
   calls.ready();
@@ -54,7 +54,7 @@ function* readCalls(calls: Calls): Reading {
 
 /** In a wrapper, each call is complete at its parenthesis. A bare one could be code until the next call or the list's end. */
 function* readList(calls: Calls): Reading {
-  const { isUnmarked } = calls.setting;
+  const { isUnmarked } = calls.context;
   const hasBracket = yield* optional(/\[/);
   while (!(yield* attempt(readCalls(calls)))) {
     calls.giveUp();

@@ -5,7 +5,7 @@ import type { Family, PastCall } from './engine/family.js';
 import { regex } from './engine/pattern.js';
 import { rawValue } from './engine/prompt.js';
 import { TaggedCalls, type Tags } from './engine/tagged-calls.js';
-import { directly, optional, type Reading } from './engine/wants.js';
+import { directly, optional, type Reading } from './engine/read-requests.js';
 import { HERMES } from './hermes.js';
 import { PLAIN_JSON } from './json.js';
 

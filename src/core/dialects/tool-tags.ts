@@ -7,7 +7,15 @@ import type { Family, PastCall } from './engine/family.js';
 import { readNamedCall } from './engine/json-calls.js';
 import { regex } from './engine/pattern.js';
 import { rawValue } from './engine/prompt.js';
-import { attempt, directly, MALFORMED, optional, peekLine, type Reading, textUntil } from './engine/wants.js';
+import {
+  attempt,
+  directly,
+  MALFORMED,
+  optional,
+  peekLine,
+  type Reading,
+  textUntil,
+} from './engine/read-requests.js';
 import { MORE_ARGUMENTS } from '../text/early-close.js';
 import { HERMES } from './hermes.js';
 

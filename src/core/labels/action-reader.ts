@@ -2,9 +2,9 @@ import { Char, isColon, isSpace } from '../../common/chars.js';
 import { TextBuffer } from '../../common/text-buffer.js';
 import { Field } from '../text/field.js';
 import { InputReader, opensObject } from './input-reader.js';
-import type { Intent } from './intent.js';
+import type { ActionCandidate } from './action-candidate.js';
 import { JsonAction } from './json-action.js';
-import type { Closure, Reader } from './reader.js';
+import type { ClosingBracket, Reader } from './reader.js';
 import { Kind } from './vocabulary.js';
 import { Zone } from './zones.js';
 
@@ -40,7 +40,7 @@ export class ActionReader implements Reader {
   #isOnNameLine = true;
   /** No prose has come since the name's line. */
   #isNextToName = true;
-  readonly #intent: Intent;
+  readonly #candidate: ActionCandidate;
   readonly #discard: Field;
   readonly #line = new TextBuffer();
   #length = 0;
@@ -54,8 +54,8 @@ export class ActionReader implements Reader {
   #colonText: Field | undefined;
   #inner: InputReader | JsonAction | undefined;
 
-  constructor(intent: Intent, discard: Field) {
-    this.#intent = intent;
+  constructor(candidate: ActionCandidate, discard: Field) {
+    this.#candidate = candidate;
     this.#discard = discard;
   }
 
@@ -67,7 +67,7 @@ export class ActionReader implements Reader {
     return this.#inner?.isUnclosed === true;
   }
 
-  get closing(): Closure | undefined {
+  get closing(): ClosingBracket | undefined {
     return this.#inner?.closing;
   }
 
@@ -130,7 +130,7 @@ export class ActionReader implements Reader {
       this.#inner = undefined;
       return false;
     }
-    this.#intent.name(cleanName(line));
+    this.#candidate.name(cleanName(line));
     return true;
   }
 
@@ -153,8 +153,8 @@ export class ActionReader implements Reader {
       this.#line.append(text.split('\n', 1)[0]!);
       return false;
     }
-    this.#intent.name(this.#line.text.trim().slice(0, -1));
-    this.#intent.openValue().write(text, true);
+    this.#candidate.name(this.#line.text.trim().slice(0, -1));
+    this.#candidate.openValue().write(text, true);
     return true;
   }
 
@@ -182,7 +182,7 @@ export class ActionReader implements Reader {
     // A sentence may yet be followed by a JSON action.
     if (!this.#hasLetters || /\s|[:：。]$/.test(name)) return;
     this.#isNamed = true;
-    this.#intent.name(name);
+    this.#candidate.name(name);
   }
 
   #resolveBrace(isObject: boolean): void {
@@ -200,7 +200,7 @@ export class ActionReader implements Reader {
       this.#call(line.replace(/[(:：]$/, '').trim(), Char.OpenParen).read(`{${gap}`, 0, gap.length + 1);
     } else {
       this.#isOnNameLine = false;
-      this.#inner = new JsonAction(this.#intent, this.#hasLetters);
+      this.#inner = new JsonAction(this.#candidate, this.#hasLetters);
     }
   }
 
@@ -208,7 +208,7 @@ export class ActionReader implements Reader {
     const name = cleanName(line);
     this.#isOnNameLine = false;
     this.#isNamed = true;
-    this.#intent.name(name, bracket);
-    return (this.#inner = new InputReader(this.#intent.openValue(), { bracket }));
+    this.#candidate.name(name, bracket);
+    return (this.#inner = new InputReader(this.#candidate.openValue(), { bracket }));
   }
 }

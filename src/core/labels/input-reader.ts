@@ -1,7 +1,7 @@
 import { Char, isQuote, isSpace } from '../../common/chars.js';
 import type { Field } from '../text/field.js';
 import { isCurlyQuote, Nesting } from '../json/nesting.js';
-import type { Closure, Reader } from './reader.js';
+import type { ClosingBracket, Reader } from './reader.js';
 import { Zone } from './zones.js';
 
 const MAX_KEY_LENGTH = 64;
@@ -69,7 +69,7 @@ export class InputReader implements Reader {
     );
   }
 
-  get closing(): Closure | undefined {
+  get closing(): ClosingBracket | undefined {
     if (this.zone === Zone.AfterArray) return undefined;
     const bracket =
       this.#shape === Shape.Object || this.#shape === Shape.Likely ? this.#bracket : this.#call!;

@@ -4,8 +4,8 @@ import { Char, isQuote, isSpace } from '../../common/chars.js';
 import { Field } from '../text/field.js';
 import { JsonString } from '../text/json-string.js';
 import { Nesting } from '../json/nesting.js';
-import type { Intent } from './intent.js';
-import type { Closure, Reader } from './reader.js';
+import type { ActionCandidate } from './action-candidate.js';
+import type { ClosingBracket, Reader } from './reader.js';
 import { Zone } from './zones.js';
 
 const MAX_PAIRS = 256;
@@ -34,7 +34,7 @@ export class JsonAction implements Reader {
   nesting: Nesting | undefined;
   /** Whether the object has turned out to be an action. */
   isNamed = false;
-  readonly #intent: Intent;
+  readonly #candidate: ActionCandidate;
   /** Prose came before it, so a mere `name` is more likely data than a tool's. */
   readonly #isAfterProse: boolean;
   readonly #pairs: Pair[] = [];
@@ -53,8 +53,8 @@ export class JsonAction implements Reader {
   #quote = 0;
   #isEscaped = false;
 
-  constructor(intent: Intent, isAfterProse: boolean) {
-    this.#intent = intent;
+  constructor(candidate: ActionCandidate, isAfterProse: boolean) {
+    this.#candidate = candidate;
     this.#isAfterProse = isAfterProse;
   }
 
@@ -68,7 +68,7 @@ export class JsonAction implements Reader {
     return this.isClosed || this.#hasInput ? this.#isMismatched : !this.#string?.mayBeClosed;
   }
 
-  get closing(): Closure {
+  get closing(): ClosingBracket {
     return { bracket: Char.OpenBrace, depth: this.#depth, isJsonAction: true };
   }
 
@@ -96,10 +96,10 @@ export class JsonAction implements Reader {
 
   finish(): boolean {
     this.#string?.close();
-    if (this.#string?.isAmbiguous) this.#intent.markAmbiguous();
+    if (this.#string?.isAmbiguous) this.#candidate.markAmbiguous();
     if (this.#hasInput && (this.#key || this.#quote)) this.#endPair();
     if (this.#hasInput && this.#pairs.some(({ key }) => roleOf(key) !== 'metadata'))
-      this.#intent.markAmbiguous();
+      this.#candidate.markAmbiguous();
     return false;
   }
 
@@ -110,7 +110,7 @@ export class JsonAction implements Reader {
     this.#key = this.#string = undefined;
     this.#isStreaming = false;
     this.#hasInput = this.#mayEnd = true;
-    this.isClosed ||= this.#intent.expectsAnswer;
+    this.isClosed ||= this.#candidate.expectsAnswer;
   }
 
   #readCharacter(character: string, code: number): void {
@@ -118,7 +118,7 @@ export class JsonAction implements Reader {
     if (isQuote(code)) this.#mayEnd = false;
     if (this.#mayEnd && code !== Char.CloseBrace && code !== Char.Comma) {
       // A word on the input's own line is a further key that lacks its comma.
-      if (this.#isOnInputLine && /[\p{L}\d_]/u.test(character)) this.#intent.markAmbiguous();
+      if (this.#isOnInputLine && /[\p{L}\d_]/u.test(character)) this.#candidate.markAmbiguous();
       this.#isOnInputLine &&= character !== '\n';
       if (!isSpace(code)) this.#close();
     } else if (this.#quote) {
@@ -138,7 +138,7 @@ export class JsonAction implements Reader {
     } else {
       const opensNesting = code === Char.OpenBrace || code === Char.OpenBracket;
       if (isFirst && (opensNesting || isQuote(code)) && this.#opensInput()) {
-        [this.field, this.#isStreaming] = [this.#intent.openValue(), true];
+        [this.field, this.#isStreaming] = [this.#candidate.openValue(), true];
         if (!opensNesting) return void (this.#string = new JsonString(character, this.field));
       }
       if (opensNesting && isFirst) this.nesting = new Nesting(code);
@@ -171,7 +171,7 @@ export class JsonAction implements Reader {
     const [key, source, value] = [this.#keyName, this.#key, this.#take()];
     this.#key = undefined;
     if (key === undefined && !value) return;
-    if (this.#pairs.length === MAX_PAIRS) return this.#intent.markAmbiguous();
+    if (this.#pairs.length === MAX_PAIRS) return this.#candidate.markAmbiguous();
     this.#pairs.push({ key: key ?? '', value, source: key === undefined ? value : `${source}: ${value}` });
     if (this.isNamed && key === 'action_input') this.#useKeptInput();
   }
@@ -187,7 +187,7 @@ export class JsonAction implements Reader {
     if (this.isNamed && inputKey && (fields.length === 1 || !isNamedAction)) this.#useKeptInput(inputKey);
     // The arguments stand beside the name.
     if (this.isNamed && !this.#hasInput && fields.length)
-      this.#intent.openValue().write(`{${fields.map(({ source }) => source).join(', ')}}`);
+      this.#candidate.openValue().write(`{${fields.map(({ source }) => source).join(', ')}}`);
     this.#close();
   }
 
@@ -204,7 +204,7 @@ export class JsonAction implements Reader {
 
   #name(name = ''): void {
     this.isNamed = true;
-    this.#intent.name(name.trim());
+    this.#candidate.name(name.trim());
   }
 
   #useKeptInput(inputKey = 'action_input'): void {
@@ -216,11 +216,11 @@ export class JsonAction implements Reader {
   }
 
   #writeInput(value: string): void {
-    const field = this.#intent.openValue();
+    const field = this.#candidate.openValue();
     if (stringIn(value) === undefined) return field.write(value);
     const source = `${value.slice(1)}}`;
     this.#string = new JsonString(value[0]!, field);
-    if (this.#string.find(source, 0, source.length) !== source.length) this.#intent.markAmbiguous();
+    if (this.#string.find(source, 0, source.length) !== source.length) this.#candidate.markAmbiguous();
   }
 
   #take(): string {

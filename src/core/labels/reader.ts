@@ -3,7 +3,7 @@ import type { Nesting } from '../json/nesting.js';
 import type { Field } from '../text/field.js';
 import type { Zone } from './zones.js';
 
-export interface Closure {
+export interface ClosingBracket {
   /** The opening bracket, and how many of its kind around the value are still open. */
   bracket: Char;
   depth?: number;
@@ -23,7 +23,7 @@ export interface Reader {
   /** The brackets of the value, if it has any. */
   readonly nesting?: Nesting | undefined;
   /** How it closed, if later text could show that to have been too soon. */
-  readonly closing?: Closure | undefined;
+  readonly closing?: ClosingBracket | undefined;
   /** Gives the position after what it used, which is `to` unless it closed earlier. */
   read(text: string, from: number, to: number): number;
   /** Its brackets do not pair, or a label or the end has come before its own end. */

@@ -6,15 +6,15 @@ import { Field } from '../text/field.js';
 import { Look, matchLineEnd } from '../text/look-ahead.js';
 import type { Consumer } from '../text/scanner.js';
 import { ActionReader } from './action-reader.js';
-import { Aftermath } from './aftermath.js';
+import { TrailingTextReader } from './trailing-text-reader.js';
 import { type Fence, FenceTracker } from './fences.js';
 import { type InputContext, InputReader } from './input-reader.js';
-import { Intent } from './intent.js';
+import { ActionCandidate } from './action-candidate.js';
 import { type LabelMatch, Style } from './labels.js';
-import { findLanding, findLineEnd } from './leap.js';
+import { findSkipTarget, findLineEnd } from './skip-ahead.js';
 import type { Mark } from './marks.js';
 import { indentAt, Place } from './places.js';
-import type { Closure, Reader } from './reader.js';
+import type { ClosingBracket, Reader } from './reader.js';
 import { Kind, type Vocabulary } from './vocabulary.js';
 import { Closer, Mode, Zone, ZONES } from './zones.js';
 
@@ -23,7 +23,7 @@ export class Sections implements Consumer<Mark> {
   mode = 0;
   place = Place.Line;
   readonly #sink: Sink;
-  readonly #intent: Intent;
+  readonly #candidate: ActionCandidate;
   readonly #vocabulary: Vocabulary;
   readonly #fences = new FenceTracker();
   readonly #discard = new Field();
@@ -45,7 +45,7 @@ export class Sections implements Consumer<Mark> {
 
   constructor(sink: Sink, vocabulary: Vocabulary, options: StepOptions) {
     this.#sink = sink;
-    this.#intent = new Intent(sink, options.hasFinishTool);
+    this.#candidate = new ActionCandidate(sink, options.hasFinishTool);
     this.#inputContext = { isFinal: options.until === 'action' };
     this.#vocabulary = vocabulary;
     this.#readsLabels = readsLabels(options);
@@ -81,7 +81,7 @@ export class Sections implements Consumer<Mark> {
   #read(reader: Reader, text: string, from: number, to: number): number {
     const end = reader.read(text, from, to);
     const { zone } = reader;
-    if (reader.isClosed && reader.isUnclosed) this.#intent.markUnclosed();
+    if (reader.isClosed && reader.isUnclosed) this.#candidate.markUnclosed();
     if (reader.isClosed) this.#endValue(reader.closing);
     else if (zone === this.#zone) return end;
     else if ((this.#zone = zone) === Zone.PlainInput) [this.#reader, this.#field] = [undefined, reader.field];
@@ -146,12 +146,12 @@ export class Sections implements Consumer<Mark> {
     (this.#reader?.field ?? this.#field).flush();
   }
 
-  leap(text: string, from: number, place: Place): number {
-    const { reach, reasoningClues } = this.#vocabulary;
-    const clues = this.#zone === Zone.Reasoning ? reasoningClues : ZONES[this.#zone].clues;
+  skipAhead(text: string, from: number, place: Place): number {
+    const { reach, reasoningTriggers } = this.#vocabulary;
+    const triggers = this.#zone === Zone.Reasoning ? reasoningTriggers : ZONES[this.#zone].triggers;
     const awaitsBold = this.#closer === Closer.Bold && this.#zone !== Zone.Reasoning;
-    if (!clues || place <= Place.Indented || this.#isAtStart || awaitsBold) return from;
-    return findLanding(text, from, clues, clues[0] === ':' ? reach : 0);
+    if (!triggers || place <= Place.Indented || this.#isAtStart || awaitsBold) return from;
+    return findSkipTarget(text, from, triggers, triggers[0] === ':' ? reach : 0);
   }
 
   /** Ends the zone as a label would, and drops the text up to the next one. */
@@ -213,11 +213,11 @@ export class Sections implements Consumer<Mark> {
 
   #label({ kind, style, leavesBoldOpen }: LabelMatch, offset: number): void {
     const sink = this.#sink;
-    const intent = this.#intent;
+    const candidate = this.#candidate;
     const isInput = (kind & Kind.AnyInput) !== 0;
     const takesInput = this.#leave(kind) && isInput;
     // Whether an action that an answer's label ends ever becomes ready is for the step to say.
-    if (!takesInput && (kind !== Kind.Answer || sink.hasAnswer)) intent.complete();
+    if (!takesInput && (kind !== Kind.Answer || sink.hasAnswer)) candidate.complete();
     if (sink.isOver) return;
 
     sink.offset = offset;
@@ -226,15 +226,15 @@ export class Sections implements Consumer<Mark> {
     this.#labelIndent = this.#indent;
     this.#fences.passLabel();
 
-    if (kind === Kind.Answer || (takesInput && intent.expectsAnswer)) {
+    if (kind === Kind.Answer || (takesInput && candidate.expectsAnswer)) {
       this.#enter(this.#fences.wrapsStep ? Zone.WrappedAnswer : Zone.Answer, sink.openAnswer());
     } else if (kind === Kind.Thought) {
       this.#enter(Zone.Prose, sink.hasAction ? this.#discard : sink.openThought());
     } else if (kind === Kind.Action) {
-      this.#enter(Zone.BeforeName, this.#discard, new ActionReader(intent, this.#discard));
+      this.#enter(Zone.BeforeName, this.#discard, new ActionReader(candidate, this.#discard));
     } else if (isInput) {
       if (!takesInput) sink.report('input_without_action');
-      const field = takesInput ? intent.openValue() : this.#discard;
+      const field = takesInput ? candidate.openValue() : this.#discard;
       this.#enter(Zone.BeforeInput, field, new InputReader(field, this.#inputContext));
     } else {
       this.#enter(Zone.Observation, this.#discard);
@@ -276,7 +276,7 @@ export class Sections implements Consumer<Mark> {
         this.#endValue();
         return true;
       }
-      if (mayUnwrap && (zone === Zone.WrappedAnswer || zone === Zone.Prose || zone === Zone.Aftermath)) {
+      if (mayUnwrap && (zone === Zone.WrappedAnswer || zone === Zone.Prose || zone === Zone.TrailingText)) {
         const blankLine = matchLineEnd(text, matchLineEnd(text, end) + 1);
         if (blankLine === Look.More) return false;
         fences.wrapsStep = blankLine === Look.No;
@@ -295,21 +295,21 @@ export class Sections implements Consumer<Mark> {
     const reader = this.#reader;
     const takesInput = reader?.finish?.(next) === true;
     const isInFence = this.#closer > Closer.Bold && this.#zone !== Zone.Reasoning;
-    if (reader?.isUnclosed || isInFence) this.#intent.markUnclosed();
+    if (reader?.isUnclosed || isInFence) this.#candidate.markUnclosed();
     this.#field.close();
     return takesInput;
   }
 
-  #endValue(closure?: Closure): void {
+  #endValue(closing?: ClosingBracket): void {
     this.#discard.close();
     this.#enter(Zone.Prose, this.#discard);
     this.place = Place.Fresh;
-    const action = this.#intent.complete();
-    if (closure && action)
+    const action = this.#candidate.complete();
+    if (closing && action)
       this.#enter(
         Zone.AfterValue,
         this.#discard,
-        new Aftermath(this.#intent, action, closure, this.#discard),
+        new TrailingTextReader(this.#candidate, action, closing, this.#discard),
       );
   }
 

@@ -49,7 +49,7 @@ export interface Vocabulary {
   reach: number;
   reasoningTags: ReasoningTags;
   /** The first character of each of their closers. */
-  reasoningClues: string;
+  reasoningTriggers: string;
   table: StateTable<unknown> | undefined;
 }
 
@@ -100,8 +100,8 @@ function compile(custom: Labels, tags: ReasoningTags): Vocabulary {
   const reach = MAX_DECORATION + Math.max(0, ...labels.map(({ lower }) => lower.length));
   // The vocabulary is shared, so it must not change with the caller's list.
   const reasoningTags = tags.map(([opener, closer]) => [opener, closer] as const);
-  const reasoningClues = [...new Set(tags.map(([, closer]) => closer[0]))].join('');
-  return { labels, names: names as LabelNames, reach, reasoningTags, reasoningClues, table: undefined };
+  const reasoningTriggers = [...new Set(tags.map(([, closer]) => closer[0]))].join('');
+  return { labels, names: names as LabelNames, reach, reasoningTags, reasoningTriggers, table: undefined };
 }
 
 function isLabelWord(word: unknown): word is string {

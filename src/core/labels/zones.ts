@@ -12,7 +12,7 @@ export const enum Zone {
   /** The rest of the line on which a value has closed. */
   AfterValue,
   /** Prose after that, while it could still show that the value closed too soon. */
-  Aftermath,
+  TrailingText,
   BeforeName,
   Name,
   /** Only white space has come since the name's line. */
@@ -73,8 +73,8 @@ export interface Rules {
   fences: 'none' | 'blocks' | 'opensValue';
   /** After these characters the reader may be in another zone. */
   pauses: string | Pauses;
-  /** Every mark holds one of these, so text far from them can be leapt over. With none, it cannot. */
-  clues: string;
+  /** Every mark holds one of these, so text far from them can be skipped. With none, it cannot. */
+  triggers: string;
 }
 
 function rules(
@@ -82,9 +82,9 @@ function rules(
   inline: number,
   fences: Rules['fences'],
   pauses: Rules['pauses'],
-  clues = '',
+  triggers = '',
 ): Rules {
-  return { line, inline, fences, pauses, clues };
+  return { line, inline, fences, pauses, triggers };
 }
 
 const IN_PROSE = Kind.Action | Kind.Answer | Kind.Remnant;
@@ -100,7 +100,7 @@ export const ZONES: Record<Zone, Rules> = {
   [Zone.Answer]: rules(0, Kind.Remnant, 'none', '', '<'),
   [Zone.WrappedAnswer]: rules(0, Kind.Remnant, 'blocks', '', '<`'),
   [Zone.AfterValue]: rules(Kind.Standard, IN_PROSE | Kind.Observation, 'blocks', Pauses.VisibleOrLineFeed),
-  [Zone.Aftermath]: rules(Kind.Standard, IN_PROSE | Kind.Observation, 'blocks', '})]\n'),
+  [Zone.TrailingText]: rules(Kind.Standard, IN_PROSE | Kind.Observation, 'blocks', '})]\n'),
   [Zone.BeforeName]: rules(BY_NAME, ON_NAME_LINE, 'opensValue', Pauses.Visible),
   [Zone.Name]: rules(BY_NAME, ON_NAME_LINE, 'blocks', '([{:：\n'),
   [Zone.NextToName]: rules(BY_NAME, Kind.Answer | Kind.Remnant, 'blocks', Pauses.Visible),

@@ -30,12 +30,12 @@ export interface Consumer<Mark> {
   /** The push is over, so what was written must go out. */
   flush(): void;
   /** A position, past `from` if possible, before which no mark begins and whose place does not depend on what came before. */
-  leap(text: string, from: number, place: number): number;
+  skipAhead(text: string, from: number, place: number): number;
 }
 
-/** Text shorter than this is walked, which is cheaper than looking for somewhere to leap to. */
+/** Text shorter than this is walked, which is cheaper than looking for somewhere to skip to. */
 const LONG_TEXT = 24;
-const WALK_AFTER_LEAP = 20;
+const WALK_AFTER_SKIP = 20;
 
 /**
  * Cuts pushed text into content and marks.
@@ -113,16 +113,16 @@ export class Scanner<Mark> {
     let state = isRetry ? this.#retryState : reached;
     let i = isRetry ? 0 : this.#undecided.length + walked;
     let start = 0;
-    let leapFrom = 0;
+    let skipFrom = 0;
     this.#flow = undefined;
     this.#undecided = '';
 
     while (!consumer.isOver) {
-      if (text.length - i > LONG_TEXT && i >= leapFrom && table.held[state] === 0) {
-        i = consumer.leap(text, i, table.places[state]!);
-        leapFrom = i + WALK_AFTER_LEAP;
+      if (text.length - i > LONG_TEXT && i >= skipFrom && table.held[state] === 0) {
+        i = consumer.skipAhead(text, i, table.places[state]!);
+        skipFrom = i + WALK_AFTER_SKIP;
       }
-      const limit = text.length - i > LONG_TEXT ? i + WALK_AFTER_LEAP : text.length;
+      const limit = text.length - i > LONG_TEXT ? i + WALK_AFTER_SKIP : text.length;
       const { moves, columns } = table;
       let move: number = Move.FirstState;
       let code = 0;
@@ -159,7 +159,7 @@ export class Scanner<Mark> {
       if (end === Look.No) state = table.root(mode, table.lexicon.placeAfter(place, text.charCodeAt(from)));
       else state = table.root(consumer.mode, consumer.place);
       i = end === Look.No ? from + 1 : (start = end);
-      if (consumer.mode !== mode) leapFrom = i;
+      if (consumer.mode !== mode) skipFrom = i;
     }
   }
 

@@ -41,7 +41,7 @@ const MAX_HOLDING_STATES = 1024;
 export const MAX_HELD = 24;
 
 /**
- * Remembers what a lexicon said, so that text in which nothing matches costs one look-up a character.
+ * Caches a lexicon's results as they are needed, so that text in which nothing matches costs one look-up a character.
  * A state is a mode, a place, and the text since that place which could still begin a mark.
  */
 export class StateTable<Mark> {

@@ -207,6 +207,12 @@ const GREEDY = [
   { match: /\S+@\S+|^top|end$|file|path|Score|\d{4}|BEGIN[^]*?(END|$)/, with: '"x"' },
 ];
 
+test('a draft with an open tag goes out once', async () => {
+  const reply = `I will use <file>.\n</think>\n<file>${SECRET}</file>`;
+  const { output, text } = await answered(reply, tagFormat({ file: {} }));
+  expect([text, output]).toMatchObject([reply.replace(SECRET, '[key]'), [{ body: '[key]' }]]);
+});
+
 test('in tags, prose, attributes and bodies are each searched on their own', async () => {
   const output = tagFormat({
     all: { children: ['file', 'data'] },

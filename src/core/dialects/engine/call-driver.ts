@@ -1,6 +1,6 @@
 import type { Field } from '../../text/field.js';
 import type { Calls } from './calls.js';
-import { type Flow, MALFORMED, type Reading, type Want } from './wants.js';
+import { type Flow, MALFORMED, type Reading, type ReadRequest } from './read-requests.js';
 
 const MAX_TOKEN_LENGTH = 64;
 
@@ -9,7 +9,7 @@ export class CallDriver {
   isMalformed = false;
   readonly #reading: Reading;
   readonly #calls: Calls;
-  #want: Want | undefined;
+  #request: ReadRequest | undefined;
   /** The look-ahead that the want could not yet decide on. */
   #undecided = '';
   /** The short way for a token, and the field at its end. */
@@ -40,13 +40,13 @@ export class CallDriver {
   /** The position after the call, once that has ended. `offset` is the text's own. */
   read(text: string, from: number, offset: number, isEnd = false): number | undefined {
     let at = from;
-    while (this.#want) {
-      at = this.#want.read(text, at, isEnd);
-      if (!this.#want.isDone) {
+    while (this.#request) {
+      at = this.#request.read(text, at, isEnd);
+      if (!this.#request.isDone) {
         this.#undecided = at < text.length ? text.slice(at) : '';
         this.#calls.flush();
         this.#input = this.#calls.input;
-        this.#flow = at === text.length && this.#input ? this.#want.flow : undefined;
+        this.#flow = at === text.length && this.#input ? this.#request.flow : undefined;
         return undefined;
       }
       this.#calls.position = offset + at;
@@ -58,10 +58,10 @@ export class CallDriver {
   #resume(): void {
     try {
       if (!this.#calls.countMarkup()) throw MALFORMED;
-      this.#want = this.#reading.next().value ?? undefined;
+      this.#request = this.#reading.next().value ?? undefined;
     } catch (error) {
       if (error !== MALFORMED) throw error;
-      this.#want = undefined;
+      this.#request = undefined;
       this.isMalformed = true;
       this.#calls.giveUp();
     }

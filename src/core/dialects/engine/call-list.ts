@@ -7,14 +7,14 @@ import { canonicalInput } from '../../json/canonical.js';
 const FENCE_OR_TAG = /(?:```|~~~)(?:[\w+-]*$)?|<[^<>\n]{1,64}>|\[\/THINK\]/gm;
 
 /** How a call was written, and where. */
-export interface Setting {
+export interface CallContext {
   form: string;
   /** It has no marker, or stands in code or in reasoning, so prose after it makes it doubtful. */
   isSuspect: boolean;
   isUnmarked: boolean;
 }
 
-interface WholeCall extends Setting {
+interface WholeCall extends CallContext {
   name: string;
   action: OpenAction;
   /** How much prose came before it. */
@@ -53,8 +53,8 @@ export class CallList {
   }
 
   /** Makes the action ready, unless it is an earlier call in another form. */
-  add(name: string, action: OpenAction, setting: Setting): void {
-    const call = { name, action, after: this.#prose.text.length, ...setting };
+  add(name: string, action: OpenAction, context: CallContext): void {
+    const call = { name, action, after: this.#prose.text.length, ...context };
     const hasOtherForm = this.#forms.add(call.form).size > 1;
     const twin = (hasOtherForm ? this.#calls : []).find(
       (other) => other.name === name && other.form !== call.form && canonicalOf(other) === canonicalOf(call),

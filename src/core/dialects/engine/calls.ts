@@ -3,8 +3,8 @@ import type { OpenAction, Sink } from '../../sink.js';
 import { Field } from '../../text/field.js';
 import type { FunctionTool } from '../../../protocol/model.js';
 import type { Fault } from '../../problems.js';
-import { CallList, type Setting } from './call-list.js';
-import { MALFORMED, type Writer } from './wants.js';
+import { CallList, type CallContext } from './call-list.js';
+import { MALFORMED, type Writer } from './read-requests.js';
 
 const MAX_UNSENT = 4096;
 /** A reply that has lost this many calls is running wild, and the rest of it is not read. */
@@ -27,7 +27,7 @@ export class Calls implements Writer {
   /** How far the whole text has been read. */
   position = 0;
   /** How the calls of the latest opener are written. */
-  setting: Setting = { form: '', isSuspect: false, isUnmarked: false };
+  context: CallContext = { form: '', isSuspect: false, isUnmarked: false };
   readonly whole: CallList;
   readonly #sink: Sink;
   readonly #prose: Field;
@@ -121,7 +121,7 @@ export class Calls implements Writer {
   /** Every call that has been opened is complete. */
   ready(): void {
     this.flush();
-    for (const [name, action] of this.#unready.splice(0)) this.whole.add(name, action, this.setting);
+    for (const [name, action] of this.#unready.splice(0)) this.whole.add(name, action, this.context);
   }
 
   giveUp(fault: Fault = 'malformed_call'): void {

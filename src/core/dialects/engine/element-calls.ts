@@ -3,7 +3,7 @@ import { type JsonSchema, propertiesOf, typesOf, variantsOf } from '../../json/s
 import type { Calls } from './calls.js';
 import { regex } from './pattern.js';
 import { asTyped, RawArguments } from './raw-values.js';
-import { Collector, directly, MALFORMED, type Reading, required, type Writer } from './wants.js';
+import { Collector, directly, MALFORMED, type Reading, required, type Writer } from './read-requests.js';
 
 const MAX_DEPTH = 64;
 /** What an element with no content means where it cannot be a string. */

@@ -8,10 +8,10 @@ import type { FunctionTool } from '../../../protocol/model.js';
 import { CallDriver } from './call-driver.js';
 import { Calls } from './calls.js';
 import type { Family, Opener } from './family.js';
-import { type DialectLexicon, type Hit, Phase } from './lexicon.js';
-import { fenceAt, isInCode, placeAfter, Spot } from './places.js';
+import { type DialectLexicon, type RuleMatch, Phase } from './lexicon.js';
+import { fenceAt, isInCode, placeAfter, Preceding } from './places.js';
 import { Prose } from './prose.js';
-import { directly, MALFORMED, optional, type Reading, skip } from './wants.js';
+import { directly, MALFORMED, optional, type Reading, skip } from './read-requests.js';
 
 /** An opener that has got this far by the text's end was a call that is cut off, unless a sentence goes on from it. */
 const CUT_OFF = /^(?![^>\]]*[>\]] +\p{L})[^]+([>\]=(]|":)/u;
@@ -19,16 +19,16 @@ const CUT_OFF = /^(?![^>\]]*[>\]] +\p{L})[^]+([>\]=(]|":)/u;
 const BRACKET_TOKEN = /(?=\]<\])/;
 
 /** Reads a reply in a dialect: prose and reasoning by the state table, and each call by its family's reader. */
-export class Engine implements Grammar, Consumer<Hit> {
+export class Engine implements Grammar, Consumer<RuleMatch> {
   mode: number = Phase.Prose;
-  place: number = Spot.Start;
+  place: number = Preceding.Start;
   field: Field | undefined;
   readonly #sink: Sink;
   readonly #lexicon: DialectLexicon;
   readonly #text: Field;
   readonly #calls: Calls;
   readonly #prose: Prose;
-  readonly #scanner: Scanner<Hit>;
+  readonly #scanner: Scanner<RuleMatch>;
   #driver: CallDriver | undefined;
   #reasoning: Field | undefined;
   /** Reasoning from a call's opener on. It is a draft if the reasoning closes, and is read again if it never does. */
@@ -85,11 +85,11 @@ export class Engine implements Grammar, Consumer<Hit> {
     else this.#draft?.append(text.slice(from, to));
   }
 
-  mark(hit: Hit, text: string, from: number, place: number, offset: number): number {
+  mark(hit: RuleMatch, text: string, from: number, place: number, offset: number): number {
     const { rule, match } = hit;
     const end = from + match[0].length;
     if (!this.#calls.countMarkup()) return end;
-    this.place = Spot.Plain | (this.#reasoning ? 0 : fenceAt(place));
+    this.place = Preceding.Plain | (this.#reasoning ? 0 : fenceAt(place));
     if (rule.kind === 'call' && this.#reasoning) {
       this.#beginDraft('');
       return from;
@@ -98,7 +98,7 @@ export class Engine implements Grammar, Consumer<Hit> {
       const { opener, family } = rule;
       const { isUnmarked = false } = opener;
       const isSuspect = isUnmarked || isInCode(place) || (this.#isRereading && !this.#tentativeTag);
-      this.#calls.setting = { form: `${family.name} ${isSuspect}`, isSuspect, isUnmarked };
+      this.#calls.context = { form: `${family.name} ${isSuspect}`, isSuspect, isUnmarked };
       this.#text.flush();
       this.#calls.whole.seal();
       this.#sink.offset = offset + from;
@@ -117,7 +117,7 @@ export class Engine implements Grammar, Consumer<Hit> {
     else if (this.#prose.read(hit, place, offset + from)) {
       if (rule.kind !== 'strayCloser') this.#enter(Phase.Junk);
     } else if (rule.kind !== 'noise') this.place = placeAfter(place, text.charCodeAt(from));
-    else if (place === Spot.Start) this.place = place;
+    else if (place === Preceding.Start) this.place = place;
     return end;
   }
 
@@ -129,7 +129,7 @@ export class Engine implements Grammar, Consumer<Hit> {
     this.field?.flush();
   }
 
-  leap(_text: string, from: number): number {
+  skipAhead(_text: string, from: number): number {
     return from;
   }
 

@@ -1,5 +1,5 @@
 import type { Calls } from './calls.js';
-import type { Reading } from './wants.js';
+import type { Reading } from './read-requests.js';
 
 /** One way for a call, or a list of calls, to begin. */
 export interface Opener {

@@ -20,7 +20,7 @@ import {
   skip,
   skipBrackets,
   value,
-} from './wants.js';
+} from './read-requests.js';
 
 const MAX_KEYS = 16;
 /** How much text may be held back to see whether an unmarked object has a name after its arguments. */
@@ -123,7 +123,7 @@ function* readCallList(calls: Calls, isArray: boolean): Reading {
     if (!isWhole && !(yield* skipBrackets('{}', open.braces))) throw MALFORMED;
     hasNext = yield* findNextCall(isArray);
     // What is left of a marked call is dropped up to its closer.
-    if (!isWhole && !hasNext && !calls.setting.isUnmarked) throw MALFORMED;
+    if (!isWhole && !hasNext && !calls.context.isUnmarked) throw MALFORMED;
   }
 }
 

@@ -14,7 +14,7 @@ export const enum Phase {
   Reasoning,
 }
 
-export interface Hit {
+export interface RuleMatch {
   rule: Rule;
   match: RegExpExecArray;
 }
@@ -28,7 +28,7 @@ const START_LENGTH = 4;
 const MAX_STARTS = 1024;
 
 /** Finds the markers of a set of families, in each phase of a reply. */
-export class DialectLexicon implements Lexicon<Hit> {
+export class DialectLexicon implements Lexicon<RuleMatch> {
   readonly letters: string;
   readonly placeAfter = placeAfter;
   /** Ends reasoning that the prompt opened. */
@@ -38,7 +38,7 @@ export class DialectLexicon implements Lexicon<Hit> {
   readonly #byStart = new Map<string, Candidate[]>();
   readonly #inReasoning: Rule[];
   readonly #phaseOf = new Map<string, number>();
-  #table: StateTable<Hit> | undefined;
+  #table: StateTable<RuleMatch> | undefined;
 
   /** `names` is a pattern for the tools that an unmarked call may name, if any. */
   constructor(families: Family[], names: RegExp | undefined, tags: ReasoningTags) {
@@ -57,7 +57,7 @@ export class DialectLexicon implements Lexicon<Hit> {
       (names?.source.replace(/\\u\w{4}/g, '') ?? '');
   }
 
-  get table(): StateTable<Hit> {
+  get table(): StateTable<RuleMatch> {
     return (this.#table = this.#table?.withRoom() ?? new StateTable(this));
   }
 
@@ -73,7 +73,7 @@ export class DialectLexicon implements Lexicon<Hit> {
   }
 
   /** With `isEnd`, a marker that would need more text is passed over. */
-  match(text: string, from: number, phase: number, place: number, isEnd = false): Hit | Look {
+  match(text: string, from: number, phase: number, place: number, isEnd = false): RuleMatch | Look {
     for (const { rule, pattern } of this.#candidates(text.slice(from, from + START_LENGTH), phase)) {
       const match = rule.counts(place) ? pattern.match(text, from) : Look.No;
       if (typeof match !== 'number') return { rule, match };

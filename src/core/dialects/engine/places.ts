@@ -1,7 +1,7 @@
 import { isSpace } from '../../../common/chars.js';
 
 /** What came just before a position in prose. A place is one of these, with the bits of `Within`. */
-export const enum Spot {
+export const enum Preceding {
   Start,
   Plain,
   /** After a word and a space, in the middle of a sentence. */
@@ -37,64 +37,75 @@ export const CURLY_QUOTES = '“”‘';
 
 /** The bits of the fence that is open, once the backticks just before this place are counted. */
 export function fenceAt(place: number): number {
-  const spot: Spot = place & Spot.Mask;
+  const preceding: Preceding = place & Preceding.Mask;
   const open: Within = place & (Within.ShortFence | Within.LongFence);
-  if (spot !== Spot.ThreeTicks && spot !== Spot.MoreTicks) return open;
-  const fence = spot === Spot.ThreeTicks ? Within.ShortFence : Within.LongFence;
+  if (preceding !== Preceding.ThreeTicks && preceding !== Preceding.MoreTicks) return open;
+  const fence = preceding === Preceding.ThreeTicks ? Within.ShortFence : Within.LongFence;
   return open ? (fence >= open ? 0 : open) : fence;
 }
 
 export function isInCode(place: number): boolean {
-  const spot: Spot = place & Spot.Mask;
-  return spot >= Spot.InSpan || spot === Spot.TwoTicks || fenceAt(place) !== 0;
+  const preceding: Preceding = place & Preceding.Mask;
+  return preceding >= Preceding.InSpan || preceding === Preceding.TwoTicks || fenceAt(place) !== 0;
 }
 
 /** In code, or directly after an opening quote. */
 export function isCited(place: number): boolean {
-  const spot: Spot = place & Spot.Mask;
-  return isInCode(place) || spot === Spot.SingleQuote || (spot === Spot.Quote && isQuoted(place));
+  const preceding: Preceding = place & Preceding.Mask;
+  return (
+    isInCode(place) ||
+    preceding === Preceding.SingleQuote ||
+    (preceding === Preceding.Quote && isQuoted(place))
+  );
 }
 
 export function isQuoted(place: number): boolean {
   return (place & Within.Quotes) !== 0;
 }
 
-const BEFORE_VALUE: Partial<Record<Spot, string>> = {
-  [Spot.Quote]: ':',
-  [Spot.Brace]: ',',
-  [Spot.Nested]: '[',
+const BEFORE_VALUE: Partial<Record<Preceding, string>> = {
+  [Preceding.Quote]: ':',
+  [Preceding.Brace]: ',',
+  [Preceding.Nested]: '[',
 };
 
-function spotAfterTick(spot: Spot): Spot {
-  if (spot === Spot.InSpan) return Spot.Plain;
-  if (spot === Spot.SpanStart) return Spot.TwoTicks;
-  if (spot === Spot.TwoTicks) return Spot.ThreeTicks;
-  return spot === Spot.ThreeTicks || spot === Spot.MoreTicks ? Spot.MoreTicks : Spot.SpanStart;
+function precedingAfterTick(preceding: Preceding): Preceding {
+  if (preceding === Preceding.InSpan) return Preceding.Plain;
+  if (preceding === Preceding.SpanStart) return Preceding.TwoTicks;
+  if (preceding === Preceding.TwoTicks) return Preceding.ThreeTicks;
+  return preceding === Preceding.ThreeTicks || preceding === Preceding.MoreTicks
+    ? Preceding.MoreTicks
+    : Preceding.SpanStart;
 }
 
-function spotAfter(spot: Spot, character: string): Spot {
-  if (spot >= Spot.InSpan) return character === '\n' ? Spot.Plain : Spot.InSpan;
+function precedingAfter(preceding: Preceding, character: string): Preceding {
+  if (preceding >= Preceding.InSpan) return character === '\n' ? Preceding.Plain : Preceding.InSpan;
   if (isSpace(character.charCodeAt(0))) {
-    if (spot === Spot.Word || spot === Spot.Spaced) return character === '\n' ? Spot.Plain : Spot.Spaced;
-    return spot <= Spot.Quote || spot === Spot.Nested ? spot : Spot.Plain;
+    if (preceding === Preceding.Word || preceding === Preceding.Spaced)
+      return character === '\n' ? Preceding.Plain : Preceding.Spaced;
+    return preceding <= Preceding.Quote || preceding === Preceding.Nested ? preceding : Preceding.Plain;
   }
-  const opensValue = character === '=' || character === BEFORE_VALUE[spot];
-  if (opensValue) return Spot.Nested;
+  const opensValue = character === '=' || character === BEFORE_VALUE[preceding];
+  if (opensValue) return Preceding.Nested;
   if (character === '~')
-    return spot === Spot.Tilde ? Spot.TwoTildes : spot === Spot.TwoTildes ? Spot.Plain : Spot.Tilde;
-  if ('"“}'.includes(character)) return character === '}' ? Spot.Brace : Spot.Quote;
-  if ("'‘".includes(character) && spot <= Spot.Spaced) return Spot.SingleQuote;
-  return /\w/.test(character) ? Spot.Word : Spot.Plain;
+    return preceding === Preceding.Tilde
+      ? Preceding.TwoTildes
+      : preceding === Preceding.TwoTildes
+        ? Preceding.Plain
+        : Preceding.Tilde;
+  if ('"“}'.includes(character)) return character === '}' ? Preceding.Brace : Preceding.Quote;
+  if ("'‘".includes(character) && preceding <= Preceding.Spaced) return Preceding.SingleQuote;
+  return /\w/.test(character) ? Preceding.Word : Preceding.Plain;
 }
 
 export function placeAfter(place: number, code: number): number {
-  const spot: Spot = place & Spot.Mask;
+  const preceding: Preceding = place & Preceding.Mask;
   const character = String.fromCharCode(code);
-  if (character === '`') return (place & ~Spot.Mask) | spotAfterTick(spot);
+  if (character === '`') return (place & ~Preceding.Mask) | precedingAfterTick(preceding);
   let fence: Within = fenceAt(place);
-  if (character === '~' && spot === Spot.TwoTildes && (!fence || fence === Within.TildeFence))
+  if (character === '~' && preceding === Preceding.TwoTildes && (!fence || fence === Within.TildeFence))
     fence ^= Within.TildeFence;
   let quotes = character === '\n' || character === '”' || fence ? 0 : place & Within.Quotes;
-  if ('"“'.includes(character) && !fence && spot < Spot.InSpan) quotes ^= Within.Quotes;
-  return fence | quotes | spotAfter(spot, character);
+  if ('"“'.includes(character) && !fence && preceding < Preceding.InSpan) quotes ^= Within.Quotes;
+  return fence | quotes | precedingAfter(preceding, character);
 }

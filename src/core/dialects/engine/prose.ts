@@ -1,9 +1,9 @@
 import type { Sink } from '../../sink.js';
 import type { Field } from '../../text/field.js';
 import type { Calls } from './calls.js';
-import type { Hit } from './lexicon.js';
+import type { RuleMatch } from './lexicon.js';
 import { beginsAsCall, isOnlyCall } from './only-call.js';
-import { isCited, isInCode, Spot } from './places.js';
+import { isCited, isInCode, Preceding } from './places.js';
 
 const SENTENCE_ENDS = '\0.!?。！？';
 
@@ -27,7 +27,7 @@ export class Prose {
   }
 
   /** True if the marker shows a call that cannot be read. */
-  read({ rule, match: [marker] }: Hit, place: number, offset: number): boolean {
+  read({ rule, match: [marker] }: RuleMatch, place: number, offset: number): boolean {
     switch (rule.kind) {
       case 'noise':
         this.#field.dropIndent();
@@ -69,11 +69,14 @@ export class Prose {
 
   /** True if the closer is no part of the prose. */
   #readLoneCloser(marker: string, isToken: boolean, place: number): boolean {
-    const spot: Spot = place & Spot.Mask;
-    if (isCited(place) && (spot >= Spot.InSpan || !isInCode(place))) return false;
+    const preceding: Preceding = place & Preceding.Mask;
+    if (isCited(place) && (preceding >= Preceding.InSpan || !isInCode(place))) return false;
     const opened = this.#pairs.get(marker);
     this.#calls.whole.markDrafts(opened ?? 0);
-    return isToken || (opened === undefined && !this.hasReasoned && spot !== Spot.Spaced && !isInCode(place));
+    return (
+      isToken ||
+      (opened === undefined && !this.hasReasoned && preceding !== Preceding.Spaced && !isInCode(place))
+    );
   }
 
   #lose(offset: number, endsLastCall: boolean): true {

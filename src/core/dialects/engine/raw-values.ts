@@ -6,7 +6,7 @@ import { JSON_NUMBER } from '../../json/words.js';
 import { TextBuffer } from '../../../common/text-buffer.js';
 import type { Calls } from './calls.js';
 import { declaredBy } from './declared.js';
-import { type Flow, type Writer } from './wants.js';
+import { type Flow, type Writer } from './read-requests.js';
 
 /** No null, boolean or number that a string might be mistaken for is longer. */
 const MAX_SCALAR_LENGTH = 64;

@@ -2,8 +2,8 @@ import type { ReasoningTags } from '../../../protocol/step.js';
 import { END_TOKENS } from '../../text/tokens.js';
 import type { Family, Opener } from './family.js';
 import { oneOf, regex } from './pattern.js';
-import { fenceAt, isCited, isInCode, isQuoted, Spot } from './places.js';
-import { MALFORMED } from './wants.js';
+import { fenceAt, isCited, isInCode, isQuoted, Preceding } from './places.js';
+import { MALFORMED } from './read-requests.js';
 
 /** A marker, the places where it counts, and what it is there. */
 export type Rule = { marker: RegExp; counts: (place: number) => boolean } & (
@@ -16,27 +16,28 @@ export type Rule = { marker: RegExp; counts: (place: number) => boolean } & (
   | { kind: 'noise' | 'turnEnd' | 'closer' | 'text' | 'strayMarker' | 'strayPart' | 'strayCloser' }
 );
 
-const spotOf = (place: number): Spot => place & Spot.Mask;
+const precedingOf = (place: number): Preceding => place & Preceding.Mask;
 export const anywhere = (): boolean => true;
-const atStart = (place: number): boolean => spotOf(place) === Spot.Start;
+const atStart = (place: number): boolean => precedingOf(place) === Preceding.Start;
 const uncited = (place: number): boolean => !isCited(place);
 const unquoted = (place: number): boolean => !isCited(place) && !isQuoted(place);
 /** Models open reasoning in a fence that they forgot to close, but not in the middle of a sentence. */
 const unnamed = (place: number): boolean =>
-  spotOf(place) !== Spot.Spaced && (!isCited(place) || (isInCode(place) && spotOf(place) < Spot.InSpan));
+  precedingOf(place) !== Preceding.Spaced &&
+  (!isCited(place) || (isInCode(place) && precedingOf(place) < Preceding.InSpan));
 
 const TURN_END = oneOf([...END_TOKENS, '[e~[']);
 /** A special token with more of the reply close behind it is no word of a sentence. */
 const PASSED_TURN_END = regex`${oneOf(END_TOKENS.filter((token) => /[|｜]/.test(token)))}(?=[\w\n<])`;
 
 const outsideText = (place: number): boolean =>
-  unquoted(place) && spotOf(place) !== Spot.Spaced && spotOf(place) !== Spot.Word;
+  unquoted(place) && precedingOf(place) !== Preceding.Spaced && precedingOf(place) !== Preceding.Word;
 
 function placesOf(opener: Opener): Rule['counts'] {
   if (opener.atStartOnly) return atStart;
   if (opener.isOutsideCode) return outsideText;
-  const limit = opener.isUnmarked || opener.needsBoundary ? Spot.Word : Spot.SpanStart;
-  return (place) => spotOf(place) < limit && !(opener.opensFence && fenceAt(place));
+  const limit = opener.isUnmarked || opener.needsBoundary ? Preceding.Word : Preceding.SpanStart;
+  return (place) => precedingOf(place) < limit && !(opener.opensFence && fenceAt(place));
 }
 
 function callRule(family: Family, opener: Opener): Rule {

@@ -2,7 +2,7 @@ import type { Calls } from './calls.js';
 import { readNamedCall } from './json-calls.js';
 import { NOTHING, regex } from './pattern.js';
 import { RawArguments } from './raw-values.js';
-import { directly, MALFORMED, optional, type Reading, required, textUntil } from './wants.js';
+import { directly, MALFORMED, optional, type Reading, required, textUntil } from './read-requests.js';
 
 /** The tags of a family whose values are raw text. */
 export interface Tags {

@@ -113,7 +113,7 @@ export class LabelParser implements FormatParser, Consumer<Mark> {
     this.field?.flush();
   }
 
-  leap(_text: string, from: number): number {
+  skipAhead(_text: string, from: number): number {
     return from;
   }
 

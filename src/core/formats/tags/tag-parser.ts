@@ -34,7 +34,7 @@ export class TagParser implements FormatParser, Consumer<Mark> {
   readonly #names: readonly string[];
   readonly #reasoningTags: ReasoningTags;
   readonly #tree: FieldTree;
-  readonly #onMarkup: Slot['onMarkup'];
+  #onMarkup: Slot['onMarkup'];
   readonly #source: SourceText;
   readonly #holdsBodies: boolean;
   readonly #scanner: Scanner<Mark>;
@@ -93,6 +93,8 @@ export class TagParser implements FormatParser, Consumer<Mark> {
     const afterDraft = isLeftOpen && !this.#hasDroppedReasoning ? this.#findTextAfterDraft() : undefined;
     if (afterDraft !== undefined) {
       this.#dropReasoning();
+      // Its listener has passed this text already.
+      this.#onMarkup = undefined;
       this.#search.isEnd = false;
       this.#scanner.reset();
       this.push(afterDraft);
@@ -127,7 +129,7 @@ export class TagParser implements FormatParser, Consumer<Mark> {
 
   flush(): void {}
 
-  leap(_text: string, from: number): number {
+  skipAhead(_text: string, from: number): number {
     return from;
   }
 

@@ -25,7 +25,7 @@ function answerIn(value: string): string | undefined {
 }
 
 /** What the latest `Action:` is turning out to be: an action, a way to write the answer, or neither. */
-export class Intent {
+export class ActionCandidate {
   expectsAnswer = false;
   readonly #sink: Sink;
   readonly #hasFinishTool: boolean;

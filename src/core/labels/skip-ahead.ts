@@ -1,18 +1,18 @@
 import { Char, isSpace } from '../../common/chars.js';
 
-/** A clue that never occurs is sought no further than this, so that leaping often stays linear. */
-const LONGEST_LEAP = 4096;
+/** A trigger that never occurs is sought no further than this, so that skipping often stays linear. */
+const MAX_SKIP = 4096;
 /** In text this short, a loop is faster than `indexOf`. */
 const SHORT_TEXT = 12;
 
 /**
- * The latest position at which to go on walking a long text. No mark is made without one of the `clues`, and none begins
- * more than `reach` characters before its clue.
+ * The latest position at which to go on walking a long text. No mark is made without one of the `triggers`, and none begins
+ * more than `reach` characters before its trigger.
  */
-export function findLanding(text: string, from: number, clues: string, reach: number): number {
-  let ahead = text.slice(from, from + LONGEST_LEAP);
-  for (let k = 0; k < clues.length; k++) {
-    const at = ahead.indexOf(clues[k]!);
+export function findSkipTarget(text: string, from: number, triggers: string, reach: number): number {
+  let ahead = text.slice(from, from + MAX_SKIP);
+  for (let k = 0; k < triggers.length; k++) {
+    const at = ahead.indexOf(triggers[k]!);
     if (at >= 0) ahead = ahead.slice(0, at);
   }
   const next = from + ahead.length;
@@ -27,7 +27,7 @@ export function findLanding(text: string, from: number, clues: string, reach: nu
 /** The position of the next line feed, or one some way before it. */
 export function findLineEnd(text: string, from: number): number {
   if (text.length - from > SHORT_TEXT) {
-    const ahead = text.slice(from, from + LONGEST_LEAP);
+    const ahead = text.slice(from, from + MAX_SKIP);
     const at = ahead.indexOf('\n');
     return from + (at < 0 ? ahead.length : at);
   }

@@ -8,7 +8,7 @@ import { Look } from '../../text/look-ahead.js';
 import { type Pattern, patternOf } from './pattern.js';
 
 /** What a dialect waits for next. The engine feeds it text, and resumes the dialect once it is done. */
-export interface Want {
+export interface ReadRequest {
   isDone: boolean;
   /** What can take the next tokens in its place, while they are all text of a string in the call's input. */
   readonly flow?: Flow | undefined;
@@ -21,7 +21,7 @@ export interface Flow {
   skim(token: string): string | undefined;
 }
 
-export type Reading<Result = void> = Generator<Want, Result, void>;
+export type Reading<Result = void> = Generator<ReadRequest, Result, void>;
 
 /** Where text goes. */
 export interface Writer {
@@ -35,7 +35,7 @@ export interface Writer {
 export const MALFORMED = new Error('The call is malformed');
 const MAX_HEADER_LENGTH = 512;
 
-class Marker implements Want {
+class Marker implements ReadRequest {
   isDone = false;
   match: RegExpExecArray | undefined;
   readonly #pattern: Pattern;
@@ -81,7 +81,7 @@ class Marker implements Want {
   }
 }
 
-class LinePeek implements Want {
+class LinePeek implements ReadRequest {
   isDone = false;
   line = '';
   readonly #maxLength: number;
@@ -101,9 +101,9 @@ class LinePeek implements Want {
 
 /** The rest of the line, or its start, which is left to be read. */
 export function* peekLine(maxLength: number): Reading<string> {
-  const want = new LinePeek(maxLength);
-  yield want;
-  return want.line;
+  const request = new LinePeek(maxLength);
+  yield request;
+  return request.line;
 }
 
 interface ValueOptions {
@@ -112,7 +112,7 @@ interface ValueOptions {
   source?: Writer;
 }
 
-class Value implements Want {
+class Value implements ReadRequest {
   isDone = false;
   readonly #tokenizer: JsonTokenizer;
   /** Strict JSON is only checked, and goes on as it was written. */
@@ -157,7 +157,7 @@ class Value implements Want {
 }
 
 /** The rest of an object that is not JSON, up to its closing brace, which is found as a native call's is. */
-class RestOfObject implements Want {
+class RestOfObject implements ReadRequest {
   isDone = false;
   isWhole = false;
   readonly source = new TextBuffer();
@@ -187,13 +187,13 @@ class RestOfObject implements Want {
 
 /** The whole of an object that began with `start`, as it was written. */
 export function* restOfObject(start: string): Reading<string> {
-  const want = new RestOfObject(start);
-  yield want;
-  if (!want.isWhole) throw MALFORMED;
-  return want.source.text;
+  const request = new RestOfObject(start);
+  yield request;
+  if (!request.isWhole) throw MALFORMED;
+  return request.source.text;
 }
 
-class Run implements Want {
+class Run implements ReadRequest {
   isDone = false;
   readonly #characters: string;
 
@@ -211,7 +211,7 @@ class Run implements Want {
 
 export const ANY_MARKER = /<[^\s=]|\[\/?TOOL_/;
 
-class Brackets implements Want {
+class Brackets implements ReadRequest {
   isDone = false;
   depth: number;
   readonly #pair: string;
@@ -241,9 +241,9 @@ class Brackets implements Want {
  * comes first. Quotes are ignored, since they are often what is broken.
  */
 export function* skipBrackets(pair: string, depth: number, stop = ANY_MARKER): Reading<boolean> {
-  const want = new Brackets(pair, depth, stop);
-  yield want;
-  return want.depth === 0;
+  const request = new Brackets(pair, depth, stop);
+  yield request;
+  return request.depth === 0;
 }
 
 /** False if the call turned out to be malformed. */
@@ -264,16 +264,16 @@ export function* skip(characters: string): Reading {
 
 /** The marker, if it is what comes next. */
 export function* directly(marker: RegExp): Reading<RegExpExecArray | undefined> {
-  const want = new Marker(marker, false);
-  yield want;
-  return want.match;
+  const request = new Marker(marker, false);
+  yield request;
+  return request.match;
 }
 
 /** The marker, if it is what comes next after white space. */
 export function* optional(marker: RegExp): Reading<RegExpExecArray | undefined> {
-  const want = new Marker(marker, true);
-  yield want;
-  return want.match;
+  const request = new Marker(marker, true);
+  yield request;
+  return request.match;
 }
 
 /** The marker, which must come next after white space. */
@@ -289,9 +289,9 @@ export function* textUntil(
   writer: Writer,
   starts?: RegExp,
 ): Reading<RegExpExecArray | undefined> {
-  const want = new Marker(marker, false, writer, starts);
-  yield want;
-  return want.match;
+  const request = new Marker(marker, false, writer, starts);
+  yield request;
+  return request.match;
 }
 
 /** A short text, such as a name, up to a marker that must come. It is trimmed. */
@@ -310,9 +310,9 @@ export function* attemptValue(
   spelling: Spelling,
   options: ValueOptions = {},
 ): Reading<boolean> {
-  const want = new Value(writer, spelling, options);
-  yield want;
-  return want.isWhole;
+  const request = new Value(writer, spelling, options);
+  yield request;
+  return request.isWhole;
 }
 
 /** Writes one value, which must be whole, as JSON. */
