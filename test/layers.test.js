@@ -26,7 +26,7 @@ const BELOW = {
   node: EDGE,
   'node/testing': EDGE,
   'node/demo': ['node', 'node/testing', 'core/dialects'],
-  'node/cli': ['node/demo'],
+  'node/cli': ['node/demo', 'adapters'],
 };
 
 const reachOf = (layer) => [layer, ...BELOW[layer].flatMap(reachOf)];

@@ -22,11 +22,11 @@ const mapEntries = (tools, change) => Object.entries(tools).map(([name, tool]) =
 export const RIVALS = Object.entries(PEERS).map(([name, peer]) => ({
   name,
   wires: peer.wires,
-  alone(wire, url, tools) {
+  alone: (wire, url, tools) => {
     const defined = mapEntries(tools, (toolName, execute) => peer.define(toolName, schema, execute));
     return peer.run({ wire, url, tools: peer.collect(defined) });
   },
-  early(wire, url, tools) {
+  early: (wire, url, tools) => {
     const plain = mapEntries(tools, (_, execute) => ({ inputSchema: schema, execute }));
     const early = earlyStart(Object.fromEntries(plain));
     return peer.run({

@@ -14,7 +14,7 @@ afterAll(() => {
 });
 
 const recording = (path) => JSON.parse(readFileSync(`test/stored/${path}`, 'utf8'));
-const withoutEventIds = (frames) => frames.map(({ eventId: _, ...frame }) => frame);
+const withoutEventIds = (frames) => frames.map(({ eventId: _id, ...frame }) => frame);
 
 /** A server on a Redis that holds just these keys. */
 async function serverOn(keys, protocol, agent) {

@@ -28,7 +28,7 @@ const result = reader.end();
 if (result.ok) expectTypeOf(result.value).toEqualTypeOf<z.output<typeof shop>>();
 else expectTypeOf(result.problems[0]!.offset).toBeNumber();
 // @ts-expect-error There is a value only if it is ok.
-void reader.end().value.title;
+expectTypeOf(reader.end().value.title).toBeString();
 
 const tags = tagFormat({
   box: { children: ['box', 'file'] },

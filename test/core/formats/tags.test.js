@@ -196,7 +196,9 @@ test('each handler fires in the push that decides it', () => {
   const log = [];
   const reader = createReader(format)
     .onText('', (text) => log.push(`prose ${text}`))
-    .onStart('file', ({ attributes, body }, path) => log.push(`start ${attributes.path}${body} at ${path}`))
+    .onStart('file', ({ attributes, body }, path) =>
+      log.push(`start ${attributes.path}${body} at ${path.join()}`),
+    )
     .onText('file', (text) => log.push(`text ${text}`))
     .on('file', ({ body }) => log.push(`file ${body}`))
     .on('artifact', ({ body }) => log.push(`artifact ${body.length}`));
