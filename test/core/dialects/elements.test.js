@@ -99,7 +99,7 @@ describe('toolTags', () => {
   });
 
   test.each(NESTED)('reads %j', (body, args) => {
-    expect(read(toolTags, ['<order>', body, '</order>'].join('\n')).calls).toEqual([['order', args]]);
+    expect(read(toolTags, '<order>\n'.concat(body, '\n</order>')).calls).toEqual([['order', args]]);
   });
 
   test.each([
