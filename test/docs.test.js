@@ -73,9 +73,9 @@ describe('the example of', () => {
 
   test('keys and addresses', async () => {
     const replacer = createReplacer(await runExample('redaction', 'AKIA', {}, 'rules'));
-    const text = `Ask ann.lee@example.com for sk-${'x'.repeat(24)}, or use -----BEGIN RSA PRIVATE KEY-----\nMIIE`;
+    const text = `Ask ann.lee@example.com for sk-${'x'.repeat(24)} in "a\\nAKIA${'X'.repeat(16)}", or use -----BEGIN RSA PRIVATE KEY-----\nMIIE`;
     expect(text.replace(/[^]/g, (character) => replacer.push(character)) + replacer.end()).toBe(
-      'Ask …@example.com for [key], or use [private key]',
+      'Ask …@example.com for [key] in "a\\n[key]", or use [private key]',
     );
   });
 

@@ -13,11 +13,14 @@ jsonFormat(shop, { whole: ['products.*.url'] });
 
 const reader = createReader(json)
   .on('products.*', (item) => expectTypeOf(item).toEqualTypeOf<z.input<typeof product>>())
+  .on('products.*', (_item, [, index]) => expectTypeOf(index).toBeNumber())
   .on('products.0.name', (name) => expectTypeOf(name).toEqualTypeOf<string>())
   .onStart('products.*', (item) => expectTypeOf(item.name).toEqualTypeOf<string | undefined>())
   .onText('title', (text) => expectTypeOf(text).toEqualTypeOf<string>());
 // @ts-expect-error The schema has no such field.
 reader.on('prodcts.*', () => {});
+// @ts-expect-error A number has no start.
+reader.onStart('products.*.price', () => {});
 // @ts-expect-error A number does not stream.
 reader.onText('products.*.price', () => {});
 // @ts-expect-error The schema has no such field.

@@ -105,7 +105,10 @@ export function describeSchema(
 ): { jsonSchema: JsonSchema | undefined; shape: Shape } {
   if (schema === undefined) return { jsonSchema: undefined, shape: ANY_SHAPE };
   checkSchema(schema, subject);
-  const jsonSchema = jsonSchemaOf(schema, `${subject} cannot describe itself. Use zod 4, or fromJSONSchema`);
+  const jsonSchema = jsonSchemaOf(
+    schema,
+    `${subject} cannot describe itself. Use zod 4 with only JSON's types, or fromJSONSchema`,
+  );
   return { jsonSchema, shape: shapeOf(jsonSchema) };
 }
 

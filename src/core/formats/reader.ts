@@ -1,9 +1,9 @@
 import { definitionOf } from './definition.js';
 import { FieldReader } from './field-reader.js';
-import type { FieldAt, ValidSelector } from './selectors.js';
+import type { FieldAt, PathAt, ValidSelector } from './selectors.js';
 import type { DeepPartial, FieldEvent, Format, FormatTypes, Path, ReadResult } from './types.js';
 
-type Handler<Value> = (value: Value, path: Path) => void;
+type Handler<Value, At = Path> = (value: Value, path: At) => void;
 
 export type ResultOf<Types extends FormatTypes> = ReadResult<Types['output'], Types['partial']>;
 
@@ -21,17 +21,17 @@ interface PathSelectors<Fields> {
   /** A field is whole, and has the type, the required keys and the enum that the schema gives it. */
   on<Selector extends string>(
     selector: ValidSelector<Fields, Selector>,
-    handler: Handler<FieldAt<Fields, Selector>>,
+    handler: Handler<FieldAt<Fields, Selector>, PathAt<Fields, Selector>>,
   ): this;
   /** An object, a list or a string that streams has begun. */
   onStart<Selector extends string>(
-    selector: ValidSelector<Fields, Selector>,
-    handler: Handler<DeepPartial<FieldAt<Fields, Selector>>>,
+    selector: ValidSelector<Fields, Selector, object | string>,
+    handler: Handler<DeepPartial<FieldAt<Fields, Selector>>, PathAt<Fields, Selector>>,
   ): this;
   /** A string has grown by this text. */
   onText<Selector extends string>(
     selector: ValidSelector<Fields, Selector, string>,
-    handler: Handler<string>,
+    handler: Handler<string, PathAt<Fields, Selector>>,
   ): this;
   isReady<Selector extends string>(selector: ValidSelector<Fields, Selector> | Path): boolean;
 }

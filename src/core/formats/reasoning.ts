@@ -60,10 +60,13 @@ export class LoneClosers {
     this.#hasOpener = true;
   }
 
-  /** True if the closer at this position is a lone one. */
-  passCloser(position: number): boolean {
-    const isQuoted = position > 0 && '`"\''.includes(this.#source.slice(position - 1, position));
-    const isLone = !this.#hasOpener && !isQuoted;
+  /** True if the closer at this position is a lone one. `after` is the next two characters, as far as they have come. */
+  passCloser(position: number, after: string): boolean | Look.More {
+    const before = this.#source.slice(Math.max(0, position - 2), position);
+    const followsWord = /\w $/.test(before);
+    if (followsWord && (after === '' || after === ' ')) return Look.More;
+    const isMention = /[`"']$/.test(before) || (followsWord && /^( [a-z]|[.,;:)])/.test(after));
+    const isLone = !this.#hasOpener && !isMention;
     this.#hasOpener = false;
     return isLone;
   }

@@ -1,4 +1,4 @@
-import type { Path } from './types.js';
+import type { Key, Path } from './types.js';
 
 const STAR = 0x2a;
 const DOT = 0x2e;
@@ -39,6 +39,23 @@ export type FieldAt<Value, Selector extends string> = string extends Selector
     : Selector extends `${infer Name}.${infer Rest}`
       ? FieldAt<Child<Value, Name>, Rest>
       : Child<Value, Selector>;
+
+type KeyOf<Value> = unknown extends Value
+  ? Key
+  : Value extends readonly unknown[]
+    ? number
+    : Value extends object
+      ? string
+      : never;
+
+/** The paths of the fields that a selector selects. */
+export type PathAt<Value, Selector extends string> = string extends Selector
+  ? Path
+  : Selector extends ''
+    ? readonly []
+    : Selector extends `${infer Name}.${infer Rest}`
+      ? readonly [KeyOf<Value>, ...PathAt<Child<Value, Name>, Rest>]
+      : readonly [KeyOf<Value>];
 
 type NamesIn<Value> = Value extends readonly unknown[]
   ? '*'

@@ -26,6 +26,7 @@ function schemaOf(jsonSchema: unknown): StandardSchemaV1 | undefined {
 }
 
 function tagOf(tag: unknown): unknown {
+  if (isRecord(tag) && 'body' in tag) throw new Error('Give the schema of a JSON body as "json", not "body"');
   if (!isRecord(tag) || !('json' in tag)) return tag;
   const { json, ...rest } = tag;
   return { ...rest, body: jsonFormat(schemaOf(json)) };

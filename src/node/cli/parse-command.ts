@@ -88,7 +88,7 @@ export function parseCommand(): Command {
     .addOption(
       new Option(
         '--format-file <file>',
-        'read the JSON, tags or labels that this JSON file declares',
+        'read your own format, from a file of {"json": SCHEMA}, {"tags": {…}} or {"labels": {…}}',
       ).conflicts(['until', 'start', 'label', 'dialect', 'maxActions']),
     )
     .addOption(untilOption('end'))

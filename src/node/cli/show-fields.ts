@@ -28,6 +28,7 @@ export async function showFields(
   };
   const { result } = (await lastValueFrom(reply.pipe(readFields(format), tap(show)))) as FieldsEnd;
   if (json) printJson(result, 2);
+  if (!result.ok) process.exitCode = 1;
   for (const { code, offset, message } of result.problems ?? [])
     tell(`problem: ${code} at ${offset}: ${message}`);
 }

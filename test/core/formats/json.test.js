@@ -16,6 +16,9 @@ describe('the value is found', () => {
     ['{"city":"Oslo"}\nAgain: { "city": "Oslo" }<|im_end|>', OSLO],
     ['<think>{"city":"Rome"}</think>{"city":"Oslo"}', OSLO],
     ['Perhaps {"city":"Rome"}\n</think>\n{"city":"Oslo"}', OSLO],
+    ['{"city":"Oslo"}\nI left the </think> tag out.', OSLO],
+    ['{"city":"Rome"} or not </think> {"city":"Oslo"}', OSLO],
+    ['Like {"days":"number"}: {"days":1}', { days: 1 }],
     ['{"Place":{"city":"Oslo"}}', OSLO],
     ['[{"city":"Oslo"}]', OSLO],
     ['"{\\"city\\":\\"Oslo\\"}"', OSLO],
@@ -41,6 +44,7 @@ describe('content is never guessed', () => {
     ['{"City":"Oslo"}', refused('schema_mismatch')],
     ['{"city":"Oslo","city":"Rome"}', refused('ambiguous_value')],
     ['{"city":"Oslo"} or {"city":"Rome"}', refused('ambiguous_value')],
+    ['Like {"days":0}: {"days":"unknown"}', refused('ambiguous_value')],
     ['{"a":{"city":"Oslo"},"b":{"city":"Rome"}}', refused('schema_mismatch')],
     ['{"days":9007199254740993}', refused('schema_mismatch')],
     ['{"trips":[{"city":"Oslo"},{"ci', refused('unclosed_value')],
@@ -48,12 +52,20 @@ describe('content is never guessed', () => {
     ['{"city":"Oslo"}, "days":3}', refused('invalid_json')],
     ['{"days": ..., "x": {"city":"Oslo"}}', refused('invalid_json')],
   ]);
+  rows(jsonFormat(z.object({ n: z.number().max(5) })), [
+    ['Like {"n":0}: {"n":9}', refused('ambiguous_value')],
+  ]);
   rows(jsonFormat(z.string()), [['"It was a dark and', refused('unclosed_value')]]);
   rows(jsonFormat(), [[`${'['.repeat(257)}${']'.repeat(257)}`, refused('too_deep')]]);
 });
 
 describe('a list within a line', () => {
-  rows(jsonFormat(z.array(z.number())), [['They are [2, 3].', [2, 3]]]);
+  rows(jsonFormat(z.array(z.number())), [
+    ['They are [2, 3].', [2, 3]],
+    ['There are none: []', []],
+    ['The number[] after a[0]:\n[2]', [2]],
+    ['No number[].\n- [ ] to do', refused('no_value')],
+  ]);
   rows(jsonFormat(), [['From [1]: {"a":1}', { a: 1 }]]);
 });
 

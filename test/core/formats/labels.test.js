@@ -84,7 +84,8 @@ describe('a field that is no string', () => {
     ['Mood: "no"\nSide Note: null', { mood: 'no', note: null }],
     ['Side Note: null and void', { note: 'null and void' }],
     ['Score:\nIds:\n```json\n[1, 2,]\n```', { ids: [1, 2] }],
-    ['Score: 8/10', refused('no_value')],
+    ['Score: **4**\nDone: true.\nMood: `no`\n\nThanks.', { score: 4, done: true, mood: 'no' }],
+    ['Score: 8/10', refused('schema_mismatch')],
     ['Score: 3\n4', refused('ambiguous_value')],
     ['Mood: maybe', refused('schema_mismatch')],
     ['Ids: [1, 2\nPlan: a', refused('unclosed_value')],
@@ -102,6 +103,7 @@ describe("Markdown's list", () => {
     ['- Sources:\n  - a\n- Score: 3', { sources: ['a'], score: 3 }],
     ['Sources: ["a"]\n  - Score: 3', { sources: ['a'], score: 3 }],
     ['Sources:\n- a\n\nOr else:\n- b', refused('ambiguous_value')],
+    ['Sources:\n- a\nHope it helps!', { sources: ['a'] }],
     ['Ids:\n- 1\n- two', refused('schema_mismatch')],
     ['Ids:\n- 9007199254740993', refused('schema_mismatch')],
   ]);
@@ -112,6 +114,7 @@ describe('reasoning', () => {
     ['<think>\nPlan: a\n</think>Plan: b', { plan: 'b' }],
     ['Plan: a\nScore: 1\n</think>\n\nPlan: b', { plan: 'b' }],
     ['Plan: use <think> and </think>', { plan: 'use <think> and </think>' }],
+    ['Plan: strip </think> tags', { plan: 'strip </think> tags' }],
     ['<think>\nPlan: a', refused('no_value')],
   ]);
 });

@@ -72,6 +72,7 @@ describe('a raw body', () => {
     ['<file>\n<file a="1">\nx\n</file>\n<file/>\n</file>', [file('<file a="1">\nx\n</file>\n<file/>')]],
     ['<file>\n  <file>x</file>\n</file>', [file('  <file>x</file>')]],
     ['<file>\nopen("<file>");\n</file>\n<file>\nb\n</file>', [file('open("<file>");'), file('b')]],
+    ['<file>\n// cat <file>\n</file>', [file('// cat <file>')]],
     ['<file>\nf(<file>x\n</file>);\n</file>', [file('f(<file>x\n</file>);')]],
     ['<file>\na("</file>");\n</file>', [file('a("</file>");')]],
     ['<file>\n// up to </file>\nb\n</file>', [file('// up to </file>\nb')]],
@@ -112,9 +113,11 @@ describe('unfence', () => {
     ['<code>```\r\na\r\n```</code>', code('a')],
     ['<code>\n\n  ~~~\n  a\n  ~~~\n\n</code>', code('  a')],
     ['<code>\n```md\n```\nls\n```\n```\n</code>', code('```\nls\n```')],
-    ['<code>\n````md\n```\n</code>', code('```')],
+    ['<code>\n````md\n```\n````\n</code>', code('```')],
     ['<code>\n```\n```\n</code>', code('')],
     ['<code>\na\n```\nb\n```\n</code>', code('a\n```\nb\n```')],
+    ['<code>\n```md\n```\nls\n```\nNo end.\n</code>', code('```\nls\n```\nNo end.')],
+    ['<code>\n```sh\nls\n```\nThen run it.\n</code>', refused('ambiguous_value')],
     ['<code>```a```</code>', code('```a```')],
   ]);
 });
@@ -145,6 +148,8 @@ describe('reasoning', () => {
     ['<file>\n<think>a</think>\n<shell>b</shell>\n</file>', [file('<think>a</think>\n<shell>b</shell>')]],
     ['Write <think> and </think>, or `</think>`.', ['Write <think> and </think>, or `</think>`.']],
     ['Hi.\n<think><file>a</file></think>', ['Hi.\n<think><file>a</file></think>']],
+    ['<file/>It drops the </think> tag.', [file(''), 'It drops the </think> tag.']],
+    ['<file/> or not </think>', []],
     ['<think><file>a</file>', refused('no_value')],
   ]);
 

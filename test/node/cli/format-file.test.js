@@ -33,9 +33,9 @@ test.each([
 });
 
 test('fields are shown as text, and problems are named', async () => {
-  const { stdout, stderr } = await parse({ tags: { a: {} } }, '<a b="c">\u001b[2J</a><a>');
+  const { stdout, stderr, code } = await parse({ tags: { a: {} } }, '<a b="c">\u001b[2J</a><a>');
   expect(stdout).toBe('0.tag  "a"\n0.attributes  {"b":"c"}\n0.body  "\\u001b[2J"\n1.tag  "a"\n');
-  expect(stderr).toBe('problem: unclosed_tag at 17: <a> is never closed.\n');
+  expect([stderr, code]).toEqual(['problem: unclosed_tag at 17: <a> is never closed.\n', 1]);
 });
 
 test.each([

@@ -8,6 +8,8 @@ export interface Opening {
   isLikely: boolean;
   /** Prose only mentions it, as it does the `[1]` of a citation. It is passed over, with all that it holds. */
   isMention?: boolean;
+  /** Directly after a word it is code, as in `Item[]` or `row["id"]`. */
+  mayBeIndex?: boolean;
   /** It counts only if nothing follows it on its line. */
   mustEndLine?: boolean;
   /** If it breaks before it holds a container, it was only prose, as `[0, 5)` is, and does not run on to a closer. */
@@ -65,10 +67,12 @@ function matchList(ahead: string, place: Place, shape: Shape, isEnd: boolean): O
   const wanted = itemType === Type.String ? Type.String | Type.Number | Type.Boolean : itemType;
   const isLikely = shape.takes(Type.List) && (wanted === undefined || shape.item(0).takes(wanted));
   const holdsObjects = itemType === Type.Object;
+  const isInProse = place === Place.MidLine && !holdsObjects;
   return {
     type: Type.List,
     isLikely,
-    isMention: place === Place.MidLine && !holdsObjects && !(isLikely && shape.asksFor(Type.List)),
+    isMention: isInProse && (ahead.startsWith('[ ]') || !(isLikely && shape.asksFor(Type.List))),
+    mayBeIndex: isInProse,
     mustEndLine: !isLikely && !holdsObjects,
     mayBeProse: itemType !== undefined && (itemType & SCALARS) !== 0,
   };

@@ -1,5 +1,5 @@
 import { Type } from '../../json/shape.js';
-import { isSameData } from '../../json/values.js';
+import { isRecord, isSameData } from '../../json/values.js';
 import { END_TOKENS } from '../../text/tokens.js';
 import { type FormatParser, mismatch, NO_VALUE, type Outcome, type Slot } from '../definition.js';
 import type { SourceText } from '../source-text.js';
@@ -16,6 +16,7 @@ import { type Collector, ValueFinder } from './value-finder.js';
 interface Fit {
   candidate: Candidate;
   reading: Reading;
+  keys: string[];
 }
 
 /** With more different values than this that fit the shape, the validator is not asked to tell them apart. */
@@ -34,6 +35,8 @@ export class SingleValue implements FormatParser, Collector {
   #fits: Fit[] = [];
   /** Those that did not close, and may have been meant as the value. */
   #broken: Candidate[] = [];
+  /** The offset of a later value that has all the first fit's keys, and does not fit. That one may be only an example. */
+  #correction: number | undefined;
   /** The longest of those that do not fit, which is the one to complain of. */
   #misfit: Candidate | undefined;
 
@@ -73,12 +76,14 @@ export class SingleValue implements FormatParser, Collector {
       ? undefined
       : firstPlausible(candidate.readings(this.#settings), shape);
     if (!reading) this.#noteMisfit(candidate);
+    if (!reading && hasKeys(candidate.builder.value, this.#fits[0]?.keys))
+      this.#correction ??= candidate.start;
     if (!reading || this.#fits.length > MAX_FITS) return false;
     if (this.#fits.length === 0) {
       if (reading === this.#shown) this.#slot.tree.ready(this.#slot.key);
       else this.#show(reading);
     } else if (this.#fits.some((fit) => isSameData(fit.reading.value, reading.value))) return false;
-    this.#fits.push({ candidate, reading });
+    this.#fits.push({ candidate, reading, keys: isRecord(reading.value) ? Object.keys(reading.value) : [] });
     return true;
   }
 
@@ -96,7 +101,7 @@ export class SingleValue implements FormatParser, Collector {
   discardAll(): void {
     this.#fits = [];
     this.#broken = [];
-    this.#misfit = undefined;
+    this.#misfit = this.#correction = undefined;
     this.#hide();
   }
 
@@ -115,16 +120,19 @@ export class SingleValue implements FormatParser, Collector {
   *#chooseFit(): Validating<{ output: unknown } | FormatProblem> {
     let chosen: (Fit & { output: unknown }) | undefined;
     let refusal: FormatProblem | undefined;
-    for (const { candidate, reading: fit } of this.#fits) {
+    for (const { candidate, reading: fit, keys } of this.#fits) {
       const { opening, start, end } = candidate;
       const fragment = findFragment(this.#source, opening.type, start, end);
       if (fragment) return fragment;
       const verdict = yield* acceptFirst([fit], this.#settings);
+      if (verdict.fault !== undefined && chosen && hasKeys(fit.value, chosen.keys)) return ambiguity(start);
       if (verdict.fault !== undefined) refusal ??= mismatch(verdict.fault, start);
-      else if (!chosen) chosen = { candidate, ...verdict };
+      else if (!chosen) chosen = { candidate, keys, ...verdict };
       else if (!isSameData(chosen.output, verdict.output)) return ambiguity(start);
     }
     if (!chosen) return refusal!;
+    if (this.#correction !== undefined && this.#correction > chosen.candidate.start)
+      return ambiguity(this.#correction);
     if (this.#fits.length > MAX_FITS) return ambiguity(this.#fits.at(-1)!.candidate.start);
     const { candidate, reading, output } = chosen;
     // A broken value before a sound one is a template or a false start, unless it says more.
@@ -180,6 +188,10 @@ export class SingleValue implements FormatParser, Collector {
     this.#shown = reading;
     if (isPlausible(reading, this.#settings.shape)) this.#slot.tree.ready(this.#slot.key);
   }
+}
+
+function hasKeys(value: unknown, keys: string[] = []): boolean {
+  return keys.length > 0 && isRecord(value) && keys.every((key) => Object.hasOwn(value, key));
 }
 
 function ambiguity(offset: number): FormatProblem {

@@ -125,6 +125,11 @@ export class ValueFinder {
     return this.#source.length - this.#text.length;
   }
 
+  get #followsWord(): boolean {
+    const position = this.#offset + this.#at;
+    return /\w/.test(this.#source.slice(position - 1, position));
+  }
+
   #readProse(): boolean {
     const text = this.#text;
     const at = this.#at;
@@ -142,6 +147,7 @@ export class ValueFinder {
     if (!isBracket && this.#place === Place.MidLine) return this.#advance(1);
     const opening = matchOpening(text, at, this.#place, this.#shape, this.#isEnd, this.#isLines);
     if (opening === Look.More) return false;
+    if (opening !== Look.No && opening.mayBeIndex && this.#followsWord) opening.isMention = true;
     if (opening !== Look.No)
       return this.#begin(new Candidate(opening, this.#place, this.#offset + at, this.#source));
     if (isBracket) this.#countAttempt();
@@ -170,7 +176,10 @@ export class ValueFinder {
   }
 
   #readCloser({ text }: ReasoningTag): boolean {
-    const isLone = this.#loneClosers.passCloser(this.#offset + this.#at);
+    const end = this.#at + text.length;
+    const after = this.#text.slice(end, end + 2) + (this.#isEnd ? '\n' : '');
+    const isLone = this.#loneClosers.passCloser(this.#offset + this.#at, after);
+    if (isLone === Look.More) return false;
     this.#place = Place.MidLine;
     this.#advance(text.length);
     if (isLone) this.#endReasoning();

@@ -1,3 +1,4 @@
+import { TextBuffer } from '../../../common/text-buffer.js';
 import { type Shape, Type } from '../../json/shape.js';
 import { Look } from '../../text/look-ahead.js';
 import type { FieldTree } from '../field-tree.js';
@@ -6,7 +7,14 @@ import { NestedJson } from '../nested-json.js';
 import type { FormatProblem } from '../types.js';
 import { MarkdownList, matchLineHead } from './markdown-list.js';
 
-const NO_JSON = 'Write only its value, as JSON.';
+/** A first line, without its bold or its backticks, and without a full stop. */
+const BARE_LINE = /^(\*\*?|`|)([^*`].*?)\.?\1\.?$/;
+const MAX_SCALAR_LENGTH = 256;
+
+function explain(problem: FormatProblem): FormatProblem {
+  if (problem.code !== 'no_value') return problem;
+  return { ...problem, code: 'schema_mismatch', message: 'Write only its value, as JSON.' };
+}
 
 /** A declared field. */
 export interface LabelledField {
@@ -61,8 +69,38 @@ class TextValue implements FieldValue {
   }
 }
 
+/** A number, a boolean or a member of an enum, which models dress as they do prose. One that is blank is left out. */
+class ScalarValue implements FieldValue {
+  readonly isOpen = false;
+  readonly #field: LabelledField;
+  readonly #tree: FieldTree;
+  readonly #text = new TextBuffer();
+
+  constructor(field: LabelledField, tree: FieldTree) {
+    this.#field = field;
+    this.#tree = tree;
+  }
+
+  append(text: string): void {
+    this.#text.append(text);
+  }
+
+  end(): FormatProblem | undefined {
+    const { text } = this.#text;
+    if (text === '') return undefined;
+    const { key, shape, json } = this.#field;
+    const line = text.split('\n', 1)[0]!.trimEnd();
+    const isBare = line.length > MAX_SCALAR_LENGTH || shape.admits(line);
+    const bare = isBare ? line : (BARE_LINE.exec(line)?.[2] ?? line);
+    const reader = new NestedJson(json!, this.#tree, key, true);
+    reader.append((shape.admits(bare) ? JSON.stringify(bare) : bare) + text.slice(line.length));
+    const result = reader.end();
+    return 'code' in result ? explain(result) : undefined;
+  }
+}
+
 /** JSON, or a Markdown list. One that is blank is left out. */
-class TypedValue implements FieldValue {
+class StructuredValue implements FieldValue {
   readonly #field: LabelledField;
   readonly #tree: FieldTree;
   readonly #isHeld: boolean;
@@ -91,7 +129,7 @@ class TypedValue implements FieldValue {
     if (!this.#reader && this.#head !== '') this.#begin(false);
     const result = this.#reader?.end();
     if (!result) return undefined;
-    if ('code' in result) return result.code === 'no_value' ? { ...result, message: NO_JSON } : result;
+    if ('code' in result) return explain(result);
     if (this.#reader instanceof MarkdownList && result.fits) this.#tree.ready(this.#field.key);
     return undefined;
   }
@@ -107,5 +145,7 @@ class TypedValue implements FieldValue {
 
 /** With `holdsJson`, JSON appears only when it is whole. */
 export function openValue(field: LabelledField, tree: FieldTree, holdsJson: boolean): FieldValue {
-  return field.json ? new TypedValue(field, tree, holdsJson) : new TextValue(field, tree);
+  if (!field.json) return new TextValue(field, tree);
+  const isScalar = !field.shape.takes(Type.List) && !field.shape.takes(Type.Object);
+  return isScalar ? new ScalarValue(field, tree) : new StructuredValue(field, tree, holdsJson);
 }

@@ -100,7 +100,7 @@ export class LabelParser implements FormatParser, Consumer<Mark> {
 
   mark(mark: Mark, text: string, from: number, place: Place, offset: number): number {
     this.place = Place.MidLine;
-    if (mark.kind === 'reasoning') return this.#readReasoningTag(mark.tag, from, place, offset);
+    if (mark.kind === 'reasoning') return this.#readReasoningTag(mark.tag, text, from, place, offset);
     if (this.#reasoning) return Look.No;
     if (mark.kind === 'fence') return this.#readFence(text, from);
     if (mark.kind === 'label') return this.#readLabel(mark, offset + from) ? from + mark.length : Look.No;
@@ -175,12 +175,15 @@ export class LabelParser implements FormatParser, Consumer<Mark> {
     return fence.end;
   }
 
-  #readReasoningTag(tag: ReasoningTag, from: number, place: Place, offset: number): number {
+  #readReasoningTag(tag: ReasoningTag, text: string, from: number, place: Place, offset: number): number {
     if (this.#reasoning)
       return tag.text === this.#reasoning.closer ? this.#dropReasoning(from, tag) : Look.No;
     if (this.#blocks.isOpen) return Look.No;
-    if (!tag.opens)
-      return this.#loneClosers.passCloser(offset + from) ? this.#dropReasoning(from, tag) : Look.No;
+    if (!tag.opens) {
+      const end = from + tag.text.length;
+      const isLone = this.#loneClosers.passCloser(offset + from, text.slice(end, end + 2));
+      return isLone === true ? this.#dropReasoning(from, tag) : isLone || Look.No;
+    }
     if (place === Place.LineStart && this.#seen.size === 0) this.#reasoning = tag;
     else this.#loneClosers.passOpener();
     return Look.No;

@@ -24,7 +24,7 @@ export function matchLineHead(text: string, from = 0): LineHead | Look.More {
   return { indent, length: item?.[0].length ?? 0, isItem: item !== null };
 }
 
-/** Reads a Markdown list. An item runs on over the lines below it, with any list that is indented under it. */
+/** Reads a Markdown list. An item runs on over the lines that are indented under it. */
 export class MarkdownList {
   readonly #builder: ValueBuilder;
   #firstIndent: number | undefined;
@@ -34,7 +34,6 @@ export class MarkdownList {
   #hasText = false;
   /** White space that counts only if more of the item follows. */
   readonly #blanks = new TextBuffer();
-  #lineBreaks = 0;
   #hasSecondList = false;
 
   constructor(shape: Shape, tree: FieldTree, key: Key) {
@@ -57,7 +56,7 @@ export class MarkdownList {
       }
       const end = text.indexOf('\n', at) + 1 || text.length;
       if (end > at) this.#write(text.slice(at, end));
-      if (end > at && text[end - 1] === '\n') this.#endLine();
+      if (end > at && text[end - 1] === '\n') this.#head = '';
       at = end;
     }
   }
@@ -72,24 +71,18 @@ export class MarkdownList {
     return fault ? { code: 'schema_mismatch', message: `${fault}.`, offset: 0 } : this.#builder;
   }
 
-  /** True if it begins an item. After a blank line, text with no indent is prose that follows the list. */
+  /** True if it begins an item. Text with no indent is prose that follows the list. */
   #beginLine({ indent, isItem }: LineHead, isBlank: boolean): boolean {
     const isOuter = indent < (this.#firstIndent ?? Infinity) + 2;
-    if (isOuter && !isItem && !isBlank && this.#lineBreaks > 1) this.#closeItem();
+    if (isOuter && !isItem && !isBlank) this.#closeItem();
     if (!isOuter || !isItem) return false;
     this.#hasSecondList ||= this.#firstIndent !== undefined && !this.#isItemOpen;
     if (this.#hasSecondList) return false;
     this.#closeItem();
     this.#firstIndent ??= indent;
     this.#isItemOpen = true;
-    this.#lineBreaks = 0;
     this.#builder.openString();
     return true;
-  }
-
-  #endLine(): void {
-    this.#head = '';
-    this.#lineBreaks++;
   }
 
   #write(text: string): void {
@@ -99,7 +92,6 @@ export class MarkdownList {
       const before = this.#blanks.take();
       this.#builder.piece(this.#hasText ? before + visible : visible.trimStart());
       this.#hasText = true;
-      this.#lineBreaks = 0;
     }
     this.#blanks.append(text.slice(visible.length));
   }

@@ -33,9 +33,11 @@ export class BodyNesting {
   }
 
   /** Notes an opener in the text, whose name ends at `nameEnd`. False if more text is needed. */
-  passOpener(text: string, nameEnd: number): boolean {
+  passOpener(text: string, nameEnd: number, place: Place): boolean {
     const found = this.#search.find(text, nameEnd, (at) => this.#matchOpenerEnd(text, at));
-    if (found === 'block' && this.#isBlock) {
+    // As in `Usage: cat <file>`.
+    const mayBePlaceholder = place === Place.MidLine && text[nameEnd] === '>';
+    if (found === 'block' && this.#isBlock && !mayBePlaceholder) {
       this.#blocks.push(this.#inline);
       this.#inline = 0;
     } else if (found === 'block' || found === 'inline') this.#inline++;

@@ -1,5 +1,6 @@
 import { TextBuffer } from '../../../common/text-buffer.js';
 import type { Flow } from '../../text/scanner.js';
+import { hasUnpairedFence } from '../code-fences.js';
 import { mismatch, type Outcome } from '../definition.js';
 import type { Branch, FieldTree } from '../field-tree.js';
 import { acceptFirst, isPlausible, type Reading } from '../json/readings.js';
@@ -29,6 +30,11 @@ interface JsonBody {
 export const MAX_PROBLEMS = 100;
 const UNSELECTED: readonly string[] = [];
 const PROSE = [''];
+/** The fence may be the file's own, or the text after it may be a remark. */
+const EARLY_FENCE = {
+  code: 'ambiguous_value',
+  message: 'The fence that begins the body closes before its end. Put one fence around all of it.',
+} as const;
 
 /** A copy of the nodes with other bodies. The value that was shown must not change. */
 function withBodies(nodes: unknown[], bodies: Map<unknown, unknown>, tags: TagsByName): unknown[] {
@@ -124,14 +130,14 @@ export class NodeBuilder implements Flow {
     else tree.openText('body', tag.selectors);
   }
 
-  /** Closes the innermost tag of this name. Those within it stay unclosed. */
-  close(name: string): void {
+  /** Closes the innermost tag of this name. Those within it stay unclosed. `hasOpenFence` is `RawBody.end`'s result. */
+  close(name: string, hasOpenFence = false): void {
     const tree = this.#tree;
     this.#endProse();
     while (this.innermost!.name !== name) this.#abandon();
     const open = this.#open.pop()!;
     const { tag, start, list, index } = open;
-    const reading = this.#endBody(open);
+    const reading = this.#endBody(open, hasOpenFence);
     tree.put('closed', true);
     this.#count = index + 1;
     if (!open.isSound) return tree.abandon(list);
@@ -166,22 +172,23 @@ export class NodeBuilder implements Flow {
   }
 
   /** Gives the reading of a JSON body. */
-  #endBody(open: OpenTag): Reading | undefined {
-    const result = this.#json?.end();
+  #endBody(open: OpenTag, hasOpenFence: boolean): Reading | undefined {
+    const json = this.#json;
     this.#json = undefined;
-    if (!result) {
-      if (open.tag.children) this.#tree.close();
-      else this.#tree.closeText();
-      this.#tree.ready('body', UNSELECTED);
+    if (json) {
+      const result = json.end();
+      return 'code' in result ? this.#refuse(open, result) : result;
     }
-    if (!result || !('code' in result)) return result;
-    this.report({
-      code: result.code,
-      message: `In <${open.tag.name}>: ${result.message}`,
-      offset: open.start,
-    });
-    open.isSound = false;
+    const body = open.tag.children ? this.#tree.close() : this.#tree.closeText();
+    if (hasOpenFence && typeof body === 'string' && hasUnpairedFence(body))
+      return this.#refuse(open, EARLY_FENCE);
+    this.#tree.ready('body', UNSELECTED);
     return undefined;
+  }
+
+  #refuse(open: OpenTag, { code, message }: Omit<FormatProblem, 'offset'>): undefined {
+    this.report({ code, message: `In <${open.tag.name}>: ${message}`, offset: open.start });
+    open.isSound = false;
   }
 
   #abandon(): void {

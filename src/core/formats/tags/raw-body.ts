@@ -53,11 +53,12 @@ export class RawBody implements Flow {
     if (end > 0) this.#pass(text.slice(0, end));
   }
 
-  /** With `hasCloser`, the line break before the closer is dropped. */
-  end(hasCloser: boolean): void {
+  /** With `hasCloser`, the line break before the closer is dropped. True if a fence began the body, and none ends it. */
+  end(hasCloser: boolean): boolean {
     const held = this.#held;
-    if (this.#fence && held.trim().length >= this.#fence.size) return;
+    if (this.#fence && held.trim().length >= this.#fence.size) return false;
     this.#pass(hasCloser ? held.replace(LAST_BREAK, '') : held);
+    return this.#fence !== undefined;
   }
 
   #pass(text: string): void {

@@ -122,7 +122,7 @@ export class TagParser implements FormatParser, Consumer<Mark> {
     if (mark.kind === 'ticks') return this.#readTicks(text, from, place);
     if (mark.kind === 'lineFeed' || this.#code.spanTicks > 0) return this.#endSpan(text, from, place);
     if (this.#code.blocks.isOpen) return Look.No;
-    if (mark.kind === 'reasoning') return this.#readReasoningTag(mark.tag, from, place, offset);
+    if (mark.kind === 'reasoning') return this.#readReasoningTag(mark.tag, text, from, place, offset);
     if (this.#nesting) return this.#readInBody(this.#nesting, mark, text, from, place, offset);
     return this.#readInProse(mark, from, place, offset);
   }
@@ -184,7 +184,7 @@ export class TagParser implements FormatParser, Consumer<Mark> {
     offset: number,
   ): number {
     const end = from + mark.length;
-    if (mark.kind === 'opener') return nesting.passOpener(text, end) ? Look.No : Look.More;
+    if (mark.kind === 'opener') return nesting.passOpener(text, end, place) ? Look.No : Look.More;
     const isOwn = mark.name === this.#nodes.innermost!.name;
     const closes = isOwn ? nesting.passCloser(text, end, place) : this.#nodes.isOpen(mark.name);
     if (closes !== true) return closes || Look.No;
@@ -239,10 +239,10 @@ export class TagParser implements FormatParser, Consumer<Mark> {
 
   #close(name: string, start: number, length: number): void {
     this.#onMarkup?.(start, start + length);
-    this.#body?.end(true);
+    const hasOpenFence = this.#body?.end(true);
     this.#body = this.#nesting = undefined;
     this.mode = Mode.Prose;
-    this.#nodes.close(name);
+    this.#nodes.close(name, hasOpenFence);
   }
 
   #readTicks(text: string, from: number, place: Place): number {
@@ -263,10 +263,13 @@ export class TagParser implements FormatParser, Consumer<Mark> {
     return end;
   }
 
-  #readReasoningTag(tag: ReasoningTag, from: number, place: Place, offset: number): number {
-    if (!tag.opens && this.#loneClosers.passCloser(offset + from)) {
+  #readReasoningTag(tag: ReasoningTag, text: string, from: number, place: Place, offset: number): number {
+    const end = from + tag.text.length;
+    const isLone = !tag.opens && this.#loneClosers.passCloser(offset + from, text.slice(end, end + 2));
+    if (isLone === Look.More) return isLone;
+    if (isLone) {
       this.#dropReasoning();
-      return from + tag.text.length;
+      return end;
     }
     if (tag.opens && place === Place.LineStart && this.#nodes.depth === 0) this.#reasoning = tag;
     else if (tag.opens) this.#loneClosers.passOpener();
