@@ -19,6 +19,7 @@ describe('the value is found', () => {
     ['{"city":"Oslo"}\nI left the </think> tag out.', OSLO],
     ['{"city":"Rome"} or not </think> {"city":"Oslo"}', OSLO],
     ['Like {"days":"number"}: {"days":1}', { days: 1 }],
+    ['{"days":1}\nThe format was {"days":"number"}.', { days: 1 }],
     ['{"Place":{"city":"Oslo"}}', OSLO],
     ['[{"city":"Oslo"}]', OSLO],
     ['"{\\"city\\":\\"Oslo\\"}"', OSLO],

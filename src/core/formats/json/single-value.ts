@@ -16,6 +16,7 @@ import { type Collector, ValueFinder } from './value-finder.js';
 interface Fit {
   candidate: Candidate;
   reading: Reading;
+  /** Its keys, if it stands within a line, and so may be only an example. */
   keys: string[];
 }
 
@@ -35,7 +36,7 @@ export class SingleValue implements FormatParser, Collector {
   #fits: Fit[] = [];
   /** Those that did not close, and may have been meant as the value. */
   #broken: Candidate[] = [];
-  /** The offset of a later value that has all the first fit's keys, and does not fit. That one may be only an example. */
+  /** The offset of a later value that has all the first fit's keys, and does not fit. */
   #correction: number | undefined;
   /** The longest of those that do not fit, which is the one to complain of. */
   #misfit: Candidate | undefined;
@@ -83,7 +84,8 @@ export class SingleValue implements FormatParser, Collector {
       if (reading === this.#shown) this.#slot.tree.ready(this.#slot.key);
       else this.#show(reading);
     } else if (this.#fits.some((fit) => isSameData(fit.reading.value, reading.value))) return false;
-    this.#fits.push({ candidate, reading, keys: isRecord(reading.value) ? Object.keys(reading.value) : [] });
+    const mayBeExample = candidate.place === Place.MidLine && isRecord(reading.value);
+    this.#fits.push({ candidate, reading, keys: mayBeExample ? Object.keys(reading.value as object) : [] });
     return true;
   }
 
