@@ -1,4 +1,4 @@
-// npm run bench -- [SECTION...] [--corpus FOLDER] [--trajectories FOLDER] [--chart]
+// npm run bench -- [SECTION...] [--corpus FOLDER] [--trajectories FOLDER] [--baseline FOLDER] [--runs N] [--chart]
 import { execFileSync } from 'node:child_process';
 import { cpus } from 'node:os';
 import { join } from 'node:path';
@@ -31,7 +31,13 @@ const SECTIONS = [
   'head-start',
   'plan',
 ];
-const options = { corpus: { type: 'string' }, trajectories: { type: 'string' }, chart: { type: 'boolean' } };
+const options = {
+  corpus: { type: 'string' },
+  trajectories: { type: 'string' },
+  baseline: { type: 'string' },
+  runs: { type: 'string' },
+  chart: { type: 'boolean' },
+};
 const { values, positionals } = parseArgs({ options, allowPositionals: true });
 if (positionals.some((name) => !SECTIONS.includes(name)))
   throw new Error(`The sections are: ${SECTIONS.join(', ')}`);
@@ -40,7 +46,8 @@ console.log(`Node ${process.version}, ${cpus().length} cores of ${cpus()[0].mode
 const flags = [...(values.corpus ? ['--corpus', values.corpus] : []), ...(values.chart ? ['--chart'] : [])];
 // A process for each section, so that none inherits another's compiled code or heap.
 for (const section of positionals.length ? positionals : SECTIONS) {
-  const own = section === 'prefetch' && values.trajectories ? ['--trajectories', values.trajectories] : [];
+  const names = { prefetch: ['trajectories'], servers: ['baseline', 'runs'] }[section] ?? [];
+  const own = names.flatMap((name) => (values[name] ? [`--${name}`, values[name]] : []));
   execFileSync(process.execPath, [join(import.meta.dirname, 'sections', `${section}.js`), ...flags, ...own], {
     stdio: 'inherit',
   });

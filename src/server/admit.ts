@@ -115,8 +115,8 @@ export async function admit(settings: Settings, request: Request, owner: string)
   const { chatId, message } = post;
   const chat = await chatOf(owner, chatId);
   // A duplicate must not stop the chat's run, so it is looked for before the chat is taken.
-  const earlierReply =
-    message && (await replyToDuplicate(settings, chat, await openRecord(settings, chat, post), post));
+  const earlier = message && (await openRecord(settings, chat, post));
+  const earlierReply = earlier && (await replyToDuplicate(settings, chat, earlier, post));
   if (earlierReply) return { frames: earlierReply };
   const resumes = message ? undefined : await readDecisions(settings, chat, post);
   const question = message ? await digest([message.id, message.user]) : (resumes?.pause.question ?? '');
@@ -134,7 +134,7 @@ export async function admit(settings: Settings, request: Request, owner: string)
     throw new Mismatch(NOT_WAITING, post);
   }
   return lease.guard<PostAction>(async () => {
-    const record = await openRecord(settings, chat, post);
+    const record = await openRecord(settings, chat, post, earlier);
     const frames = await replyToDuplicate(settings, chat, record, post);
     if (frames) return lease.release().then(() => ({ frames }));
     await lease.takeSlot(owner);

@@ -15,6 +15,7 @@ import type { FinishedRun, Settings } from './options.js';
 import { writePause } from './pause.js';
 import type { Ending, Entry } from './record/entries.js';
 import { ReplyPieces } from './record/reply-pieces.js';
+import { shortMessage, shortPiece } from './record/shorten.js';
 import { visiblePieces } from './record/shown.js';
 import { conversationOf, type Turn } from './record/turns.js';
 import { RunLog } from './run-log.js';
@@ -75,6 +76,11 @@ export class HostedRun {
       .catch((error: unknown) => lease.lose(error));
   }
 
+  /** The model's last reply passed `maxLength`. */
+  get #isTooLong(): boolean {
+    return hasCode(this.#fault?.error, 'too_long');
+  }
+
   #start(): Observable<RunEvent> {
     const { agent } = this.#settings;
     const { lease, chat, context, tools, resumes } = this.#admitted;
@@ -93,11 +99,12 @@ export class HostedRun {
 
   #record({ changes, hasActed }: Changes, end?: Ending): Promise<void> {
     const { record, lease } = this.#admitted;
+    const pieces = this.#pieces.take();
     const entry: Entry = {
       type: 'step',
       run: lease.key.run,
       changes: changes.map(({ index, message }) => ({ index: this.#messagesBefore + index, message })),
-      pieces: this.#pieces.take(),
+      pieces: this.#isTooLong ? pieces.map(shortPiece) : pieces,
       hasActed: hasActed || this.#turn.hasActed,
       end,
     };
@@ -113,6 +120,9 @@ export class HostedRun {
         ({ index, message }) =>
           !recorded[index] || JSON.stringify(message) !== JSON.stringify(recorded[index]),
       );
+    for (const change of changes)
+      if (this.#isTooLong && change.message.role === 'assistant')
+        change.message = shortMessage(change.message);
     return { changes, hasActed: false };
   }
 

@@ -8,7 +8,7 @@ import type { Chat } from './history.js';
 import { Refusal } from './http.js';
 import type { Settings } from './options.js';
 import type { Ask } from './patience.js';
-import type { Holder, RunKey, Unsubscribe } from './store.js';
+import type { Holder, RunKey, RunNotice, Unsubscribe } from './store.js';
 
 export function leaseLost(): StepstreamError {
   return new StepstreamError('run_lost', 'The run lost its hold on the chat');
@@ -20,6 +20,9 @@ export class Lease {
   readonly feed: Feed;
   /** Why the lease was lost, if it was. */
   fault: unknown;
+  /** Resolves once somebody reads the run from the store. */
+  readonly readElsewhere: Promise<void>;
+  #noteRead!: () => void;
   readonly #settings: Settings;
   readonly #stop = new AbortController();
   readonly #timer: ReturnType<typeof setInterval>;
@@ -36,11 +39,15 @@ export class Lease {
     const stop = (): void => this.#stop.abort();
     this.key = key;
     this.feed = settings.feeds.host(key);
+    this.readElsewhere = new Promise((resolve) => (this.#noteRead = resolve));
     this.#settings = settings;
     this.#timer = setInterval(() => this.#tick(), limits.tick);
     this.#ignoreClosing = onAbort(settings.running.timeIsUp, stop);
-    this.#listening = insist(() => store.onCancel(key, stop)).catch((error) => reportError(settings, error));
-    // A cancellation may have come before anyone listened.
+    const listen = (notice: RunNotice): void => (notice === 'cancel' ? stop() : this.#noteRead());
+    this.#listening = insist(() => store.onNotice(key, listen)).catch((error) =>
+      reportError(settings, error),
+    );
+    // A notice may have come before anyone listened.
     void this.#listening.then(() => this.#renew());
   }
 
@@ -120,6 +127,7 @@ export class Lease {
       if (!standing) throw leaseLost();
       if (standing.reads !== this.#reads || this.feed.readers.size) this.#readAt = performance.now();
       this.#reads = standing.reads;
+      if (standing.reads) this.#noteRead();
       this.feed.nextPollAt = performance.now() + 2 * limits.tick;
       if (standing.isCancelled || performance.now() - this.#readAt > limits.unread) this.#stop.abort();
     } catch (error) {

@@ -1,5 +1,5 @@
 import type { FrameLog } from '../stream/wire/frame-log.js';
-import type { Batch, Holder, Lifetimes, Standing, StoredPause } from './store.js';
+import type { Batch, Holder, Lifetimes, RunNotice, Standing, StoredPause } from './store.js';
 
 /** A part of a chat that has a size and a lifetime of its own. */
 interface Part {
@@ -18,7 +18,7 @@ export interface LiveRun extends Holder, Standing {
   renewedAt: number;
   /** When a renewal was first found to be overdue. */
   missedAt?: number | undefined;
-  listeners: Set<() => void>;
+  listeners: Set<(notice: RunNotice) => void>;
 }
 
 interface Owner {

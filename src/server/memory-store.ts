@@ -54,7 +54,6 @@ export function memoryStore(options: MemoryStoreOptions = {}): ChatStore {
   };
 
   return {
-    isInProcess: true,
     async start({ chat: key, run }, question, lifetimes, owner) {
       liveRun(chats.get(key));
       const chat = chats.use(key, owner);
@@ -116,7 +115,7 @@ export function memoryStore(options: MemoryStoreOptions = {}): ChatStore {
       const live = liveRun(chats.get(key));
       const { frames, isOver = false } = chats.get(key)?.logs.get(run) ?? {};
       if (!frames) return undefined;
-      if (live?.run === run) live.reads++;
+      if (live?.run === run && ++live.reads === 1) for (const listener of live.listeners) listener('read');
       const at = Math.min(from, frames.length);
       return { at, text: frames.slice(at), isLive: live?.run === run, isOver };
     },
@@ -135,7 +134,7 @@ export function memoryStore(options: MemoryStoreOptions = {}): ChatStore {
       if (chat) chats.drop(chat, chat.pause);
       const live = chat?.live;
       if (live) Object.assign(live, { isCancelled: true, question: '' });
-      for (const listener of live?.listeners ?? []) listener();
+      for (const listener of live?.listeners ?? []) listener('cancel');
       return live?.run;
     },
     async takeSlot(owner, chat, most, { lease }) {
@@ -153,7 +152,7 @@ export function memoryStore(options: MemoryStoreOptions = {}): ChatStore {
       if (running?.delete(chat) && !running.size) slots.delete(owner);
     },
     onBatch: async ({ chat, run }, listener) => listen(chats.get(chat)?.logs.get(run)?.listeners, listener),
-    onCancel: async (key, listener) => listen(chatHeldBy(key)?.live?.listeners, listener),
+    onNotice: async (key, listener) => listen(chatHeldBy(key)?.live?.listeners, listener),
     history: (keepChat) => ({
       read: async ({ key, owner }) =>
         chats.get(key) ? [...(chats.use(key, owner).record?.entries ?? [])] : [],

@@ -18,12 +18,19 @@ export async function migratePause(settings: Settings, chat: Chat, post?: Post):
   return true;
 }
 
-export async function openRecord(settings: Settings, chat: Chat, post?: Post): Promise<ChatRecord> {
+/** If the history has not changed since `earlier` was opened, it gives that. */
+export async function openRecord(
+  settings: Settings,
+  chat: Chat,
+  post?: Post,
+  earlier?: ChatRecord,
+): Promise<ChatRecord> {
   const { history, askHistory, entryCache } = settings;
   const read = (): Promise<string[]> => askHistory(() => history.read(chat));
   let texts = await read();
   if (!texts.length && (await migratePause(settings, chat, post))) texts = await read();
-  return new ChatRecord(history, chat, entryCache.parse(chat.key, texts));
+  const entries = entryCache.parse(chat.key, texts);
+  return earlier?.isMadeOf(entries) ? earlier : new ChatRecord(history, chat, entries);
 }
 
 /** The store's pause, if the record agrees that it is open. A store can come back with one that has been taken. */

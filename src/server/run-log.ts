@@ -3,9 +3,12 @@ import { type Lease, leaseLost } from './lease.js';
 import type { Settings } from './options.js';
 import type { Batch, StoredPause } from './store.js';
 
+/** Milliseconds between batches while nobody reads the run from the store. */
+const BATCH_EVERY = 250;
+
 /**
- * The writing end of a live run. This server's readers get its frames at once, and the store as fast as it takes them.
- * A client that is ahead of the store can still go on at another server, which waits for the store to catch up.
+ * The writing end of a live run. This server's readers get its frames at once, and the store gets them in batches. When
+ * a client goes on at another server, that one's first read brings the store up to date, and no frame waits after that.
  */
 export class RunLog {
   readonly writer = new FrameWriter(() => this.#flush());
@@ -13,10 +16,13 @@ export class RunLog {
   readonly #lease: Lease;
   #stored = 0;
   #storing: Promise<void> | undefined;
+  #isUrgent = false;
+  #endWait: (() => void) | undefined;
 
   constructor(settings: Settings, lease: Lease) {
     this.#settings = settings;
     this.#lease = lease;
+    void lease.readElsewhere.then(() => this.#stopWaiting());
   }
 
   /** The offset after all that has been sent to the writer. */
@@ -29,6 +35,7 @@ export class RunLog {
   async end(writeLast: () => void, pause: StoredPause | undefined): Promise<void> {
     const lease = this.#lease;
     try {
+      this.#stopWaiting();
       const at = this.position();
       writeLast();
       this.writer.end();
@@ -36,7 +43,7 @@ export class RunLog {
       await this.#storing;
       await lease.wrapUp();
       if (lease.fault) return;
-      if (!(await this.#append(batch, pause))) throw leaseLost();
+      await this.#append(batch, pause);
       lease.feed.add(batch);
       this.#settings.feeds.dropIfUnused(lease.feed);
     } catch (error) {
@@ -52,7 +59,6 @@ export class RunLog {
     this.#storing ??= this.#store();
   }
 
-  /** All that comes while the store is busy goes in the next batch. */
   async #store(): Promise<void> {
     const lease = this.#lease;
     const { log } = lease.feed;
@@ -60,7 +66,8 @@ export class RunLog {
       do {
         const batch = { at: this.#stored, text: log.slice(this.#stored) };
         this.#stored = log.length;
-        if (!(await this.#append(batch))) throw leaseLost();
+        await this.#append(batch);
+        if (!this.#isUrgent) await this.#wait();
       } while (this.#stored < log.length && !lease.fault);
     } catch (error) {
       lease.lose(error);
@@ -68,11 +75,20 @@ export class RunLog {
     this.#storing = undefined;
   }
 
-  #append(batch: Batch, pause?: StoredPause): Promise<boolean> {
+  async #append(batch: Batch, pause?: StoredPause): Promise<void> {
     const { store, insist, limits } = this.#settings;
-    const { key } = this.#lease;
-    // This is paid for each token, and memory is never slow to answer.
-    if (store.isInProcess) return store.append(key, batch, limits, pause);
-    return insist(() => store.append(key, batch, limits, pause));
+    if (!(await insist(() => store.append(this.#lease.key, batch, limits, pause)))) throw leaseLost();
+  }
+
+  #wait(): Promise<void> {
+    return new Promise((resolve) => {
+      const timer = setTimeout(resolve, BATCH_EVERY);
+      this.#endWait = () => resolve(clearTimeout(timer));
+    });
+  }
+
+  #stopWaiting(): void {
+    this.#isUrgent = true;
+    this.#endWait?.();
   }
 }

@@ -44,6 +44,9 @@ export interface Lifetimes {
   keepPause: number;
 }
 
+/** For the server that runs a chat: the run is to stop, or has its first reader at the store. */
+export type RunNotice = 'cancel' | 'read';
+
 export type Unsubscribe = () => void;
 
 /**
@@ -51,8 +54,6 @@ export type Unsubscribe = () => void;
  * live run, which holds a lease; once that has lapsed, the run can write nothing. Later releases may change these methods.
  */
 export interface ChatStore {
-  /** It cannot hang or lose its connection. */
-  readonly isInProcess?: true;
   /** Makes the run live if none is. Gives the one that is live then. */
   start(key: RunKey, question: string, lifetimes: Lifetimes, owner: string): Promise<Holder>;
   /** False if the run is not live, or has lost frames. The batch that ends the log ends the run, and puts `pause` in place of the chat's. */
@@ -76,7 +77,7 @@ export interface ChatStore {
   freeSlot(owner: string, chat: string): Promise<void>;
   /** Notices may be lost, and one with no batch says that some were. `read` and `renew` have the truth. */
   onBatch(key: RunKey, listener: (batch?: Batch) => void): Promise<Unsubscribe>;
-  onCancel(key: RunKey, listener: () => void): Promise<Unsubscribe>;
+  onNotice(key: RunKey, listener: (notice: RunNotice) => void): Promise<Unsubscribe>;
   /** The store's own history, which keeps a chat for `keepChat` milliseconds after its latest entry. */
   history(keepChat: number): History;
 }

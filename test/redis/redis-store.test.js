@@ -53,6 +53,7 @@ test("a run's frames take about the room of its text, however small its tokens",
     await client.ping();
   }
   const [key] = await client.keys('*:frames:*');
+  await expect.poll(() => client.strLen(key)).toBeGreaterThan(1000);
   expect(await client.memoryUsage(key)).toBeLessThan(4000);
   await server.cancel('c');
 });
@@ -130,11 +131,13 @@ test('when a server falls silent, readers get an error, the chat is freed, and i
 });
 
 test('readers on one server share one read of the frames', async () => {
-  const { stores } = await redis();
+  const { client, stores } = await redis();
   const model = handFedModel();
   const response = await backend({ model, store: stores[0] }).ask('c');
   model.say('x'.repeat(100_000));
   await readUntil(response, 'x"');
+  const [key] = await client.keys('*:frames:*');
+  await expect.poll(() => client.strLen(key)).toBeGreaterThan(100_000);
   let characters = 0;
   const read = async (...values) => {
     const page = await stores[1].read(...values);

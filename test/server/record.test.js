@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { NEVER, throwError } from 'rxjs';
+import { of, repeat, NEVER, throwError } from 'rxjs';
 import { defineTool, StepstreamError } from 'stepstream';
 import {
   createAgent,
@@ -245,6 +245,15 @@ describe('a message that the provider refuses is refused once', () => {
     await framesOf(server.say('Next'));
     expect(toldTo(model)[0]).toMatch(/^x{2000}\n.*too long/);
   });
+});
+
+test('of a reply that passed maxLength, the chat keeps only the start', async () => {
+  const model = modelOf([of('x'.repeat(1000)).pipe(repeat(20)), 'Hello']);
+  const server = backend({ agent: createAgent({ model, maxLength: 10_000 }) });
+  expect((await framesOf(server.say('m'))).at(-1)).toMatchObject({ type: 'error', code: 'too_long' });
+  await framesOf(server.say('Next'));
+  for (const text of [toldTo(model)[1], (await server.messages())[1].events[2].text])
+    expect(text).toMatch(/^x{2000}\n.*too long.\]$/);
 });
 
 describe('a history that cannot be written', () => {

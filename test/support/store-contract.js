@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { defineTool } from 'stepstream';
 import { scriptedModel } from 'stepstream/testing';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { POSTS } from '../stored/payments.js';
 import { call, calling, settleDown } from './calls.js';
 import { answerIn, backend, blockFor, framesIn, framesOf, handFedModel, readUntil, toldTo } from './chats.js';
@@ -73,6 +73,29 @@ export function storeContract(connect) {
     expect(withoutIds([...before, ...(await rest)])).toEqual(withoutIds(await replay));
     expect(answerIn(await replay)).toBe('One two three');
     expect(one.finished).toMatchObject([{ outcome: 'answered', messages: [{ content: 'One two three' }] }]);
+  });
+
+  test('the store gets a run in batches, until a reader at the other server needs each frame at once', async () => {
+    const stores = await connect();
+    const append = vi.fn((...values) => stores[0].append(...values));
+    const model = handFedModel();
+    const [one, other] = [{ ...stores[0], append }, stores[1]].map((store) => backend({ model, store }));
+    vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+    onTestFinished(() => void vi.useRealTimers());
+    const reading = readUntil(await one.ask('c'), 'end');
+    for (const word of ['Word', ...Array(50).fill(' word'), ' end']) await settleDown(model.say(word));
+    const { eventId } = (await reading).at(-1);
+    expect(append).toHaveBeenCalledOnce();
+
+    const { body } = await other.get('c', { 'last-event-id': eventId });
+    const reader = body.pipeThrough(new TextDecoderStream()).getReader();
+    await reader.read();
+    for (const word of [' one', ' two']) {
+      model.say(word);
+      expect(answerIn(framesIn((await reader.read()).value))).toBe(word);
+    }
+    vi.useRealTimers();
+    await other.cancel('c');
   });
 
   test('a finished run is not live, but can be read on from any of its frames', async () => {

@@ -45,7 +45,10 @@ export function mapValues(
 /** A deep copy of arrays and plain objects. Unlike `structuredClone`, it does not copy the text in them. */
 export function copyOf<Value>(value: Value): Value {
   if (Array.isArray(value)) return value.map(copyOf) as Value;
-  return isPlainObject(value) ? (mapValues(value, copyOf) as Value) : value;
+  if (!isPlainObject(value)) return value;
+  const copy: Record<string, unknown> = { ...value };
+  for (const key of Object.keys(copy)) if (typeof copy[key] === 'object') copy[key] = copyOf(copy[key]);
+  return copy as Value;
 }
 
 /** Whether two values hold the same data, in any order of keys. */

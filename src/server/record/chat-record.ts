@@ -11,6 +11,7 @@ export class ChatRecord {
   readonly postedRunIds = new Set<string>();
   readonly #history: History;
   readonly #chat: Chat;
+  readonly #read: Entry[];
   /** The number of entries that the history is known to have. */
   #saved: number;
   /** An entry whose writing failed may have arrived after all, so the next cannot take its place. */
@@ -20,6 +21,7 @@ export class ChatRecord {
   constructor(history: History, chat: Chat, entries: Entry[]) {
     this.#history = history;
     this.#chat = chat;
+    this.#read = entries;
     this.#saved = entries.length;
     for (const [position, entry] of entries.entries()) {
       if (!applyEntry(this.turns, entry)) throw damaged(position);
@@ -30,6 +32,12 @@ export class ChatRecord {
   /** Nothing has been written of this chat, not even that it was deleted. */
   get isNew(): boolean {
     return this.#saved === 0;
+  }
+
+  isMadeOf(entries: Entry[]): boolean {
+    return (
+      entries.length === this.#saved && entries.every((entry, position) => entry === this.#read[position])
+    );
   }
 
   /** Resolves once the history has this entry and all before it. */

@@ -1,7 +1,7 @@
 import { copyOf } from '../../core/json/values.js';
-import { withText } from '../../protocol/messages.js';
 import type { Message } from '../../protocol/model.js';
 import type { Entry, StepEntry, StoredTurn } from './entries.js';
+import { shortMessage } from './shorten.js';
 
 /** A user's message and its reply, as the record's entries add up to. */
 export interface Turn extends StoredTurn {
@@ -20,8 +20,6 @@ export interface Turn extends StoredTurn {
 }
 
 const REPLACED = 'An earlier message here was edited or sent again. What was done for it still stands:';
-const CUT = '[The rest was left out, as it was too long.]';
-const KEPT_OF_TOO_LONG = 2000;
 
 function workOf({ standing, hasActed, messages }: Turn): Message[] {
   if (!hasActed) return standing;
@@ -86,20 +84,13 @@ export function applyEntry(turns: Turn[], entry: Entry): boolean {
   return entry.type === 'resume' || addStep(turns, entry, run);
 }
 
-/** A message that was too long once would be too long with every later one. */
-function questionOf({ user, isTooLong }: Turn): Message {
-  if (!isTooLong || user.content.length <= KEPT_OF_TOO_LONG) return user;
-  const content = `${user.content.slice(0, KEPT_OF_TOO_LONG)}\n${CUT}`;
-  return { ...user, content, parts: user.parts && withText(user.parts, content) };
-}
-
 /** The chat as the model is told it, in a copy of its own. */
 export function conversationOf(turns: Turn[]): Message[] {
   const conversation: Message[] = [];
   for (const turn of turns) {
     if (turn.standing.length) conversation.push({ role: 'user', content: REPLACED });
-    for (const message of [...turn.standing, questionOf(turn), ...turn.messages])
-      conversation.push(copyOf(message));
+    const user = turn.isTooLong ? shortMessage(turn.user) : turn.user;
+    for (const message of [...turn.standing, user, ...turn.messages]) conversation.push(copyOf(message));
   }
   return conversation;
 }

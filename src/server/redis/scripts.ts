@@ -82,15 +82,15 @@ end
 return { isLive, isOver and 1 or 0, '', table.concat(lines) .. (isOver and '\\n' or '') }`;
 
 /**
- * ARGV: run, an offset. Gives whether the run is live, whether it is over, the log's length and its last bytes. A
- * UTF-16 unit takes at most three bytes, so these reach back to the offset or further.
+ * ARGV: run, an offset, the command that publishes. Gives whether the run is live, whether it is over, the log's length
+ * and its last bytes. A UTF-16 unit takes at most three bytes, so these reach back to the offset or further.
  */
 export const READ = `
 local kind, isLive = redis.call('TYPE', KEYS[2]).ok, 0
 if kind == 'none' then return {} end
 if ${IS_LIVE} then
   isLive = 1
-  redis.call('HINCRBY', KEYS[1], 'reads', 1)
+  if redis.call('HINCRBY', KEYS[1], 'reads', 1) == 1 then redis.pcall(ARGV[3], KEYS[1], 'read ' .. ARGV[1]) end
 end
 if kind == 'stream' then ${READ_STREAM} end
 local length, size = redis.call('GETRANGE', KEYS[2], 0, 15), redis.call('STRLEN', KEYS[2])

@@ -63,7 +63,7 @@ export function redisStore(client: RedisClient, options: RedisStoreOptions = {})
     release: (key) => ofRun(scripts.RELEASE, key),
     forget: (key) => ofRun(scripts.FORGET, key),
     async read(key, from) {
-      const [isLive, isOver, length, text] = await ofRun<string[]>(scripts.READ, key, from);
+      const [isLive, isOver, length, text] = await ofRun<string[]>(scripts.READ, key, from, publishCommand);
       if (text === undefined) return undefined;
       return {
         at: length ? Number(length) - text.length : 0,
@@ -87,8 +87,11 @@ export function redisStore(client: RedisClient, options: RedisStoreOptions = {})
     freeSlot: (owner, chat) => ofKey(scripts.FREE_SLOT, keyOf(owner, 'running'), chat),
     onBatch: ({ chat, run }, listener) =>
       redis.listen(keyOf(chat, `frames:${run}`), (notice) => listener(batchIn(notice))),
-    onCancel: (key, listener) =>
-      redis.listen(keyOf(key.chat, 'live'), (run) => run === key.run && listener()),
+    onNotice: ({ chat, run }, listener) =>
+      redis.listen(keyOf(chat, 'live'), (notice) => {
+        if (notice === run) listener('cancel');
+        else if (notice === `read ${run}`) listener('read');
+      }),
     history: (keepChat) => ({
       read: ({ key }) => ofKey(scripts.READ_RECORD, keyOf(key, 'record')),
       append: async ({ key }, position, entry) =>

@@ -173,7 +173,7 @@ export function toTurns(
       leftOut.some((file) => file.index === index && file.part.url === url);
     const pieces = partsOf(message, calls, rules, isNew, isLeftOut);
     if (role === 'tool') {
-      const at = unanswered.findIndex(({ call }) => call.id === toolCall?.id);
+      const at = unanswered.findLastIndex(({ call }) => call.id === toolCall?.id);
       if (at >= 0) Object.assign(unanswered.splice(at, 1)[0]!, { pieces, isError });
       else {
         const lead = textPart(`The result of ${toolCall?.name ?? 'a tool'}:\n`);
@@ -181,7 +181,8 @@ export function toTurns(
       }
     } else if (!isEmpty(pieces, index === messages.length - 1)) {
       const results = calls.map((call) => ({ call, pieces: [textPart(NO_RESULT)], isError: true }));
-      if (results.length) unanswered = [...results];
+      // Results mostly come in order, and an array's end is the cheap place to remove one.
+      if (results.length) unanswered = results.toReversed();
       addTurn(role === 'system' && (rules.hasSeparateSystem || !turns.length) ? system : turns, {
         role,
         pieces,

@@ -1,0 +1,32 @@
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
+import { describe, expect, test } from 'vitest';
+
+describe.each([
+  ['chatHandler', 'ai-sdk'],
+  ['chatHandler', 'stepstream'],
+  ['toSSEResponse', 'ag-ui'],
+])('in a heap of 256 MB, %s in %s', (sender, protocol) => {
+  async function answer(flood) {
+    const args = ['--max-old-space-size=256', 'test/floods/server.js', flood, protocol, sender];
+    return JSON.parse((await promisify(execFile)(process.execPath, args)).stdout);
+  }
+
+  test.each(['text', 'reasoning'])('ends endless %s with an error', async (flood) => {
+    const { end, errors } = await answer(flood);
+    for (const told of [end, ...errors]) expect(told).toContain('The text is longer than maxLength');
+    expect(errors).toHaveLength(1);
+  });
+
+  test('refuses an argument of 4 MB', async () => {
+    const { end, saved } = await answer('argument');
+    expect(end).toMatch(/The input has too many characters[^]*Done/);
+    expect(saved).toBe(0);
+  });
+
+  test('runs 16 of 40,000 calls, and tells the model of the rest', async () => {
+    const { end, saved, told } = await answer('calls');
+    expect([saved, told]).toEqual([16, expect.stringMatching(/not run/i)]);
+    expect(end).toContain('Done');
+  });
+});
