@@ -298,13 +298,15 @@ test('at most 64 calls of a reply start early', async () => {
   expect(search).toHaveBeenCalledTimes(64);
 });
 
-test('it says once that none of its tools can start early', () => {
+test('it says once that none of its tools can start early', async () => {
+  // A copy of its own, since an earlier test file may have had the warning.
+  const copy = await import('../../src/adapters/early-start/early-start.ts?unwarned');
   const warn = vi.spyOn(console, 'warn').mockImplementation(() => {});
   onTestFinished(() => warn.mockRestore());
   const lookUp = { name: 'lookUp', invoke() {} };
-  earlyStart({ lookUp, search: { execute() {} } });
+  copy.earlyStart({ lookUp, search: { execute() {} } });
   expect(warn).not.toHaveBeenCalled();
-  expect([earlyStart([lookUp]).tools, earlyStart([lookUp]).tools]).toEqual([[lookUp], [lookUp]]);
+  expect([copy.earlyStart([lookUp]).tools, copy.earlyStart([lookUp]).tools]).toEqual([[lookUp], [lookUp]]);
   expect(warn.mock.calls).toEqual([[expect.stringContaining('none of these tools early: lookUp')]]);
 });
 
