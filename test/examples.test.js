@@ -6,7 +6,9 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { createApp } from '../examples/recipes/express.js';
 import { parse } from '../examples/recipes/from-langchain.js';
 
-const node = async (...args) => (await promisify(execFile)(process.execPath, args)).stdout;
+/** With no `paths` in its settings, tsx takes the built package, as a user's program would. */
+const env = { ...process.env, TSX_TSCONFIG_PATH: 'tsconfig.build.json' };
+const node = async (...args) => (await promisify(execFile)(process.execPath, args, { env })).stdout;
 
 test("the README's examples run", async () => {
   const [list, parser, agent] = [...readFileSync('README.md', 'utf8').matchAll(/```js\n([^]*?)```/g)].map(

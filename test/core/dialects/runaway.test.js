@@ -1,5 +1,5 @@
 import { createStepParser } from 'stepstream/core';
-import { anyDialect } from 'stepstream/dialects';
+import { toolTags } from 'stepstream/dialects';
 import { expect, test } from 'vitest';
 import { TOOLS } from '../../support/dialects.js';
 
@@ -7,7 +7,7 @@ const CALL = '<tool_call>{"name": "f", "arguments": {"n": 1}}</tool_call>\n';
 
 function settle(text, pushSize, options) {
   let last;
-  const dialect = anyDialect({ tools: TOOLS });
+  const dialect = toolTags({ tools: TOOLS });
   const parser = createStepParser((event) => (last = event), { dialect, ...options });
   for (let at = 0; at < text.length; at += pushSize) parser.push(text.slice(at, at + pushSize));
   parser.end();
