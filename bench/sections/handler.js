@@ -7,12 +7,10 @@ import { figure, ratio, table, timing } from '../lib/report.js';
 import { prose, tokensOf } from '../lib/steps.js';
 
 const API = 'http://127.0.0.1/api';
-const ANSWER = prose(8000);
-const tokens = tokensOf(ANSWER);
 const owner = () => 'bench';
 
 /** Each token comes in a turn of the event loop of its own, as from a socket. */
-function eachToken(take, end) {
+function eachToken(tokens, take, end) {
   const next = (index) => {
     if (index === tokens.length) return end();
     take(tokens[index]);
@@ -22,13 +20,14 @@ function eachToken(take, end) {
 }
 
 /** The least that a server does: it numbers each token's frame, and encodes it into a stream. */
-function bareStream() {
+function bareStream(tokens) {
   const [utf8, run, id] = [new TextEncoder(), '0123456789abcdef', `${crypto.randomUUID()}-1`];
   let count = 0;
   const frameOf = (delta) =>
     `id: ${run}.${++count}\ndata: ${JSON.stringify({ type: 'text-delta', id, delta })}\n\n`;
   const start = (sink) =>
     eachToken(
+      tokens,
       (token) => sink.enqueue(utf8.encode(frameOf(token))),
       () => sink.close(),
     );
@@ -57,10 +56,12 @@ function say(handle, chatId, id) {
   return drain(handle(new Request(API, { method: 'POST', body })));
 }
 
-async function timeTokens() {
+async function timeTokens(answer) {
+  const tokens = tokensOf(answer);
   const model = () =>
     new Observable((sink) =>
       eachToken(
+        tokens,
         (token) => sink.next(token),
         () => sink.complete(),
       ),
@@ -70,16 +71,22 @@ async function timeTokens() {
     owner,
     limits: { keepFrames: 1, keepChat: 1000 },
   });
-  const contenders = { bare: () => drain(bareStream()), ours: () => say(handle, crypto.randomUUID(), 'm') };
+  const contenders = {
+    bare: () => drain(bareStream(tokens)),
+    ours: () => say(handle, crypto.randomUUID(), 'm'),
+  };
   const { bare, ours } = await compare(
     contenders,
-    (pieces) => assert.equal(answerIn(pieces), ANSWER),
+    (pieces) => assert.equal(answerIn(pieces), answer),
     tokens.length,
     cpuTime,
   );
-  table("Nanoseconds of CPU a token, from the model to a response's reader", [
-    { 'Bare stream': timing(bare), chatHandler: timing(ours), 'Ours ÷ bare': ratio(ours, bare) },
-  ]);
+  return {
+    Tokens: tokens.length.toLocaleString('en'),
+    'Bare stream': timing(bare),
+    chatHandler: timing(ours),
+    'Ours ÷ bare': ratio(ours, bare),
+  };
 }
 
 async function timeTurns() {
@@ -135,6 +142,9 @@ async function timeLongChats() {
   ]);
 }
 
-await timeTokens();
+table("Nanoseconds of CPU a token, from the model to a response's reader", [
+  await timeTokens(prose(8000)),
+  await timeTokens(prose(80_000)),
+]);
 await timeTurns();
 await timeLongChats();

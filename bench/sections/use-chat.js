@@ -11,7 +11,6 @@ import { prose, tokensOf } from '../lib/steps.js';
 import { framesOf } from '../lib/wires.js';
 
 const API = 'http://127.0.0.1:1';
-const ANSWER = prose(8000);
 const FILE = { path: 'notes.md', content: prose(32_000) };
 const SCHEMA = { type: 'object', properties: { path: { type: 'string' }, content: { type: 'string' } } };
 
@@ -73,11 +72,11 @@ async function useChat(pieces) {
   return state.messages.at(-1).parts;
 }
 
-async function timeServers(framesInRead) {
-  const text = tokensOf(ANSWER);
+async function timeServers(answer, framesInRead) {
+  const text = tokensOf(answer);
   const check = (pieces) => {
     const deltas = String(Buffer.concat(pieces)).match(/(?<=^data: )\{"type":"text-delta".*/gm);
-    assert.equal(deltas.map((json) => JSON.parse(json).delta).join(''), ANSWER);
+    assert.equal(deltas.map((json) => JSON.parse(json).delta).join(''), answer);
   };
   const { ours, sdk } = await compare(
     serversOn(providerOf({ text }, framesInRead)),
@@ -86,6 +85,7 @@ async function timeServers(framesInRead) {
     cpuTime,
   );
   return {
+    Tokens: text.length.toLocaleString('en'),
     'Frames in a read': framesInRead,
     chatHandler: timing(ours),
     'AI SDK': timing(sdk),
@@ -99,24 +99,25 @@ async function timeClient() {
   const servers = serversOn(providerOf({ calls: [{ name: 'save', tokens: tokensOf(input) }] }, 1));
   const streams = { chatHandler: await servers.ours(), 'AI SDK': await servers.sdk() };
   await useChat(streams.chatHandler);
-  const rows = [];
+  const readings = [];
   for (const [server, pieces] of Object.entries(streams)) {
     const start = cpuTime();
     const parts = await useChat(pieces);
     const ms = cpuTime() - start;
     assert.deepEqual(parts.find(({ type }) => type === 'tool-save').input, FILE);
-    rows.push({ server, ms, bytes: Buffer.concat(pieces).length });
+    readings.push({ server, ms, bytes: Buffer.concat(pieces).length });
   }
-  return rows.map(({ server, ms, bytes }) => ({
+  return readings.map(({ server, ms, bytes }) => ({
     Server: server,
     'Bytes ÷ the argument': figure(bytes / input.length),
     "useChat's CPU, ms": figure(ms),
-    'AI SDK ÷ this': `${figure(rows[1].ms / ms)}×`,
+    'AI SDK ÷ this': `${figure(readings[1].ms / ms)}×`,
   }));
 }
 
-table("Nanoseconds of a server's CPU a token, from a provider's bytes to useChat's", [
-  await timeServers(1),
-  await timeServers(8),
-]);
+// A request's fixed cost weighs on the shorter reply.
+const rows = [];
+for (const answer of [prose(8000), prose(80_000)])
+  for (const framesInRead of [1, 8]) rows.push(await timeServers(answer, framesInRead));
+table("Nanoseconds of a server's CPU a token, from a provider's bytes to useChat's", rows);
 table('An argument of 32 kB, whose tokens come as fast as they are read', await timeClient());

@@ -3,19 +3,19 @@ import { hasCode, invalid } from '../common/errors.js';
 import { CHAT_FORMATS } from '../stream/wire/chat-formats.js';
 import { eventStreamResponse } from '../stream/wire/event-stream.js';
 import { errorFrames, reportError } from '../stream/wire/frames.js';
-import { admit, Mismatch } from './admit.js';
+import { acceptPost, PauseMismatch } from './accept-post.js';
 import { chatOf } from './digest.js';
 import { readEventId } from './event-id.js';
-import { Follower } from './follower.js';
+import { FeedReader } from './feed-reader.js';
 import type { Chat } from './history.js';
-import { HostedRun } from './host-run.js';
-import { readPath, Refusal } from './http.js';
-import { awaitChat, type Lease, takeChat } from './lease.js';
+import { HostedRun } from './hosted-run.js';
+import { readPath, RequestError } from './http.js';
+import { pollWithinLease, type Lease, takeChat } from './lease.js';
 import { migratePause, openPause, openRecord } from './open-chat.js';
 import { type ChatHandlerOptions, resolveSettings, type Settings } from './options.js';
 import { ChatRecord } from './record/chat-record.js';
-import { Unreadable } from './record/entries.js';
-import { shownPieces } from './record/shown.js';
+import { UnreadableData } from './record/entries.js';
+import { finishedEvents } from './record/visible-events.js';
 import type { RunKey } from './store.js';
 
 export interface ChatHandler {
@@ -32,7 +32,7 @@ function respond({ headers }: Settings, status: number, json?: unknown): Respons
 }
 
 function follow(settings: Settings, key: RunKey, after: number, opening?: string): Response {
-  return eventStreamResponse(settings, (wake) => new Follower(settings, key, after, wake), opening);
+  return eventStreamResponse(settings, (wake) => new FeedReader(settings, key, after, wake), opening);
 }
 
 function sendFrames(settings: Settings, frames: string): Response {
@@ -44,19 +44,19 @@ async function answerPost(
   request: Request,
   owner: string,
 ): Promise<{ response: Response; ended?: Promise<void> }> {
-  const action = await admit(settings, request, owner);
+  const action = await acceptPost(settings, request, owner);
   if ('frames' in action) return { response: sendFrames(settings, action.frames) };
   if ('follow' in action) return { response: follow(settings, action.follow, 0) };
   const { lease } = action.start;
-  const { recap, ended } = await lease.guard(() => new HostedRun(settings, action.start));
+  const { recap, ended } = await lease.releaseOnError(() => new HostedRun(settings, action.start));
   return { response: follow(settings, lease.key, recap?.length ?? 0, recap?.opening), ended };
 }
 
 async function post(settings: Settings, request: Request, owner: string): Promise<Response> {
-  const { running, waitUntil } = settings;
-  if (running.isClosing) throw new Refusal(503, 'This server is closing. Try again.');
+  const { activeRuns, waitUntil } = settings;
+  if (activeRuns.isClosing) throw new RequestError(503, 'This server is closing. Try again.');
   const answering = answerPost(settings, request, owner);
-  running.add(answering.then(({ ended }) => ended));
+  activeRuns.add(answering.then(({ ended }) => ended));
   const { response, ended } = await answering;
   const report = (error: unknown): void => reportError(settings, error);
   if (ended) callSafely(() => waitUntil?.(ended), report);
@@ -64,17 +64,17 @@ async function post(settings: Settings, request: Request, owner: string): Promis
 }
 
 async function replay(settings: Settings, { key: chat }: Chat, request: Request): Promise<Response> {
-  const { store, ask } = settings;
+  const { store, withRetry } = settings;
   const eventId = request.headers.get('last-event-id');
   if (!eventId) {
-    const { live, unseen } = await ask(() => store.runs(chat));
+    const { live, unseen } = await withRetry(() => store.runs(chat));
     const run = live ?? unseen;
     return run ? follow(settings, { chat, run }, 0) : respond(settings, 204);
   }
   const position = readEventId(eventId);
-  if (!position) throw new Refusal(400, 'Last-Event-ID is not an id that this server gave');
+  if (!position) throw new RequestError(400, 'Last-Event-ID is not an id that this server gave');
   const key = { chat, run: position.run };
-  const page = await ask(() => store.read(key, position.countsFrames ? 0 : Number.MAX_SAFE_INTEGER));
+  const page = await withRetry(() => store.read(key, position.countsFrames ? 0 : Number.MAX_SAFE_INTEGER));
   if (!page) return respond(settings, 204);
   const after = position.countsFrames
     ? page.text.split('\n', position.after + 1).join('\n').length
@@ -86,37 +86,38 @@ async function replay(settings: Settings, { key: chat }: Chat, request: Request)
 
 /** It answers once the chat is free, and so once the record has what the run did. */
 async function cancel(settings: Settings, chat: Chat): Promise<Response> {
-  const { store, ask } = settings;
+  const { store, withRetry } = settings;
   await migratePause(settings, chat).catch((error: unknown) => {
-    if (!(error instanceof Unreadable)) throw error;
+    if (!(error instanceof UnreadableData)) throw error;
   });
-  const run = await ask(() => store.cancel(chat.key));
-  if (run) await awaitChat(settings, async () => (await ask(() => store.runs(chat.key))).live !== run);
+  const run = await withRetry(() => store.cancel(chat.key));
+  if (run)
+    await pollWithinLease(settings, async () => (await withRetry(() => store.runs(chat.key))).live !== run);
   return respond(settings, 204);
 }
 
 /** A reply that is running is left out, since its stream has all of it. */
 async function load(settings: Settings, chat: Chat): Promise<Response> {
-  const { store, ask, protocol, withhold } = settings;
-  const { live } = await ask(() => store.runs(chat.key));
+  const { store, withRetry, protocol, withhold } = settings;
+  const { live } = await withRetry(() => store.runs(chat.key));
   const record = await openRecord(settings, chat);
   const isPaused = (await openPause(settings, chat, record)) !== undefined;
   const messages = record.turns.flatMap((turn) => {
     const isLast = turn === record.turns.at(-1);
     // A pause is stored with the run's last frames.
     const isRunning = isLast && turn.run === live && (!turn.isEnded || turn.pause);
-    const pieces = isRunning ? [] : shownPieces(turn, withhold, isLast && isPaused);
+    const pieces = isRunning ? [] : finishedEvents(turn, withhold, isLast && isPaused);
     return CHAT_FORMATS[protocol].messagesOf({ ...turn, pieces });
   });
   return respond(settings, 200, messages);
 }
 
 async function erase(settings: Settings, chat: Chat): Promise<Response> {
-  const { store, ask, history, askHistory, entryCache } = settings;
+  const { store, withRetry, history, withHistoryRetry, entryCache } = settings;
   const lease = (await takeChat(settings, chat, '', () => false)) as Lease;
-  await lease.guard(async () => {
-    const write = lease.whileHeld(askHistory);
-    await ask(() => store.forget(lease.key));
+  await lease.releaseOnError(async () => {
+    const write = lease.whileHeld(withHistoryRetry);
+    await withRetry(() => store.forget(lease.key));
     await write(() => history.delete(chat));
     entryCache.drop(chat.key);
     // Without this, a tab that is still open would post the chat back.
@@ -132,22 +133,24 @@ const ROUTES = {
 };
 
 function refuse(settings: Settings, error: unknown): Response {
-  if (error instanceof Mismatch && settings.protocol === 'ag-ui') {
+  if (error instanceof PauseMismatch && settings.protocol === 'ag-ui') {
     return sendFrames(settings, errorFrames({ ...settings, ...error.ids }, invalid(error.message), false));
   }
-  if (error instanceof Refusal) return respond(settings, error.status, { error: error.message });
+  if (error instanceof RequestError) return respond(settings, error.status, { error: error.message });
   reportError(settings, error);
   if (hasCode(error, 'store_unavailable') || hasCode(error, 'run_lost'))
     return respond(settings, 503, { error: error.message });
-  return respond(settings, 500, { error: error instanceof Unreadable ? error.message : 'The server failed' });
+  return respond(settings, 500, {
+    error: error instanceof UnreadableData ? error.message : 'The server failed',
+  });
 }
 
 async function route(settings: Settings, request: Request): Promise<Response> {
   const { method } = request;
   if (method !== 'POST' && method !== 'GET' && method !== 'DELETE')
-    throw new Refusal(405, 'Use POST, GET or DELETE');
+    throw new RequestError(405, 'Use POST, GET or DELETE');
   const owner: unknown = await settings.owner(request);
-  if (owner === null || owner === undefined || owner === '') throw new Refusal(401, 'Sign in first');
+  if (owner === null || owner === undefined || owner === '') throw new RequestError(401, 'Sign in first');
   if (typeof owner !== 'string' && typeof owner !== 'number')
     throw invalid("owner must give the user's id as text, or null");
   if (method === 'POST') return post(settings, request, String(owner));
@@ -165,8 +168,8 @@ export function chatHandler<Needed = unknown, Context extends Needed = Needed>(
     NoInfer<ContextIfNeeded<Needed>>,
 ): ChatHandler {
   const settings = resolveSettings(options as ChatHandlerOptions);
-  const { running, limits } = settings;
+  const { activeRuns, limits } = settings;
   const handle = (request: Request): Promise<Response> =>
     route(settings, request).catch((error: unknown) => refuse(settings, error));
-  return Object.assign(handle, { close: () => running.close(limits.close, limits.lease) });
+  return Object.assign(handle, { close: () => activeRuns.close(limits.close, limits.lease) });
 }

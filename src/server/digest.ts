@@ -6,7 +6,7 @@ export async function digest(values: unknown[]): Promise<string> {
   return toHex(new Uint8Array(bytes, 0, 20));
 }
 
-/** To anyone but its owner a chat does not exist, since it is stored under both names. */
+/** The key includes the owner, so that nobody else can reach the chat. */
 export async function chatOf(owner: string, chatId: string): Promise<Chat> {
   return { owner, chatId, key: await digest([owner, chatId]) };
 }

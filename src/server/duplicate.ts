@@ -4,14 +4,14 @@ import type { Chat } from './history.js';
 import { openPause } from './open-chat.js';
 import type { Settings } from './options.js';
 import type { ChatRecord } from './record/chat-record.js';
-import { shownPieces } from './record/shown.js';
-import type { Turn } from './record/turns.js';
+import { finishedEvents } from './record/visible-events.js';
+import type { RecordedTurn } from './record/turns.js';
 
 async function asksToRegenerate(
-  { store, ask }: Settings,
+  { store, withRetry }: Settings,
   chat: Chat,
   { postedRunIds }: ChatRecord,
-  { origin }: Turn,
+  { origin }: RecordedTurn,
   { regenerate = false, ids: { runId } = {} }: Post,
 ): Promise<boolean> {
   if (runId === undefined) return regenerate;
@@ -19,11 +19,11 @@ async function asksToRegenerate(
   // A record of version 1 lacks AG-UI's id for the run, but the run's first frame has it.
   const page = origin.postedRunId
     ? undefined
-    : await ask(() => store.read({ chat: chat.key, run: origin.run }, 0));
+    : await withRetry(() => store.read({ chat: chat.key, run: origin.run }, 0));
   return !page?.text.includes(`"runId":${JSON.stringify(runId)}`);
 }
 
-function hasAnswer({ pieces, isEnded }: Turn): boolean {
+function hasAnswer({ pieces, isEnded }: RecordedTurn): boolean {
   const last = pieces.at(-1);
   return isEnded === true && last?.type === 'runEnd' && last.answer !== null;
 }
@@ -45,5 +45,5 @@ export async function replyToDuplicate(
     isLast && turn.isEnded === true && (await openPause(settings, chat, record)) !== undefined;
   if (isLast && !isWaiting && !hasAnswer(turn)) return undefined;
   const options = { protocol: settings.protocol, ...post.ids, messageId: turn.replyId };
-  return replyFrames(options, shownPieces(turn, settings.withhold, isWaiting));
+  return replyFrames(options, finishedEvents(turn, settings.withhold, isWaiting));
 }

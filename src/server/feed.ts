@@ -1,12 +1,12 @@
 import { StepstreamError } from '../common/errors.js';
 import { endsLog, FrameLog } from '../stream/wire/frame-log.js';
 import type { Limits } from './limits.js';
-import type { Ask } from './patience.js';
-import type { Batch, ChatStore, RunKey, Unsubscribe } from './store.js';
+import type { WithRetry } from './retry.js';
+import type { FrameBatch, ChatStore, RunKey, Unsubscribe } from './store.js';
 
 interface FeedSource {
   store: ChatStore;
-  ask: Ask;
+  withRetry: WithRetry;
   limits: Limits;
   report: (error: unknown) => void;
 }
@@ -17,9 +17,9 @@ export class Feed {
   readonly log = new FrameLog();
   /** Each is called when the feed has more, or has ended. */
   readonly readers = new Set<() => void>();
-  /** Set once no more will come. `fault` is why the run's own last frames will not. */
+  /** Set once no more will come. `fault` says why the run's own last frames are missing. */
   end: { fault?: unknown } | undefined;
-  /** Before this time, the store is not polled. A run of this process keeps moving it on. */
+  /** Before this time, the store is not polled. A run of this process keeps postponing it. */
   nextPollAt = 0;
   /** Set if the store's notices fill the feed, and not a run of this process. */
   subscription: Promise<Unsubscribe | void> | undefined;
@@ -39,7 +39,7 @@ export class Feed {
   }
 
   /** Adds what is new in the batch. False if there is a gap before it. */
-  add({ at, text }: Batch): boolean {
+  add({ at, text }: FrameBatch): boolean {
     const known = this.log.length - at;
     if (known < 0) return false;
     if (known < text.length) this.append(text.slice(known));
@@ -53,11 +53,11 @@ export class Feed {
   }
 
   subscribe(): void {
-    const { store, ask, report } = this.#source;
-    const notice = (batch?: Batch): void => {
+    const { store, withRetry, report } = this.#source;
+    const notice = (batch?: FrameBatch): void => {
       if (!batch || !this.add(batch)) void this.#catchUp();
     };
-    this.subscription = ask(() => store.onBatch(this.key, notice)).catch(report);
+    this.subscription = withRetry(() => store.onBatch(this.key, notice)).catch(report);
     void this.subscription.then(() => this.#catchUp());
   }
 
@@ -67,7 +67,7 @@ export class Feed {
   }
 
   async #catchUp(): Promise<void> {
-    const { store, ask, limits, report } = this.#source;
+    const { store, withRetry, limits, report } = this.#source;
     this.#isBehind = true;
     if (this.#isReading) return;
     this.#isReading = true;
@@ -75,7 +75,7 @@ export class Feed {
     try {
       while (this.#isBehind && !this.end) {
         this.#isBehind = false;
-        const page = await ask(() => store.read(this.key, this.log.length));
+        const page = await withRetry(() => store.read(this.key, this.log.length));
         if (page) this.add(page);
         if (!page?.isLive)
           throw new StepstreamError('run_lost', 'The server that ran this reply has stopped');
@@ -99,7 +99,7 @@ export class Feeds {
 
   /** The feed of a run of this process, which fills it and calls `dropIfUnused` after its end. */
   host(key: RunKey): Feed {
-    // A serverless host can end a run without a word.
+    // A serverless host can end a run with no notice.
     const silentSince = performance.now() - this.#source.limits.lease;
     for (const [run, feed] of this.#open)
       if (!feed.readers.size && feed.nextPollAt < silentSince) this.#open.delete(run);

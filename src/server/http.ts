@@ -5,7 +5,7 @@ import { isRecord, parseJson } from '../core/json/values.js';
 const MAX_BODY_DEPTH = 256;
 
 /** A request that is answered with a status and a message, and does nothing. */
-export class Refusal extends Error {
+export class RequestError extends Error {
   readonly status: number;
 
   constructor(status: number, message: string) {
@@ -16,8 +16,8 @@ export class Refusal extends Error {
 
 /** A body that breaks off is read as none. */
 async function readText({ headers, body }: Request, maxBytes: number): Promise<string> {
-  const tooLarge = (): Refusal =>
-    new Refusal(413, `The request is larger than ${maxBytes} bytes. Only its last message is needed.`);
+  const tooLarge = (): RequestError =>
+    new RequestError(413, `The request is larger than ${maxBytes} bytes. Only its last message is needed.`);
   if (Number(headers.get('content-length')) > maxBytes) throw tooLarge();
   const utf8 = new TextDecoder();
   let text = '';
@@ -40,23 +40,23 @@ export async function readJsonBody(request: Request, maxBytes: number): Promise<
     request.headers.has('origin') &&
     !/^application\/json\b/i.test(request.headers.get('content-type') ?? '')
   ) {
-    throw new Refusal(415, 'Send the body as application/json');
+    throw new RequestError(415, 'Send the body as application/json');
   }
   const text = await readText(request, maxBytes);
   if (!new DepthLimit(MAX_BODY_DEPTH).admits(text))
-    throw new Refusal(400, `The body is nested more than ${MAX_BODY_DEPTH} levels deep`);
+    throw new RequestError(400, `The body is nested more than ${MAX_BODY_DEPTH} levels deep`);
   const body = parseJson(text);
-  if (!isRecord(body)) throw new Refusal(400, 'The body must be a JSON object');
+  if (!isRecord(body)) throw new RequestError(400, 'The body must be a JSON object');
   return body;
 }
 
 /** Reads a path that ends in `/{chatId}/stream` or `/{chatId}/messages`. */
 export function readPath(url: string): { chatId: string; resource: 'stream' | 'messages' } {
   const [, chatId, resource] = /\/([^/]+)\/(stream|messages)\/?$/.exec(new URL(url).pathname) ?? [];
-  if (!chatId) throw new Refusal(404, 'The path must end in /{chatId}/stream or /{chatId}/messages');
+  if (!chatId) throw new RequestError(404, 'The path must end in /{chatId}/stream or /{chatId}/messages');
   try {
     return { chatId: decodeURIComponent(chatId), resource: resource as 'stream' | 'messages' };
   } catch {
-    throw new Refusal(400, "The chat's id is not well encoded");
+    throw new RequestError(400, "The chat's id is not well encoded");
   }
 }

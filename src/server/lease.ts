@@ -5,10 +5,10 @@ import { digest } from './digest.js';
 import { newRunId } from './event-id.js';
 import type { Feed } from './feed.js';
 import type { Chat } from './history.js';
-import { Refusal } from './http.js';
+import { RequestError } from './http.js';
 import type { Settings } from './options.js';
-import type { Ask } from './patience.js';
-import type { Holder, RunKey, RunNotice, Unsubscribe } from './store.js';
+import type { WithRetry } from './retry.js';
+import type { LeaseHolder, RunKey, RunNotice, Unsubscribe } from './store.js';
 
 export function leaseLost(): StepstreamError {
   return new StepstreamError('run_lost', 'The run lost its hold on the chat');
@@ -35,16 +35,16 @@ export class Lease {
   #reads = 0;
 
   constructor(settings: Settings, key: RunKey) {
-    const { store, insist, limits } = settings;
+    const { store, retryWithinLease, limits } = settings;
     const stop = (): void => this.#stop.abort();
     this.key = key;
     this.feed = settings.feeds.host(key);
     this.readElsewhere = new Promise((resolve) => (this.#noteRead = resolve));
     this.#settings = settings;
     this.#timer = setInterval(() => this.#tick(), limits.tick);
-    this.#ignoreClosing = onAbort(settings.running.timeIsUp, stop);
+    this.#ignoreClosing = onAbort(settings.activeRuns.deadline, stop);
     const listen = (notice: RunNotice): void => (notice === 'cancel' ? stop() : this.#noteRead());
-    this.#listening = insist(() => store.onNotice(key, listen)).catch((error) =>
+    this.#listening = retryWithinLease(() => store.onNotice(key, listen)).catch((error) =>
       reportError(settings, error),
     );
     // A notice may have come before anyone listened.
@@ -57,48 +57,48 @@ export class Lease {
 
   /** Counts the run among its owner's, or refuses it. */
   async takeSlot(owner: string): Promise<void> {
-    const { store, ask, limits } = this.#settings;
+    const { store, withRetry, limits } = this.#settings;
     const name = (this.#owner = await digest([owner]));
-    if (await ask(() => store.takeSlot(name, this.key.chat, limits.runsPerOwner, limits))) return;
-    throw new Refusal(429, `You have ${limits.runsPerOwner} replies running. Wait for one, or stop it.`);
+    if (await withRetry(() => store.takeSlot(name, this.key.chat, limits.runsPerOwner, limits))) return;
+    throw new RequestError(429, `You have ${limits.runsPerOwner} replies running. Wait for one, or stop it.`);
   }
 
-  /** Asks only while the lease holds. The store is asked first each time, as a process cannot tell that it was frozen. */
-  whileHeld(ask: Ask): Ask {
-    return async (question) => {
+  /** Calls only while the lease holds. It renews the lease first each time, as a process cannot tell that it was frozen. */
+  whileHeld(withRetry: WithRetry): WithRetry {
+    return async (call) => {
       await this.#renew();
       if (this.fault) throw this.fault;
-      return ask(question);
+      return withRetry(call);
     };
   }
 
   /** Call it before the run's final batch, so that a client which has seen the end can start another run. */
-  async wrapUp(): Promise<void> {
-    const { store, insist } = this.#settings;
+  async stopRenewing(): Promise<void> {
+    const { store, retryWithinLease } = this.#settings;
     const owner = this.#owner;
     if (!this.#isRenewing) return;
     this.#isRenewing = false;
     clearInterval(this.#timer);
     this.#ignoreClosing();
     void this.#listening.then((unsubscribe) => unsubscribe?.());
-    if (owner) await insist(() => store.freeSlot(owner, this.key.chat));
+    if (owner) await retryWithinLease(() => store.freeSlot(owner, this.key.chat));
   }
 
-  /** Frees the chat with no final batch. A store that cannot be told frees it when the lease lapses. */
+  /** Frees the chat with no final batch. A store that cannot be told frees it when the lease expires. */
   async release(fault: unknown = leaseLost()): Promise<void> {
-    const { store, insist, limits, feeds } = this.#settings;
+    const { store, retryWithinLease, limits, feeds } = this.#settings;
     this.feed.close(fault);
     feeds.dropIfUnused(this.feed);
-    await Promise.allSettled([this.wrapUp(), insist(() => store.release(this.key, limits))]);
+    await Promise.allSettled([this.stopRenewing(), retryWithinLease(() => store.release(this.key, limits))]);
   }
 
   /** Frees the chat if the work fails. */
-  async guard<Result>(work: () => Result | Promise<Result>): Promise<Result> {
+  async releaseOnError<Result>(work: () => Result | Promise<Result>): Promise<Result> {
     try {
       return await work();
     } catch (error) {
       const released = this.release();
-      // A store that is down would only delay the news of it.
+      // Waiting for a store that is down would only delay the error.
       if (!hasCode(error, 'store_unavailable')) await released;
       throw error;
     }
@@ -114,30 +114,33 @@ export class Lease {
 
   #tick(): void {
     const { store, limits } = this.#settings;
-    // A slot that lapses only lets its owner start one run too many.
+    // A slot that expires only lets its owner start one run too many.
     if (this.#owner) store.takeSlot(this.#owner, this.key.chat, limits.runsPerOwner, limits).catch(() => {});
     void this.#renew();
   }
 
   async #renew(): Promise<void> {
-    const { store, insist, limits } = this.#settings;
+    const { store, retryWithinLease, limits } = this.#settings;
     if (!this.#isRenewing) return;
     try {
-      const standing = await insist(() => store.renew(this.key, limits));
-      if (!standing) throw leaseLost();
-      if (standing.reads !== this.#reads || this.feed.readers.size) this.#readAt = performance.now();
-      this.#reads = standing.reads;
-      if (standing.reads) this.#noteRead();
+      const status = await retryWithinLease(() => store.renew(this.key, limits));
+      if (!status) throw leaseLost();
+      if (status.reads !== this.#reads || this.feed.readers.size) this.#readAt = performance.now();
+      this.#reads = status.reads;
+      if (status.reads) this.#noteRead();
       this.feed.nextPollAt = performance.now() + 2 * limits.tick;
-      if (standing.isCancelled || performance.now() - this.#readAt > limits.unread) this.#stop.abort();
+      if (status.isCancelled || performance.now() - this.#readAt > limits.unread) this.#stop.abort();
     } catch (error) {
       if (this.#isRenewing) this.lose(error);
     }
   }
 }
 
-/** Asks until `isDone` says so, for as long as a dead server's lease can last. Gives whether it did. */
-export async function awaitChat({ limits }: Settings, isDone: () => Promise<boolean>): Promise<boolean> {
+/** Polls `isDone` for as long as a dead server's lease can last. False if it never held. */
+export async function pollWithinLease(
+  { limits }: Settings,
+  isDone: () => Promise<boolean>,
+): Promise<boolean> {
   const deadline = performance.now() + limits.lease + limits.tick;
   for (let wait = 2; !(await isDone()); wait = Math.min(wait * 2, 250)) {
     if (performance.now() > deadline) return false;
@@ -146,28 +149,30 @@ export async function awaitChat({ limits }: Settings, isDone: () => Promise<bool
   return true;
 }
 
-/** Takes the chat, and stops any run that has it, unless `yieldsTo` that run. Then it gives that run's key. */
+/** Takes the chat, and stops any run that has it, unless that run `keepsRunning`. Then it gives that run's key. */
 export async function takeChat(
   settings: Settings,
   { key: chat, owner }: Chat,
-  question: string,
-  yieldsTo: (holder: Holder) => boolean,
+  messageDigest: string,
+  keepsRunning: (holder: LeaseHolder) => boolean,
 ): Promise<Lease | RunKey> {
-  const { store, ask, insist, limits } = settings;
+  const { store, withRetry, retryWithinLease, limits } = settings;
   const key = { chat, run: newRunId() };
   let taken: Lease | RunKey | undefined;
   let cancelled: string | undefined;
-  await awaitChat(settings, async () => {
-    const holder = await ask(() => store.start(key, question, limits, owner)).catch((error: unknown) => {
-      // The store may yet carry out what it has not answered.
-      insist(() => store.release(key, limits)).catch(() => {});
-      throw error;
-    });
+  await pollWithinLease(settings, async () => {
+    const holder = await withRetry(() => store.start(key, messageDigest, limits, owner)).catch(
+      (error: unknown) => {
+        // The store may yet carry out what it has not answered.
+        retryWithinLease(() => store.release(key, limits)).catch(() => {});
+        throw error;
+      },
+    );
     if (holder.run === key.run) taken = new Lease(settings, key);
-    else if (yieldsTo(holder)) taken = { chat, run: holder.run };
-    else if (holder.run !== cancelled) cancelled = await ask(() => store.cancel(chat));
+    else if (keepsRunning(holder)) taken = { chat, run: holder.run };
+    else if (holder.run !== cancelled) cancelled = await withRetry(() => store.cancel(chat));
     return taken !== undefined;
   });
-  if (!taken) throw new Refusal(409, 'This chat is still answering, and did not stop. Try again.');
+  if (!taken) throw new RequestError(409, 'This chat is still answering, and did not stop. Try again.');
   return taken;
 }

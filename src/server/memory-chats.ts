@@ -1,5 +1,5 @@
 import type { FrameLog } from '../stream/wire/frame-log.js';
-import type { Batch, Holder, Lifetimes, RunNotice, Standing, StoredPause } from './store.js';
+import type { FrameBatch, LeaseHolder, Lifetimes, RunNotice, LeaseStatus, StoredPause } from './store.js';
 
 /** A part of a chat that has a size and a lifetime of its own. */
 interface Part {
@@ -10,10 +10,10 @@ interface Part {
 interface Log extends Part {
   frames: FrameLog;
   isOver?: boolean;
-  listeners: Set<(batch: Batch) => void>;
+  listeners: Set<(batch: FrameBatch) => void>;
 }
 
-export interface LiveRun extends Holder, Standing {
+export interface LiveRun extends LeaseHolder, LeaseStatus {
   lifetimes: Lifetimes;
   renewedAt: number;
   /** When a renewal was first found to be overdue. */

@@ -18,9 +18,9 @@ function listen<Listener>(listeners: Set<Listener> | undefined, listener: Listen
 
 /**
  * A serverless host can end a run and keep the process. But a blocked event loop makes every run silent too, so a
- * lease lapses only once its silence has been noticed and has lasted for another renewal.
+ * lease expires only once its silence has been noticed and has lasted for another renewal.
  */
-function hasLapsed(live: LiveRun): boolean {
+function hasExpired(live: LiveRun): boolean {
   const now = performance.now();
   const { lease } = live.lifetimes;
   if (now - live.renewedAt < lease / 2) return false;
@@ -33,7 +33,7 @@ export function memoryStore(options: MemoryStoreOptions = {}): ChatStore {
   checkKeys(options, ['maxBytes'], 'memoryStore');
   const { maxBytes = 256 * 2 ** 20 } = options;
   checkCounts({ maxBytes }, 1);
-  /** By owner and chat: when each slot lapses. */
+  /** By owner and chat: when each slot expires. */
   const slots = new Map<string, Map<string, number>>();
 
   const endRun = (chat: StoredChat): void => {
@@ -44,7 +44,7 @@ export function memoryStore(options: MemoryStoreOptions = {}): ChatStore {
     else chats.drop(chat, log);
   };
   const liveRun = (chat: StoredChat | undefined): LiveRun | undefined => {
-    if (chat?.live && hasLapsed(chat.live)) endRun(chat);
+    if (chat?.live && hasExpired(chat.live)) endRun(chat);
     return chat?.live;
   };
   const chats = new MemoryChats(maxBytes, (chat) => liveRun(chat) !== undefined);
@@ -54,14 +54,14 @@ export function memoryStore(options: MemoryStoreOptions = {}): ChatStore {
   };
 
   return {
-    async start({ chat: key, run }, question, lifetimes, owner) {
+    async start({ chat: key, run }, messageDigest, lifetimes, owner) {
       liveRun(chats.get(key));
       const chat = chats.use(key, owner);
       if (!chat.live) {
         const renewedAt = performance.now();
         chat.live = {
           run,
-          question,
+          messageDigest,
           lifetimes,
           renewedAt,
           isCancelled: false,
@@ -70,7 +70,7 @@ export function memoryStore(options: MemoryStoreOptions = {}): ChatStore {
         };
         chat.logs.set(run, { bytes: 0, frames: new FrameLog(), listeners: new Set() });
       }
-      return { run: chat.live.run, question: chat.live.question };
+      return { run: chat.live.run, messageDigest: chat.live.messageDigest };
     },
     async append(key, batch, { keepPause }, stored) {
       const chat = chats.get(key.chat);
@@ -133,7 +133,7 @@ export function memoryStore(options: MemoryStoreOptions = {}): ChatStore {
       const chat = chats.get(key);
       if (chat) chats.drop(chat, chat.pause);
       const live = chat?.live;
-      if (live) Object.assign(live, { isCancelled: true, question: '' });
+      if (live) Object.assign(live, { isCancelled: true, messageDigest: '' });
       for (const listener of live?.listeners ?? []) listener('cancel');
       return live?.run;
     },
@@ -141,7 +141,7 @@ export function memoryStore(options: MemoryStoreOptions = {}): ChatStore {
       const now = performance.now();
       const running = slots.get(owner) ?? new Map<string, number>();
       if (!running.has(chat)) {
-        for (const [other, lapsesAt] of running) if (lapsesAt < now) running.delete(other);
+        for (const [other, expiresAt] of running) if (expiresAt < now) running.delete(other);
         if (running.size >= most) return false;
       }
       slots.set(owner, running.set(chat, now + lease));

@@ -9,12 +9,12 @@ import type { StoredPause } from './store.js';
 
 /** Gives a record to a chat that was paused before chats had records. False if this is no such chat. */
 export async function migratePause(settings: Settings, chat: Chat, post?: Post): Promise<boolean> {
-  const { store, ask, history, askHistory } = settings;
-  const stored = await ask(() => store.pause(chat.key));
+  const { store, withRetry, history, withHistoryRetry } = settings;
+  const stored = await withRetry(() => store.pause(chat.key));
   const pause = stored && readPause(stored);
   if (!pause || pause.version) return false;
   const entry = writeEntry(entryOfPause(pause, stored.run, post), 0);
-  await askHistory(() => history.append(chat, 0, entry));
+  await withHistoryRetry(() => history.append(chat, 0, entry));
   return true;
 }
 
@@ -25,8 +25,8 @@ export async function openRecord(
   post?: Post,
   earlier?: ChatRecord,
 ): Promise<ChatRecord> {
-  const { history, askHistory, entryCache } = settings;
-  const read = (): Promise<string[]> => askHistory(() => history.read(chat));
+  const { history, withHistoryRetry, entryCache } = settings;
+  const read = (): Promise<string[]> => withHistoryRetry(() => history.read(chat));
   let texts = await read();
   if (!texts.length && (await migratePause(settings, chat, post))) texts = await read();
   const entries = entryCache.parse(chat.key, texts);
@@ -35,11 +35,11 @@ export async function openRecord(
 
 /** The store's pause, if the record agrees that it is open. A store can come back with one that has been taken. */
 export async function openPause(
-  { store, ask }: Settings,
+  { store, withRetry }: Settings,
   chat: Chat,
   { turns }: ChatRecord,
 ): Promise<StoredPause | undefined> {
   const run = turns.at(-1)?.pause?.run;
-  const stored = run ? await ask(() => store.pause(chat.key)) : undefined;
+  const stored = run ? await withRetry(() => store.pause(chat.key)) : undefined;
   return stored?.run === run ? stored : undefined;
 }

@@ -9,9 +9,9 @@ import { Feeds } from './feed.js';
 import type { History } from './history.js';
 import { type ChatLimits, type Limits, resolveLimits } from './limits.js';
 import { memoryStore } from './memory-store.js';
-import { type Ask, asker } from './patience.js';
+import { type WithRetry, retrier } from './retry.js';
 import { EntryCache } from './record/entry-cache.js';
-import { Running } from './running.js';
+import { ActiveRuns } from './active-runs.js';
 import type { ChatStore } from './store.js';
 
 export interface FinishedRun<Context = unknown> {
@@ -52,7 +52,7 @@ export interface ChatHandlerOptions<Context = unknown>
   protocol?: Protocol;
   /** Which of the tools that an AG-UI client posts are offered to the model: all, or these names. Default none. */
   postedTools?: boolean | readonly string[];
-  /** The `context` of a run's tools and guards. It is asked for again after a pause. `body` is the client's word. */
+  /** The `context` of a run's tools and guards. It is called again after a pause. `body` is untrusted. */
   context?: (
     request: Request,
     posted: { owner: string; chatId: string; body: Record<string, unknown> },
@@ -70,15 +70,15 @@ export interface Settings extends Omit<ChatHandlerOptions, 'limits'> {
   history: History;
   protocol: Protocol;
   limits: Limits;
-  /** For a request, whose client can ask again: these give up soon. */
-  ask: Ask;
-  askHistory: Ask;
+  /** For a request, whose client can retry: these give up soon. */
+  withRetry: WithRetry;
+  withHistoryRetry: WithRetry;
   /** For a run or a reader: these go on trying Redis for as long as the lease is sure to last. */
-  insist: Ask;
-  insistOnHistory: Ask;
+  retryWithinLease: WithRetry;
+  retryHistoryWithinLease: WithRetry;
   entryCache: EntryCache;
   feeds: Feeds;
-  running: Running;
+  activeRuns: ActiveRuns;
 }
 
 // prettier-ignore
@@ -123,9 +123,9 @@ export function resolveSettings(options: ChatHandlerOptions): Settings {
   const limits = resolveLimits(options.limits);
   const subject = 'The store of chats';
   const briefly = { limit: limits.lease / 2, retries: FEW_RETRIES };
-  const ask = asker({ subject, ...briefly });
-  const insist = asker({ subject, limit: limits.lease * 0.75, retries: Infinity });
-  const askGiven = options.history && asker({ subject: 'The history of chats', ...briefly });
+  const withRetry = retrier({ subject, ...briefly });
+  const retryWithinLease = retrier({ subject, limit: limits.lease * 0.75, retries: Infinity });
+  const retryGiven = options.history && retrier({ subject: 'The history of chats', ...briefly });
   const report = (error: unknown): void => reportError(options, error);
   return {
     ...options,
@@ -133,12 +133,12 @@ export function resolveSettings(options: ChatHandlerOptions): Settings {
     limits,
     store,
     history: options.history ?? store.history(limits.keepChat),
-    ask,
-    askHistory: askGiven ?? ask,
-    insist,
-    insistOnHistory: askGiven ?? insist,
+    withRetry,
+    withHistoryRetry: retryGiven ?? withRetry,
+    retryWithinLease,
+    retryHistoryWithinLease: retryGiven ?? retryWithinLease,
     entryCache: new EntryCache(),
-    feeds: new Feeds({ store, ask: insist, limits, report }),
-    running: new Running(),
+    feeds: new Feeds({ store, withRetry: retryWithinLease, limits, report }),
+    activeRuns: new ActiveRuns(),
   };
 }

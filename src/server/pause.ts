@@ -2,7 +2,7 @@ import { isRecord, parseJson } from '../core/json/values.js';
 import type { Usage } from '../protocol/model.js';
 import type { PendingAction, Snapshot } from '../protocol/run.js';
 import type { PostedTool } from '../stream/wire/post.js';
-import { Unreadable } from './record/entries.js';
+import { UnreadableData } from './record/entries.js';
 import type { StoredPause } from './store.js';
 
 const VERSION = 1;
@@ -16,9 +16,9 @@ export interface Pause {
   snapshot: Snapshot;
   traceId: string;
   pending: PendingAction[];
-  /** What `onFinish` has been told of already. */
+  /** The usage that `onFinish` has already been given. */
   usage: Usage;
-  /** Stands for the message that the run answers. */
+  /** A digest of the message that the run answers. */
   question?: string;
   /** The tools that the client had posted. */
   tools?: PostedTool[];
@@ -31,8 +31,8 @@ export function writePause(run: string, pause: Pause): StoredPause {
 export function readPause({ json }: StoredPause): Pause {
   const pause = parseJson(json);
   if (isRecord(pause) && Number(pause['version']) > VERSION)
-    throw new Unreadable('The pause of this chat is from a newer release than this one');
+    throw new UnreadableData('The pause of this chat is from a newer release than this one');
   if (!isRecord(pause) || !Array.isArray(pause['pending']) || !isRecord(pause['snapshot']))
-    throw new Unreadable('The pause of this chat is damaged');
+    throw new UnreadableData('The pause of this chat is damaged');
   return pause as unknown as Pause;
 }

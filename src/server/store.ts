@@ -7,21 +7,21 @@ export interface RunKey {
 }
 
 /** Text of a run's `FrameLog`, and the offset at which it begins. */
-export interface Batch {
+export interface FrameBatch {
   at: number;
   text: string;
 }
 
 /** The end of a run's log, and how far the run has come. */
-export interface Page extends Batch {
+export interface FramePage extends FrameBatch {
   isLive: boolean;
   isOver: boolean;
 }
 
-/** The run that holds a chat. `question` stands for the message that it answers, and is blank once it is cancelled. */
-export interface Holder {
+/** The run that holds a chat. `messageDigest` is of the message that it answers, and is blank once it is cancelled. */
+export interface LeaseHolder {
   run: string;
-  question: string;
+  messageDigest: string;
 }
 
 /** A paused run, as text that only the server reads. `run` is the one that paused. */
@@ -31,7 +31,7 @@ export interface StoredPause {
 }
 
 /** What the server that runs a chat learns when it renews its lease. */
-export interface Standing {
+export interface LeaseStatus {
   isCancelled: boolean;
   /** It grows for as long as anyone reads the run from the store. */
   reads: number;
@@ -50,22 +50,22 @@ export type RunNotice = 'cancel' | 'read';
 export type Unsubscribe = () => void;
 
 /**
- * Where servers meet. Each method is atomic and safe to repeat, and all that it stores expires. A chat has at most one
- * live run, which holds a lease; once that has lapsed, the run can write nothing. Later releases may change these methods.
+ * The state that servers share. Each method is atomic and safe to repeat, and all that it stores expires. A chat has at most one
+ * live run, which holds a lease; once that has expired, the run can write nothing. Later releases may change these methods.
  */
 export interface ChatStore {
   /** Makes the run live if none is. Gives the one that is live then. */
-  start(key: RunKey, question: string, lifetimes: Lifetimes, owner: string): Promise<Holder>;
+  start(key: RunKey, messageDigest: string, lifetimes: Lifetimes, owner: string): Promise<LeaseHolder>;
   /** False if the run is not live, or has lost frames. The batch that ends the log ends the run, and puts `pause` in place of the chat's. */
-  append(key: RunKey, batch: Batch, lifetimes: Lifetimes, pause?: StoredPause): Promise<boolean>;
+  append(key: RunKey, batch: FrameBatch, lifetimes: Lifetimes, pause?: StoredPause): Promise<boolean>;
   /** Undefined if the run is not live. */
-  renew(key: RunKey, lifetimes: Lifetimes): Promise<Standing | undefined>;
+  renew(key: RunKey, lifetimes: Lifetimes): Promise<LeaseStatus | undefined>;
   /** Ends a run that will have no final batch. */
   release(key: RunKey, lifetimes: Lifetimes): Promise<void>;
   /** Drops the chat's frames and its pause, if the run is live. */
   forget(key: RunKey): Promise<void>;
   /** The run's log from the offset on, or from before it. Undefined if the store has no such run. */
-  read(key: RunKey, from: number): Promise<Page | undefined>;
+  read(key: RunKey, from: number): Promise<FramePage | undefined>;
   /** The chat's live run, and its latest one if no reader has had the end of that. */
   runs(chat: string): Promise<{ live: string | undefined; unseen: string | undefined }>;
   markSeen(key: RunKey): Promise<void>;
@@ -75,8 +75,8 @@ export interface ChatStore {
   /** Counts a chat among its owner's running ones for one lease. False if `most` others are counted already. */
   takeSlot(owner: string, chat: string, most: number, lifetimes: Lifetimes): Promise<boolean>;
   freeSlot(owner: string, chat: string): Promise<void>;
-  /** Notices may be lost, and one with no batch says that some were. `read` and `renew` have the truth. */
-  onBatch(key: RunKey, listener: (batch?: Batch) => void): Promise<Unsubscribe>;
+  /** Notices may be lost, and one with no batch says that some were. `read` and `renew` find what was missed. */
+  onBatch(key: RunKey, listener: (batch?: FrameBatch) => void): Promise<Unsubscribe>;
   onNotice(key: RunKey, listener: (notice: RunNotice) => void): Promise<Unsubscribe>;
   /** The store's own history, which keeps a chat for `keepChat` milliseconds after its latest entry. */
   history(keepChat: number): History;

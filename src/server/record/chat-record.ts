@@ -1,12 +1,12 @@
 import { StepstreamError } from '../../common/errors.js';
 import type { Chat, History } from '../history.js';
-import type { Ask } from '../patience.js';
+import type { WithRetry } from '../retry.js';
 import { damaged, type Entry, writeEntry } from './entries.js';
-import { applyEntry, type Turn } from './turns.js';
+import { applyEntry, type RecordedTurn } from './turns.js';
 
 /** One chat's record, as it was read and then added to. A writer that another has overtaken can add nothing. */
 export class ChatRecord {
-  readonly turns: Turn[] = [];
+  readonly turns: RecordedTurn[] = [];
   /** Every `runId` that an AG-UI client has posted with a message. */
   readonly postedRunIds = new Set<string>();
   readonly #history: History;
@@ -41,19 +41,19 @@ export class ChatRecord {
   }
 
   /** Resolves once the history has this entry and all before it. */
-  async add(entry: Entry, ask: Ask): Promise<void> {
+  async add(entry: Entry, withRetry: WithRetry): Promise<void> {
     this.#unsaved.push(writeEntry(entry, this.#saved + this.#unsaved.length));
     applyEntry(this.turns, entry);
-    const save = (): Promise<void> => this.#save(ask);
+    const save = (): Promise<void> => this.#save(withRetry);
     await (this.#saving = this.#saving.then(save, save));
   }
 
-  async #save(ask: Ask): Promise<void> {
+  async #save(withRetry: WithRetry): Promise<void> {
     for (; this.#unsaved.length; this.#unsaved.shift(), this.#saved++) {
       const position = this.#saved;
       const text = this.#unsaved[0]!;
-      if (await ask(() => this.#history.append(this.#chat, position, text))) continue;
-      const entries = await ask(() => this.#history.read(this.#chat));
+      if (await withRetry(() => this.#history.append(this.#chat, position, text))) continue;
+      const entries = await withRetry(() => this.#history.read(this.#chat));
       if (entries[position] !== text)
         throw new StepstreamError('run_lost', 'Another run has changed this chat');
     }

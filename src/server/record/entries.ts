@@ -1,9 +1,9 @@
 import { isRecord, parseJson } from '../../core/json/values.js';
 import type { Message } from '../../protocol/model.js';
 import type { Checkpoint } from '../../protocol/run.js';
-import type { ChatTurn, Piece } from '../../stream/wire/pieces.js';
+import type { ChatTurn, ClientEvent } from '../../stream/wire/client-events.js';
 
-// What a history holds. This is stored data: a change to it, to a message or to a piece needs a new version.
+// What a history holds. This is stored data: a change to it, to a message or to an event needs a new version.
 const VERSION = 2;
 
 export interface StoredTurn extends ChatTurn {
@@ -21,7 +21,7 @@ interface TurnsEntry {
   turns: StoredTurn[];
   /** The `runId` that an AG-UI client posted with it. */
   postedRunId?: string | undefined;
-  /** The last turn was paused already, as in an `Ending`. */
+  /** The last turn was paused already, as in an `RunEnding`. */
   pausedAfter?: number;
 }
 
@@ -35,7 +35,7 @@ interface ResumeEntry {
   type: 'resume';
 }
 
-export interface Ending {
+export interface RunEnding {
   /** The run paused, and this many of the turn's messages come before the step that waits. */
   pausedAfter?: number;
   /** `length`: the request was too long for the model. Older records hold the other two, which were guesses and are ignored. */
@@ -49,18 +49,18 @@ export interface StepEntry {
   keep?: number;
   /** The turn's messages that are new or have changed, by rising index. */
   changes: Checkpoint['changes'];
-  pieces: Piece[];
+  pieces: ClientEvent[];
   hasActed: boolean;
-  end?: Ending | undefined;
+  end?: RunEnding | undefined;
 }
 
 export type Entry = (TurnsEntry | ResumeEntry | StepEntry | DeletedEntry) & { run: string };
 
 /** Stored data that this release must not touch. Its message is fit for a client. */
-export class Unreadable extends Error {}
+export class UnreadableData extends Error {}
 
-export function damaged(position: number): Unreadable {
-  return new Unreadable(`The record of this chat is damaged, at entry ${position}`);
+export function damaged(position: number): UnreadableData {
+  return new UnreadableData(`The record of this chat is damaged, at entry ${position}`);
 }
 
 const isText = (value: unknown): boolean => typeof value === 'string';
@@ -69,10 +69,10 @@ const isListOf = (list: unknown, fits: (item: Record<string, unknown>) => boolea
   Array.isArray(list) && list.every((item) => isRecord(item) && fits(item));
 const areMessages = (list: unknown): boolean =>
   isListOf(list, ({ role, content }) => isText(role) && isText(content));
-const arePieces = (list: unknown): boolean => isListOf(list, ({ type }) => isText(type));
+const areEvents = (list: unknown): boolean => isListOf(list, ({ type }) => isText(type));
 
 function isTurn({ id, replyId, user, messages, pieces }: Record<string, unknown>): boolean {
-  return isText(id) && isText(replyId) && areMessages([user]) && areMessages(messages) && arePieces(pieces);
+  return isText(id) && isText(replyId) && areMessages([user]) && areMessages(messages) && areEvents(pieces);
 }
 
 function isChange({ index, message }: Record<string, unknown>): boolean {
@@ -82,7 +82,7 @@ function isChange({ index, message }: Record<string, unknown>): boolean {
 function isEntry({ type, run, keep, turns, changes, pieces }: Record<string, unknown>): boolean {
   if (!isText(run)) return false;
   if (type === 'turns') return isCount(keep) && isListOf(turns, isTurn);
-  if (type === 'step') return isCount(keep ?? 0) && isListOf(changes, isChange) && arePieces(pieces);
+  if (type === 'step') return isCount(keep ?? 0) && isListOf(changes, isChange) && areEvents(pieces);
   return type === 'resume' || type === 'deleted';
 }
 
@@ -106,7 +106,7 @@ export function readEntry(text: string, position: number): Entry {
   if (!isRecord(stored)) throw damaged(position);
   const { version } = stored;
   if (typeof version === 'number' && version > VERSION)
-    throw new Unreadable(
+    throw new UnreadableData(
       `The record of this chat has version ${version}, from a newer release than this one`,
     );
   const entry = version === 1 ? fromVersion1(stored) : stored;

@@ -1,10 +1,10 @@
 import type { ResultPart } from '../../tools/results.js';
-import { isId, isSafe, type Posted, userMessage } from '../../stream/wire/post.js';
+import { isId, isSafe, type PostedMessage, userMessage } from '../../stream/wire/post.js';
 import type { StoredTurn } from './entries.js';
-import { endPiece, startPiece } from './shown.js';
+import { endEvent, startEvent } from './visible-events.js';
 
 /** A client keeps a message that was refused, and posts it again with each later one. */
-function soundParts(message: Posted): ResultPart[] {
+function validParts(message: PostedMessage): ResultPart[] {
   try {
     return message.read().filter(isSafe);
   } catch {
@@ -13,11 +13,11 @@ function soundParts(message: Posted): ResultPart[] {
 }
 
 /** The turns that a chat with no record begins with: the text and the files that were posted. */
-export function postedTurns(posted: Posted[]): StoredTurn[] {
+export function postedTurns(posted: PostedMessage[]): StoredTurn[] {
   const turns: StoredTurn[] = [];
   for (const message of posted) {
     const id = isId(message.id) ? message.id : crypto.randomUUID();
-    const user = userMessage(soundParts(message));
+    const user = userMessage(validParts(message));
     const turn = turns.at(-1);
     if (message.role === 'user' && (user.content || user.parts)) {
       turns.push({ id, user, replyId: crypto.randomUUID(), pieces: [], messages: [] });
@@ -28,7 +28,7 @@ export function postedTurns(posted: Posted[]): StoredTurn[] {
   }
   for (const turn of turns.filter(({ messages }) => messages.length)) {
     const text = turn.messages.map(({ content }) => content).join('\n');
-    turn.pieces = [startPiece(turn), { type: 'answerDelta', text }, endPiece('answered', text)];
+    turn.pieces = [startEvent(turn), { type: 'answerDelta', text }, endEvent('answered', text)];
   }
   return turns;
 }

@@ -1,6 +1,6 @@
 import { withText } from '../../protocol/messages.js';
 import type { Message } from '../../protocol/model.js';
-import { isDelta, type Piece } from '../../stream/wire/pieces.js';
+import { isDelta, type ClientEvent } from '../../stream/wire/client-events.js';
 
 // A text that was too long once would make every later request of its chat too long.
 
@@ -18,8 +18,8 @@ export function shortMessage(message: Message): Message {
 }
 
 /** A call's input stays whole, since its tool may have run. */
-export function shortPiece(piece: Piece): Piece {
-  return isDelta(piece) && piece.type !== 'actionInputDelta'
-    ? { ...piece, text: shortText(piece.text) }
-    : piece;
+export function shortEvent(event: ClientEvent): ClientEvent {
+  return isDelta(event) && event.type !== 'actionInputDelta'
+    ? { ...event, text: shortText(event.text) }
+    : event;
 }

@@ -3,17 +3,17 @@ import type { Message } from '../../protocol/model.js';
 import type { Entry, StepEntry, StoredTurn } from './entries.js';
 import { shortMessage } from './shorten.js';
 
-/** A user's message and its reply, as the record's entries add up to. */
-export interface Turn extends StoredTurn {
+/** A user's message and its reply, built from the record's entries. */
+export interface RecordedTurn extends StoredTurn {
   /** The latest run to work on the reply. */
   run: string;
   /** The entry that added the turn. */
   origin: { run: string; postedRunId?: string | undefined };
   hasActed: boolean;
   /** The calls and results of turns that this one replaced. An edit does not undo a side effect. */
-  standing: Message[];
+  replacedCalls: Message[];
   isEnded?: boolean;
-  /** A model has taken the conversation up to here. */
+  /** A model has accepted the conversation up to here. */
   isAccepted?: boolean;
   isTooLong?: boolean;
   pause?: { run: string; after: number } | undefined;
@@ -21,13 +21,17 @@ export interface Turn extends StoredTurn {
 
 const REPLACED = 'An earlier message here was edited or sent again. What was done for it still stands:';
 
-function workOf({ standing, hasActed, messages }: Turn): Message[] {
-  if (!hasActed) return standing;
+function sideEffectMessages({ replacedCalls, hasActed, messages }: RecordedTurn): Message[] {
+  if (!hasActed) return replacedCalls;
   const lastResult = messages.findLastIndex(({ role }) => role === 'tool');
-  return [...standing, ...messages.slice(0, lastResult < 0 ? undefined : lastResult + 1)];
+  return [...replacedCalls, ...messages.slice(0, lastResult < 0 ? undefined : lastResult + 1)];
 }
 
-function addStep(turns: Turn[], { keep, changes, pieces, hasActed, end }: StepEntry, run: string): boolean {
+function addStep(
+  turns: RecordedTurn[],
+  { keep, changes, pieces, hasActed, end }: StepEntry,
+  run: string,
+): boolean {
   const turn = turns.at(-1)!;
   if ((keep ?? 0) > turn.messages.length) return false;
   turn.messages.length = keep ?? turn.messages.length;
@@ -35,7 +39,7 @@ function addStep(turns: Turn[], { keep, changes, pieces, hasActed, end }: StepEn
     if (index > turn.messages.length) return false;
     turn.messages[index] = message;
   }
-  for (const piece of pieces) turn.pieces.push(piece);
+  for (const event of pieces) turn.pieces.push(event);
   turn.hasActed = hasActed;
   turn.isEnded = end !== undefined;
   turn.isAccepted ||= changes.length > 0;
@@ -44,19 +48,19 @@ function addStep(turns: Turn[], { keep, changes, pieces, hasActed, end }: StepEn
   return true;
 }
 
-/** What made a request too long is in the messages that no model has taken yet. */
-function markTooLong(turns: Turn[]): void {
+/** What made a request too long is in the messages that no model has accepted yet. */
+function markTooLong(turns: RecordedTurn[]): void {
   const accepted = turns.findLastIndex(({ isAccepted }) => isAccepted);
   for (const turn of turns.slice(accepted + 1)) turn.isTooLong = true;
 }
 
 /** Changes `turns` as the entry says, and leaves the entry as it is. False if it cannot follow the entries before it. */
-export function applyEntry(turns: Turn[], entry: Entry): boolean {
+export function applyEntry(turns: RecordedTurn[], entry: Entry): boolean {
   const { run } = entry;
   if (entry.type === 'deleted') return !turns.length;
   if (entry.type === 'turns') {
     if (entry.keep > turns.length) return false;
-    let standing = turns.splice(entry.keep).flatMap(workOf);
+    let replacedCalls = turns.splice(entry.keep).flatMap(sideEffectMessages);
     for (const [index, { id, user, replyId, messages, pieces, hasActed = false }] of entry.turns.entries()) {
       const isLast = index === entry.turns.length - 1;
       const pause = isLast && entry.pausedAfter !== undefined ? { run, after: entry.pausedAfter } : undefined;
@@ -69,11 +73,11 @@ export function applyEntry(turns: Turn[], entry: Entry): boolean {
         run,
         origin: entry,
         hasActed,
-        standing,
+        replacedCalls,
         isEnded: !isLast || pause !== undefined,
         pause,
       });
-      standing = [];
+      replacedCalls = [];
     }
     return true;
   }
@@ -85,12 +89,12 @@ export function applyEntry(turns: Turn[], entry: Entry): boolean {
 }
 
 /** The chat as the model is told it, in a copy of its own. */
-export function conversationOf(turns: Turn[]): Message[] {
+export function conversationOf(turns: RecordedTurn[]): Message[] {
   const conversation: Message[] = [];
   for (const turn of turns) {
-    if (turn.standing.length) conversation.push({ role: 'user', content: REPLACED });
+    if (turn.replacedCalls.length) conversation.push({ role: 'user', content: REPLACED });
     const user = turn.isTooLong ? shortMessage(turn.user) : turn.user;
-    for (const message of [...turn.standing, user, ...turn.messages]) conversation.push(copyOf(message));
+    for (const message of [...turn.replacedCalls, user, ...turn.messages]) conversation.push(copyOf(message));
   }
   return conversation;
 }

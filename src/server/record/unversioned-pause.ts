@@ -1,18 +1,22 @@
 import { type PausedMessages, pausedMessages } from '../../agents/stored/paused-messages.js';
 import { callsOf } from '../../protocol/messages.js';
 import type { Message, NativeCall } from '../../protocol/model.js';
-import type { Piece } from '../../stream/wire/pieces.js';
+import type { ClientEvent } from '../../stream/wire/client-events.js';
 import type { Post } from '../../stream/wire/post.js';
-import { TOOL_FAILED } from '../../stream/wire/publisher.js';
+import { TOOL_FAILED } from '../../stream/wire/sanitizer.js';
 import type { Pause } from '../pause.js';
-import { type Entry, type StoredTurn, Unreadable } from './entries.js';
+import { type Entry, type StoredTurn, UnreadableData } from './entries.js';
 import { postedTurns } from './posted-turns.js';
-import { endPiece, startPiece } from './shown.js';
+import { endEvent, startEvent } from './visible-events.js';
 
 // A pause with no version has no record beside it, so its snapshot is all there is of the chat.
 
-function callEvents(id: string, { name: action, arguments: input }: NativeCall, result?: Message): Piece[] {
-  const written: Piece[] = [
+function callEvents(
+  id: string,
+  { name: action, arguments: input }: NativeCall,
+  result?: Message,
+): ClientEvent[] {
+  const written: ClientEvent[] = [
     { type: 'actionStart', id, action, dynamic: true },
     { type: 'actionInputDelta', id, text: input },
     { type: 'actionReady', id, action, input },
@@ -23,7 +27,7 @@ function callEvents(id: string, { name: action, arguments: input }: NativeCall, 
   return [...written, { type: 'toolResult', id, action, observation: content, result: content }];
 }
 
-function textEvents(reply: Message, isLast: boolean): Piece[] {
+function textEvents(reply: Message, isLast: boolean): ClientEvent[] {
   const { content: text, inLabels } = reply;
   if (!text) return [];
   if (inLabels) return [{ type: 'thoughtDelta', text }];
@@ -35,10 +39,10 @@ function textEvents(reply: Message, isLast: boolean): Piece[] {
 }
 
 /** What a client would have been shown of these messages. The `waiting` calls are those of the last reply. */
-function eventsOf(messages: Message[], waiting?: PausedMessages['calls']): Piece[] {
+function eventsOf(messages: Message[], waiting?: PausedMessages['calls']): ClientEvent[] {
   const lastReply = messages.findLastIndex(({ role }) => role === 'assistant');
   let iteration = 0;
-  return messages.flatMap((reply, at): Piece[] => {
+  return messages.flatMap((reply, at): ClientEvent[] => {
     if (reply.role !== 'assistant') return [];
     const calls = at === lastReply ? waiting : undefined;
     iteration++;
@@ -80,7 +84,7 @@ function messagesIn({ snapshot }: Pause): PausedMessages {
   try {
     return pausedMessages(snapshot);
   } catch (cause) {
-    throw new Unreadable('The pause of this chat is damaged', { cause });
+    throw new UnreadableData('The pause of this chat is damaged', { cause });
   }
 }
 
@@ -91,8 +95,8 @@ export function entryOfPause(pause: Pause, run: string, post: Post | undefined):
   if (post) takePostedIds(turns, post);
   for (const turn of turns.filter((each) => each.messages.length)) {
     const answer = turn.messages.at(-1)!.role === 'assistant' ? turn.messages.at(-1)!.content : null;
-    const end = endPiece(answer === null ? 'aborted' : 'answered', answer);
-    turn.pieces = [startPiece(turn), ...eventsOf(turn.messages), end];
+    const end = endEvent(answer === null ? 'aborted' : 'answered', answer);
+    turn.pieces = [startEvent(turn), ...eventsOf(turn.messages), end];
   }
 
   const paused = turns.at(-1)!;
@@ -100,7 +104,11 @@ export function entryOfPause(pause: Pause, run: string, post: Post | undefined):
   paused.replyId = messageId;
   paused.messages = [...finished, ...waiting];
   const shown = eventsOf(paused.messages, calls);
-  paused.pieces = [{ ...startPiece(paused), traceId }, ...shown, { ...endPiece('paused'), pending } as Piece];
+  paused.pieces = [
+    { ...startEvent(paused), traceId },
+    ...shown,
+    { ...endEvent('paused'), pending } as ClientEvent,
+  ];
   // Nothing says which of the calls only read.
   for (const turn of turns) turn.hasActed = turn.messages.some(({ role }) => role === 'tool');
   return { type: 'turns', run, keep: 0, turns, pausedAfter: finished.length };

@@ -1,6 +1,7 @@
 /*
  * A run's scripts get the first few of these keys, all of one chat and so of one shard:
- *   KEYS[1]  the live run: a hash of `run`, `question`, `reads` and `cancelled`, which expires with the lease
+ *   KEYS[1]  the live run: a hash of `run`, `question` (the message's digest), `reads` and `cancelled`.
+ *            It expires with the lease.
  *   KEYS[2]  the run's frames: a string of 16 digits, which are its log's length in UTF-16 units, and then the log
  *   KEYS[3]  the pause: a hash of `run` and `json`
  *   KEYS[4]  the runs with frames: a hash of their ids, and of `unseen`
@@ -18,7 +19,7 @@ const LIST_RUN = `
 redis.call('HSET', KEYS[4], ARGV[1], 1, 'unseen', ARGV[1])
 redis.call('PEXPIRE', KEYS[4], ARGV[6])`;
 
-/** ARGV: run, lease, the frames' lifetime, question. */
+/** ARGV: run, lease, the frames' lifetime, the message's digest. */
 export const START = `
 if redis.call('EXISTS', KEYS[1]) == 0 then
   redis.call('SET', KEYS[2], string.rep('0', 16), 'NX')

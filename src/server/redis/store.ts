@@ -1,7 +1,7 @@
 import { checkKeys } from '../../common/checks.js';
 import { invalid } from '../../common/errors.js';
 import { endsLog } from '../../stream/wire/frame-log.js';
-import type { Batch, ChatStore, RunKey } from '../store.js';
+import type { FrameBatch, ChatStore, RunKey } from '../store.js';
 import { connectionTo, type RedisClient } from './connection.js';
 import * as scripts from './scripts.js';
 
@@ -13,7 +13,7 @@ export interface RedisStoreOptions {
 type Texts = (string | null)[];
 
 /** A notice is a batch's offset, a space and its text. Any other only says that there is more to read. */
-function batchIn(notice = ''): Batch | undefined {
+function batchIn(notice = ''): FrameBatch | undefined {
   const space = notice.indexOf(' ');
   const at = Number(notice.slice(0, space));
   return space > 0 && at >= 0 ? { at, text: notice.slice(space + 1) } : undefined;
@@ -46,9 +46,9 @@ export function redisStore(client: RedisClient, options: RedisStoreOptions = {})
     redis.evaluate<Reply>(script, [key], values);
 
   return {
-    async start(key, question, { lease, keepFrames }) {
-      const [run, asked] = await ofRun<Texts>(scripts.START, key, lease, lease + keepFrames, question);
-      return { run: run!, question: asked ?? '' };
+    async start(key, messageDigest, { lease, keepFrames }) {
+      const [run, digest] = await ofRun<Texts>(scripts.START, key, lease, lease + keepFrames, messageDigest);
+      return { run: run!, messageDigest: digest ?? '' };
     },
     async append(key, { at, text }, { lease, keepFrames, keepPause }, { run, json } = { run: '', json: '' }) {
       const add = (script: string, ...more: (string | number)[]): Promise<unknown> =>

@@ -3,7 +3,7 @@ import { readAgUiPost } from './ag-ui/post.js';
 import { aiSdkMessages } from './ai-sdk/messages.js';
 import { readAiSdkPost } from './ai-sdk/post.js';
 import type { Protocol } from './frames.js';
-import type { ChatTurn } from './pieces.js';
+import type { ChatTurn } from './client-events.js';
 import type { Post } from './post.js';
 import { stepstreamMessages } from './stepstream/messages.js';
 import { readStepstreamPost } from './stepstream/post.js';

@@ -1,10 +1,10 @@
 import type { FrameLog } from './frame-log.js';
 
 /** About the most characters that a client is given at once, and so all that it holds of its own. */
-const MOST_AT_ONCE = 32_768;
+const MAX_TAKEN = 32_768;
 
 /** The JSON around a delta's text. */
-interface Wrapping {
+interface Envelope {
   before: string;
   after: string;
 }
@@ -20,7 +20,7 @@ export class FrameReader {
   /** Where the frame that is being sent ends. */
   #frameEnd: number;
   /** Of the current line. Undefined until one has been read. */
-  #wrapping: Wrapping | undefined;
+  #envelope: Envelope | undefined;
 
   /** With `idPrefix`, each frame's id is that and the offset of its end. */
   constructor(log: FrameLog, position = 0, idPrefix?: string) {
@@ -33,16 +33,16 @@ export class FrameReader {
   take(): string {
     const { log } = this;
     let frames = '';
-    while (this.position < log.length && frames.length < MOST_AT_ONCE) {
+    while (this.position < log.length && frames.length < MAX_TAKEN) {
       if (this.position === this.#frameEnd) frames += this.#openFrame();
       if (this.isOver) break;
-      const room = Math.max(MOST_AT_ONCE - frames.length, 2);
+      const room = Math.max(MAX_TAKEN - frames.length, 2);
       const text = log.slice(this.position, Math.min(this.#frameEnd, this.position + room));
       const isCut = this.position + text.length < this.#frameEnd;
       const splitsPair = isCut && /[\ud800-\udbff]/.test(text.at(-1)!);
       frames += splitsPair ? text.slice(0, -1) : text;
       this.position += text.length - Number(splitsPair);
-      if (!isCut) frames += `${this.#wrapping!.after}\n\n`;
+      if (!isCut) frames += `${this.#envelope!.after}\n\n`;
     }
     return frames;
   }
@@ -52,18 +52,18 @@ export class FrameReader {
     const end = (this.#frameEnd = log.lineEnd(position));
     if (log.chunkFrom(position).startsWith('\n')) {
       this.isOver = end === position + 1;
-      this.position = this.#readWrapping(position);
-    } else if (!this.#wrapping) this.#readWrapping(log.lineStart(position));
+      this.position = this.#readEnvelope(position);
+    } else if (!this.#envelope) this.#readEnvelope(log.lineStart(position));
     if (this.isOver) return '';
     const id = this.#idPrefix === undefined ? '' : `id: ${this.#idPrefix}${end}\n`;
-    return `${id}data: ${this.#wrapping!.before}`;
+    return `${id}data: ${this.#envelope!.before}`;
   }
 
   /** Gives the offset at which the line's own text begins. */
-  #readWrapping(lineStart: number): number {
+  #readEnvelope(lineStart: number): number {
     const line = this.log.chunkFrom(lineStart).slice(1, this.#frameEnd - lineStart);
     const [before = '', after] = line.split('\t', 2);
-    this.#wrapping = after === undefined ? { before: '', after: '' } : { before, after };
+    this.#envelope = after === undefined ? { before: '', after: '' } : { before, after };
     return lineStart + 1 + (after === undefined ? 0 : before.length + after.length + 2);
   }
 }

@@ -1,5 +1,5 @@
 import { TextBuffer } from '../../common/text-buffer.js';
-import type { Send } from './pieces.js';
+import type { Send } from './client-events.js';
 
 /** Its callbacks cost less than those of Node's `queueMicrotask`. */
 const RESOLVED = Promise.resolve();

@@ -2,17 +2,17 @@ import { callSafely, warn } from '../../common/callbacks.js';
 import { invalid, toError } from '../../common/errors.js';
 import { agUiEncoder } from './ag-ui/encoder.js';
 import { aiSdkEncoder } from './ai-sdk/encoder.js';
-import { checkWithhold } from './audience.js';
+import { checkWithhold } from './visibility.js';
 import { dataOf } from './frame-writer.js';
 import {
   type Encoder,
   type EncoderIds,
-  type Piece,
+  type ClientEvent,
   type Send,
   type StreamIds,
   writeReply,
-} from './pieces.js';
-import { Publisher, type PublishOptions } from './publisher.js';
+} from './client-events.js';
+import { Sanitizer, type SanitizeOptions } from './sanitizer.js';
 import { stepstreamEncoder } from './stepstream/encoder.js';
 
 export type Protocol = 'stepstream' | 'ai-sdk' | 'ag-ui';
@@ -23,7 +23,7 @@ const ENCODERS: Record<Protocol, (send: Send, ids: EncoderIds) => Encoder> = {
   'ag-ui': agUiEncoder,
 };
 
-export interface FrameOptions extends PublishOptions, StreamIds {
+export interface FrameOptions extends SanitizeOptions, StreamIds {
   /** Default `'stepstream'`, which `readSSE` reads. */
   protocol?: Protocol;
   /** Gets the whole error, of which the client sees only a summary. */
@@ -60,11 +60,11 @@ export function openingFrames(options: FrameOptions): string {
 }
 
 /** All the frames of a reply that has ended. */
-export function replyFrames(options: FrameOptions, pieces: Piece[]): string {
+export function replyFrames(options: FrameOptions, events: ClientEvent[]): string {
   let frames = '';
   writeReply(
     encoderFor(options, (payload) => (frames += frameOf(payload))),
-    pieces,
+    events,
   );
   return frames;
 }
@@ -74,7 +74,7 @@ export function errorFrames(options: FrameOptions, error: unknown, hasBegun: boo
   let frames = '';
   const encoder = encoderFor(options, (payload) => (frames += frameOf(payload)));
   if (hasBegun) frames = '';
-  for (const piece of new Publisher(options).fail(error)) encoder.write(piece);
+  for (const event of new Sanitizer(options).fail(error)) encoder.write(event);
   return frames;
 }
 

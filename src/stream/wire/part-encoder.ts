@@ -2,7 +2,7 @@ import { TextBuffer } from '../../common/text-buffer.js';
 import type { Usage } from '../../protocol/model.js';
 import type { RunEnd, RunStart } from '../../protocol/run.js';
 import { MAY_HAVE_RUN } from '../client/conversation.js';
-import type { Encoder, Failure, Piece } from './pieces.js';
+import type { Encoder, ClientError, ClientEvent } from './client-events.js';
 
 export interface TextPart {
   id: string;
@@ -28,7 +28,7 @@ export interface CallPart {
 }
 
 /** How a stream ended, or a run in it paused. */
-export interface Closing {
+export interface StreamEnd {
   end: RunEnd | undefined;
   /** Undefined outside a run. */
   usage: Usage | undefined;
@@ -58,21 +58,24 @@ export interface PartWriter {
   callProgress(call: CallPart, data: unknown): void;
   callResult(call: CallPart, result: unknown): void;
   callFailed(call: CallPart, message: string): void;
-  /** An event that the protocol has no word for. */
+  /** An event that the protocol has no type for. */
   custom(type: string, fields: object): void;
   /** Comes before the last step is closed. */
-  leaveCalls(closing: Closing): void;
-  finish(closing: Closing): void;
-  fail(failure: Failure, closing: Closing): void;
+  settleOpenCalls(streamEnd: StreamEnd): void;
+  finish(streamEnd: StreamEnd): void;
+  fail(failure: ClientError, streamEnd: StreamEnd): void;
 }
 
-type CallPiece = Extract<Piece, { id: string; type: `action${string}` | `tool${string}` | 'inputRepaired' }>;
+type CallEvent = Extract<
+  ClientEvent,
+  { id: string; type: `action${string}` | `tool${string}` | 'inputRepaired' }
+>;
 
 const NOT_FINISHED = 'The reply ended before the tool did';
 
 /**
- * Maps pieces to parts, and closes every part that it opens. Only the answer is text; the rest is reasoning. A
- * sub-agent's pieces have a `path`, which is the id of each call that they are inside, with a slash after it.
+ * Maps events to parts, and closes every part that it opens. Only the answer is text; the rest is reasoning. A
+ * sub-agent's events have a `path`, which is the id of each call that they are inside, with a slash after it.
  */
 export class PartEncoder implements Encoder {
   readonly #writer: PartWriter;
@@ -95,40 +98,40 @@ export class PartEncoder implements Encoder {
     this.#prefix = prefix;
   }
 
-  write(piece: Piece, path = ''): void {
-    switch (piece.type) {
+  write(event: ClientEvent, path = ''): void {
+    switch (event.type) {
       case 'answerDelta':
-        if (path) return this.#writeText('reasoning', piece, path);
-        return this.#hasTrials ? undefined : this.#writeText('text', piece, path);
+        if (path) return this.#writeText('reasoning', event, path);
+        return this.#hasTrials ? undefined : this.#writeText('text', event, path);
       case 'reasoningDelta':
       case 'textDelta':
       case 'thoughtDelta':
       case 'planStepDelta':
       case 'reflectionDelta':
-        return this.#writeText('reasoning', piece, path);
+        return this.#writeText('reasoning', event, path);
       case 'finalAnswer':
         this.#isAnswered ||= !path;
         return this.#closeText(path);
       case 'answerCancelled':
         // Prose that led up to a call can stay. Only a whole answer needs taking back.
-        if (!path && this.#isAnswered && !this.#hasTrials) this.#writer.custom(piece.type, {});
+        if (!path && this.#isAnswered && !this.#hasTrials) this.#writer.custom(event.type, {});
         return this.#closeText(path);
       case 'settled':
         return this.#closeText(path);
       case 'source':
-        return this.#writer.source(this.#newId(), { url: piece.url, title: piece.title });
+        return this.#writer.source(this.#newId(), { url: event.url, title: event.title });
       case 'stepStart':
         if (path) return;
         this.#closeStep();
         this.#isAnswered = false;
-        return this.#writer.openStep((this.#iteration = piece.iteration));
+        return this.#writer.openStep((this.#iteration = event.iteration));
       case 'runStart':
-        return path ? undefined : this.#start(piece);
+        return path ? undefined : this.#start(event);
       case 'runEnd':
-        if (!path) this.#noteEnd(piece);
+        if (!path) this.#noteEnd(event);
         return this.#closeText(path);
       case 'childEvent':
-        return this.write(piece.event, `${path}${piece.id}/`);
+        return this.write(event.event, `${path}${event.id}/`);
       case 'actionStart':
       case 'actionInputDelta':
       case 'actionReady':
@@ -138,17 +141,17 @@ export class PartEncoder implements Encoder {
       case 'toolResult':
       case 'toolError':
       case 'actionCancelled':
-        return this.#noteCall(piece, path);
+        return this.#noteCall(event, path);
       case 'error':
-        return this.#writer.fail(piece, this.#leave(piece));
+        return this.#writer.fail(event, this.#leave(event));
       case 'trialEnd':
-        if (!path && piece.accepted && piece.answer)
-          this.#writeText('text', { type: piece.type, text: piece.answer }, path);
+        if (!path && event.accepted && event.answer)
+          this.#writeText('text', { type: event.type, text: event.answer }, path);
     }
-    this.#writeCustom(piece, path);
+    this.#writeCustom(event, path);
   }
 
-  passPause(): void {
+  skipPause(): void {
     if (!this.#runEnd) return;
     this.#leave(undefined, true);
     this.#runEnd = undefined;
@@ -159,7 +162,7 @@ export class PartEncoder implements Encoder {
   }
 
   #start({ agent, traceId, resumed = [] }: RunStart): void {
-    this.passPause();
+    this.skipPause();
     this.#traceId = traceId;
     this.#hasTrials = agent === 'reflexion';
     // The response that paused has announced these.
@@ -179,23 +182,23 @@ export class PartEncoder implements Encoder {
   }
 
   /** A client must not run a call again for a pause that `isPast`. */
-  #leave(failure?: Failure, isPast = false): Closing {
+  #leave(failure?: ClientError, isPast = false): StreamEnd {
     const end = this.#runEnd;
     const usage = this.#traceId === undefined ? undefined : (failure?.usage ?? end?.state.usage);
-    const closing: Closing = { end, usage, toApprove: [], forClient: [], held: [] };
+    const streamEnd: StreamEnd = { end, usage, toApprove: [], forClient: [], held: [] };
     const pending = (!failure && end?.pending) || [];
     for (const [key, call] of this.#calls) {
       const asked = pending.find(({ id }) => id === key);
-      if (asked && !asked.runsOnClient) closing.toApprove.push(call);
-      else if (asked && !isPast) closing.forClient.push(call);
-      else if (pending.length) closing.held.push(call);
+      if (asked && !asked.runsOnClient) streamEnd.toApprove.push(call);
+      else if (asked && !isPast) streamEnd.forClient.push(call);
+      else if (pending.length) streamEnd.held.push(call);
       else if (failure || end || !call.isReady) this.#abandon(key, call, failure !== undefined && !end);
       // In a step with no `runTools`, a call that is ready and has no result is the client's to run.
-      else closing.forClient.push(call);
+      else streamEnd.forClient.push(call);
     }
-    this.#writer.leaveCalls(closing);
+    this.#writer.settleOpenCalls(streamEnd);
     this.#closeStep();
-    return closing;
+    return streamEnd;
   }
 
   /** If the run `isLost`, a call that was ready may have started unseen. */
@@ -209,7 +212,7 @@ export class PartEncoder implements Encoder {
     return `${this.#prefix}-${++this.#parts}`;
   }
 
-  #writeCustom({ type, at: _at, ...fields }: Piece, path: string): void {
+  #writeCustom({ type, at: _at, ...fields }: ClientEvent, path: string): void {
     if (path) this.#writer.custom('childEvent', { id: path.slice(0, -1), event: { type, ...fields } });
     else this.#writer.custom(type, fields);
   }
@@ -247,38 +250,38 @@ export class PartEncoder implements Encoder {
     return call;
   }
 
-  #noteCall(piece: CallPiece, path: string): void {
+  #noteCall(event: CallEvent, path: string): void {
     const writer = this.#writer;
-    const key = path + piece.id;
-    if (piece.type === 'actionStart') {
+    const key = path + event.id;
+    if (event.type === 'actionStart') {
       this.#closeText(path);
-      return writer.openCall(this.#newCall(key, piece.action, piece.dynamic ?? path !== ''));
+      return writer.openCall(this.#newCall(key, event.action, event.dynamic ?? path !== ''));
     }
     const call = this.#calls.get(key);
     if (!call) return;
-    switch (piece.type) {
+    switch (event.type) {
       case 'actionInputDelta':
-        return this.#writeInput(call, piece.text);
+        return this.#writeInput(call, event.text);
       case 'actionReady':
         if (call.input.isEmpty || call.isWrapped) writer.callArguments(call, call.isWrapped ? '"}' : '{}');
         call.isReady = true;
         return writer.callReady(call);
       case 'inputRepaired':
-        call.repaired = piece.repaired;
-        return this.#writeCustom(piece, path);
+        call.repaired = event.repaired;
+        return this.#writeCustom(event, path);
       case 'toolStart':
-        Object.assign(call, { name: piece.action, hasEffects: piece.sideEffects === true });
+        Object.assign(call, { name: event.action, hasEffects: event.sideEffects === true });
         return writer.callStarted(call);
       case 'toolProgress':
-        return writer.callProgress(call, piece.data);
+        return writer.callProgress(call, event.data);
     }
     this.#calls.delete(key);
     this.#closeText(`${key}/`);
     for (const [inner, left] of this.#calls) if (inner.startsWith(`${key}/`)) this.#abandon(inner, left);
-    if (piece.type === 'toolResult') writer.callResult(call, piece.result);
-    else if (piece.type === 'actionCancelled')
+    if (event.type === 'toolResult') writer.callResult(call, event.result);
+    else if (event.type === 'actionCancelled')
       writer.callFailed(call, 'Cancelled: the rest of the reply did not bear this call out');
-    else writer.callFailed(call, piece.error.message + (piece.resultUnknown ? `. ${MAY_HAVE_RUN}` : ''));
+    else writer.callFailed(call, event.error.message + (event.resultUnknown ? `. ${MAY_HAVE_RUN}` : ''));
   }
 
   #writeInput(call: CallPart, text: string): void {

@@ -4,10 +4,10 @@ import { withText } from '../../protocol/messages.js';
 import type { FilePart, FunctionTool, ImagePart, Message } from '../../protocol/model.js';
 import type { Decisions, PendingAction } from '../../protocol/run.js';
 import type { ResultPart } from '../../tools/results.js';
-import type { EncoderIds } from './pieces.js';
+import type { EncoderIds } from './client-events.js';
 
 /** A posted message, of which only the text and the files count. */
-export interface Posted {
+export interface PostedMessage {
   id: unknown;
   role: unknown;
   /** It throws if the message is not well formed. */
@@ -29,7 +29,7 @@ export interface Post {
     pause: { traceId: string; pending: PendingAction[] },
   ) => Decisions[string] | undefined;
   /** The messages before the new one. They are read only if the server has no record. */
-  earlier: Posted[];
+  earlier: PostedMessage[];
   ids?: EncoderIds;
   /** The tools that the client offers to run. */
   tools?: () => PostedTool[];
@@ -76,7 +76,7 @@ export function userMessage(parts: ResultPart[]): Message {
 }
 
 /** A post of a new message, which is the last of the user's and the assistant's. */
-export function messageIn(posted: Posted[]): Pick<Post, 'message' | 'earlier'> {
+export function messageIn(posted: PostedMessage[]): Pick<Post, 'message' | 'earlier'> {
   const earlier = posted.filter(({ role }) => role === 'user' || role === 'assistant');
   const last = earlier.pop();
   if (last?.role !== 'user') throw invalid("messages must end with the user's");

@@ -9,7 +9,7 @@ import { FrameLog } from './frame-log.js';
 import { FrameReader } from './frame-reader.js';
 import { FrameWriter } from './frame-writer.js';
 import { checkFrameOptions, encoderFor, type FrameOptions, reportError } from './frames.js';
-import { Publisher } from './publisher.js';
+import { Sanitizer } from './sanitizer.js';
 
 export interface SSEOptions extends FrameOptions, EventStreamOptions {
   /** The most characters of frames to keep for a client that has fallen behind. Default 8 Mi. */
@@ -33,7 +33,7 @@ function framesOf(events: Observable<RunEvent>, options: SSEOptions, wake: () =>
   const log = new FrameLog();
   const reader = new FrameReader(log);
   const writer = new FrameWriter(wake);
-  const publisher = new Publisher(options);
+  const sanitizer = new Sanitizer(options);
   const encoder = encoderFor(options, writer.send);
   const subscription = new Subscription();
   let buffered = 0;
@@ -42,7 +42,7 @@ function framesOf(events: Observable<RunEvent>, options: SSEOptions, wake: () =>
     if (subscription.closed) return;
     subscription.unsubscribe();
     if (!failure) encoder.end();
-    else for (const piece of publisher.fail(failure.error)) encoder.write(piece);
+    else for (const event of sanitizer.fail(failure.error)) encoder.write(event);
     writer.end();
   };
   const fail = (error: unknown): void => {
@@ -50,14 +50,14 @@ function framesOf(events: Observable<RunEvent>, options: SSEOptions, wake: () =>
     end({ error });
   };
   const write = (event: RunEvent): void => {
-    const piece = publisher.publish(event);
-    if (!piece) return;
+    const sent = sanitizer.sanitize(event);
+    if (!sent) return;
     if (buffered > maxBuffered) {
       const message = `The reader fell more than maxBuffered (${maxBuffered} characters) behind`;
       return end({ error: new StepstreamError('slow_consumer', message) });
     }
     const { size } = writer;
-    encoder.write(piece);
+    encoder.write(sent);
     buffered += Math.min(writer.size - size, maxBuffered * LARGEST_SHARE);
   };
   const next = (event: RunEvent): void => {

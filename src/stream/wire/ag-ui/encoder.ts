@@ -1,6 +1,6 @@
 import { partsOfResult, toObservation } from '../../../tools/results.js';
-import { type CallPart, type Closing, PartEncoder, type PartWriter } from '../part-encoder.js';
-import type { Encoder, EncoderIds, Send } from '../pieces.js';
+import { type CallPart, type StreamEnd, PartEncoder, type PartWriter } from '../part-encoder.js';
+import type { Encoder, EncoderIds, Send } from '../client-events.js';
 import { writeContent } from './content.js';
 
 const APPROVAL = {
@@ -9,7 +9,7 @@ const APPROVAL = {
   required: ['approved'],
 };
 
-function outcomeOf({ end, toApprove, forClient }: Closing): object | undefined {
+function outcomeOf({ end, toApprove, forClient }: StreamEnd): object | undefined {
   if (end?.outcome === 'aborted') return { type: 'cancelled' };
   const interrupts = toApprove.map(({ id, name }) => {
     return { id, reason: 'tool_call', toolCallId: id, message: `Allow ${name}?`, responseSchema: APPROVAL };
@@ -20,7 +20,7 @@ function outcomeOf({ end, toApprove, forClient }: Closing): object | undefined {
     : undefined;
 }
 
-function usageOf({ usage }: Closing): object[] | undefined {
+function usageOf({ usage }: StreamEnd): object[] | undefined {
   if (!usage) return undefined;
   const { cachedTokens: cachedInputTokens, cacheWriteTokens: cacheWriteInputTokens, ...rest } = usage;
   return [
@@ -95,20 +95,21 @@ export function agUiEncoder(send: Send, ids: EncoderIds): Encoder {
       callResult(call, `Error: ${message}`);
     },
     custom: (name, value) => send({ type: 'CUSTOM', name, value }),
-    leaveCalls() {},
-    finish(closing) {
-      const { end } = closing;
+    settleOpenCalls() {},
+    finish(streamEnd) {
+      const { end } = streamEnd;
       const result = end && { outcome: end.outcome, answer: end.answer };
       send({
         type: 'RUN_FINISHED',
         threadId,
         runId,
         result,
-        outcome: outcomeOf(closing),
-        usage: usageOf(closing),
+        outcome: outcomeOf(streamEnd),
+        usage: usageOf(streamEnd),
       });
     },
-    fail: ({ code, message }, closing) => send({ type: 'RUN_ERROR', code, message, usage: usageOf(closing) }),
+    fail: ({ code, message }, streamEnd) =>
+      send({ type: 'RUN_ERROR', code, message, usage: usageOf(streamEnd) }),
   };
   return new PartEncoder(writer, ids.messageId);
 }

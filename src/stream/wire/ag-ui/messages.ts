@@ -1,5 +1,5 @@
 import type { ResultPart } from '../../../tools/results.js';
-import { type ChatTurn, payloadsOf } from '../pieces.js';
+import { type ChatTurn, payloadsOf } from '../client-events.js';
 import { writeContent } from './content.js';
 import { agUiEncoder } from './encoder.js';
 
@@ -86,10 +86,10 @@ function replyOf(turn: ChatTurn): AgUiMessage[] {
 
 export function agUiMessages(turn: ChatTurn): object[] {
   const { content, parts } = turn.user;
-  const question = {
+  const userMessage = {
     id: turn.id,
     role: 'user',
     content: parts ? writeContent(parts as ResultPart[]) : content,
   };
-  return [question, ...replyOf(turn)];
+  return [userMessage, ...replyOf(turn)];
 }

@@ -1,7 +1,7 @@
 import { DepthLimit } from '../../../core/json/depth.js';
 import { isRecord, parseJson } from '../../../core/json/values.js';
-import { type CallPart, type Closing, PartEncoder, type PartWriter } from '../part-encoder.js';
-import { type Encoder, MAX_VALUE_DEPTH, type Send, type StreamIds } from '../pieces.js';
+import { type CallPart, type StreamEnd, PartEncoder, type PartWriter } from '../part-encoder.js';
+import { type Encoder, MAX_VALUE_DEPTH, type Send, type StreamIds } from '../client-events.js';
 import { InputDeltas } from './input-deltas.js';
 
 /** It is no output, as a page takes that to have the type of the tool's result. The resumed run replaces it. */
@@ -38,16 +38,16 @@ export function aiSdkEncoder(send: Send, { messageId }: StreamIds): Encoder {
     delete shown.get(call)?.as;
     send(chunk);
   };
-  const finish = (finishReason: string, { usage }: Closing): void => {
+  const finish = (finishReason: string, { usage }: StreamEnd): void => {
     send({ type: 'finish', finishReason, messageMetadata: usage && { usage } });
     send('[DONE]');
   };
   /** `useChat` reads nothing after the error. */
-  const fail = (errorText: string, finishReason: string, closing: Closing): void => {
-    const { usage } = closing;
+  const fail = (errorText: string, finishReason: string, streamEnd: StreamEnd): void => {
+    const { usage } = streamEnd;
     if (messageId || usage) send({ type: 'message-metadata', messageMetadata: { usage, error: errorText } });
     send({ type: 'error', errorText });
-    finish(finishReason, closing);
+    finish(finishReason, streamEnd);
   };
 
   send({ type: 'start', messageId });
@@ -86,7 +86,7 @@ export function aiSdkEncoder(send: Send, { messageId }: StreamIds): Encoder {
       else send({ type: 'tool-input-error', ...about(call), ...inputOf(call), errorText });
     },
     custom: (type, data) => send({ type: `data-${type}`, data }),
-    leaveCalls({ end, toApprove, forClient, held }) {
+    settleOpenCalls({ end, toApprove, forClient, held }) {
       // `useChat` sends its decisions only once every other call of the step has ended.
       for (const call of held)
         showOtherwise(call, { type: 'tool-output-error', ...about(call), errorText: HELD });
@@ -98,20 +98,20 @@ export function aiSdkEncoder(send: Send, { messageId }: StreamIds): Encoder {
         send({ type: 'tool-input-available', ...about(call), ...inputOf(call), providerExecuted: false });
       if (end) send({ type: 'data-runEnd', data: { outcome: end.outcome } });
     },
-    finish(closing) {
-      const { end, usage, forClient } = closing;
+    finish(streamEnd) {
+      const { end, usage, forClient } = streamEnd;
       if (end?.outcome === 'aborted') {
         send({ type: 'message-metadata', messageMetadata: { usage } });
         send({ type: 'abort' });
         send('[DONE]');
-      } else if (end?.pending || forClient.length) finish('tool-calls', closing);
+      } else if (end?.pending || forClient.length) finish('tool-calls', streamEnd);
       else if (end?.answer === null)
-        fail(`The run ended without an answer: ${end.outcome}`, 'other', closing);
-      else finish('stop', closing);
+        fail(`The run ended without an answer: ${end.outcome}`, 'other', streamEnd);
+      else finish('stop', streamEnd);
     },
-    fail({ code, message }, closing) {
-      if (code === 'token_limit' && hasText && closing.usage) finish('length', closing);
-      else fail(message, code === 'filtered' ? 'content-filter' : 'error', closing);
+    fail({ code, message }, streamEnd) {
+      if (code === 'token_limit' && hasText && streamEnd.usage) finish('length', streamEnd);
+      else fail(message, code === 'filtered' ? 'content-filter' : 'error', streamEnd);
     },
   };
   return new PartEncoder(writer, messageId);

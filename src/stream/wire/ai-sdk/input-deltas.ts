@@ -1,5 +1,5 @@
 import { TextBuffer } from '../../../common/text-buffer.js';
-import { MAX_VALUE_DEPTH } from '../pieces.js';
+import { MAX_VALUE_DEPTH } from '../client-events.js';
 
 /** Text is held until it adds this share to what has been sent, or for this many milliseconds. */
 const GROWTH = 1 / 8;

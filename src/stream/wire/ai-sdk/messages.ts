@@ -1,5 +1,5 @@
 import type { Message } from '../../../protocol/model.js';
-import { type ChatTurn, payloadsOf } from '../pieces.js';
+import { type ChatTurn, payloadsOf } from '../client-events.js';
 import { aiSdkEncoder } from './encoder.js';
 
 type Part = Record<string, unknown>;
@@ -15,7 +15,7 @@ interface Chunk {
   [field: string]: unknown;
 }
 
-function questionParts({ content, parts = [{ type: 'text', text: content }] }: Message): object[] {
+function userParts({ content, parts = [{ type: 'text', text: content }] }: Message): object[] {
   return parts.map((part) => {
     if (part.type !== 'image' && part.type !== 'file') return part;
     const { url, mediaType = 'image/*' } = part;
@@ -88,6 +88,6 @@ function replyOf(turn: ChatTurn): object {
 }
 
 export function aiSdkMessages(turn: ChatTurn): object[] {
-  const question = { id: turn.id, role: 'user', parts: questionParts(turn.user) };
-  return turn.pieces.length ? [question, replyOf(turn)] : [question];
+  const userMessage = { id: turn.id, role: 'user', parts: userParts(turn.user) };
+  return turn.pieces.length ? [userMessage, replyOf(turn)] : [userMessage];
 }

@@ -1,7 +1,7 @@
 import { FrameWriter } from '../stream/wire/frame-writer.js';
 import { type Lease, leaseLost } from './lease.js';
 import type { Settings } from './options.js';
-import type { Batch, StoredPause } from './store.js';
+import type { FrameBatch, StoredPause } from './store.js';
 
 /** Milliseconds between batches while nobody reads the run from the store. */
 const BATCH_EVERY = 250;
@@ -10,7 +10,7 @@ const BATCH_EVERY = 250;
  * The writing end of a live run. This server's readers get its frames at once, and the store gets them in batches. When
  * a client goes on at another server, that one's first read brings the store up to date, and no frame waits after that.
  */
-export class RunLog {
+export class RunWriter {
   readonly writer = new FrameWriter(() => this.#flush());
   readonly #settings: Settings;
   readonly #lease: Lease;
@@ -41,7 +41,7 @@ export class RunLog {
       this.writer.end();
       const batch = { at, text: this.writer.take() };
       await this.#storing;
-      await lease.wrapUp();
+      await lease.stopRenewing();
       if (lease.fault) return;
       await this.#append(batch, pause);
       lease.feed.add(batch);
@@ -75,9 +75,10 @@ export class RunLog {
     this.#storing = undefined;
   }
 
-  async #append(batch: Batch, pause?: StoredPause): Promise<void> {
-    const { store, insist, limits } = this.#settings;
-    if (!(await insist(() => store.append(this.#lease.key, batch, limits, pause)))) throw leaseLost();
+  async #append(batch: FrameBatch, pause?: StoredPause): Promise<void> {
+    const { store, retryWithinLease, limits } = this.#settings;
+    if (!(await retryWithinLease(() => store.append(this.#lease.key, batch, limits, pause))))
+      throw leaseLost();
   }
 
   #wait(): Promise<void> {

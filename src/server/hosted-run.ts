@@ -7,18 +7,18 @@ import type { Checkpoint, RunEnd, RunEvent } from '../protocol/run.js';
 import type { DefinedTool } from '../protocol/tool.js';
 import { addUsage, ZERO_USAGE } from '../protocol/usage.js';
 import { encoderFor, openingFrames, reportError } from '../stream/wire/frames.js';
-import type { Encoder, Piece } from '../stream/wire/pieces.js';
+import type { Encoder, ClientEvent } from '../stream/wire/client-events.js';
 import type { PostedTool } from '../stream/wire/post.js';
-import { Publisher } from '../stream/wire/publisher.js';
-import type { Admitted } from './admit.js';
+import { Sanitizer } from '../stream/wire/sanitizer.js';
+import type { AcceptedRun } from './accept-post.js';
 import type { FinishedRun, Settings } from './options.js';
 import { writePause } from './pause.js';
-import type { Ending, Entry } from './record/entries.js';
-import { ReplyPieces } from './record/reply-pieces.js';
-import { shortMessage, shortPiece } from './record/shorten.js';
-import { visiblePieces } from './record/shown.js';
-import { conversationOf, type Turn } from './record/turns.js';
-import { RunLog } from './run-log.js';
+import type { RunEnding, Entry } from './record/entries.js';
+import { ReplyEvents } from './record/reply-events.js';
+import { shortMessage, shortEvent } from './record/shorten.js';
+import { visibleEvents } from './record/visible-events.js';
+import { conversationOf, type RecordedTurn } from './record/turns.js';
+import { RunWriter } from './run-writer.js';
 import type { StoredPause } from './store.js';
 
 type Changes = Pick<Checkpoint, 'changes' | 'hasActed'>;
@@ -31,46 +31,46 @@ function clientsTool(posted: PostedTool): DefinedTool {
   return { ...posted, schema, execute() {}, sideEffects: true, runsOnClient: true, dynamic: true };
 }
 
-/** Runs the agent to its end, whoever listens. It stores the frames, and keeps the record up with the run. */
+/** Runs the agent to its end, whether or not anyone reads it. It stores the frames, and writes each step to the record. */
 export class HostedRun {
   /** In a resumed run: the length of the frames that only a replay needs, and those of them that open any stream. */
   readonly recap: { length: number; opening: string } | undefined;
   /** It resolves once the chat is free and `onFinish` has settled. */
   readonly ended: Promise<void>;
   readonly #settings: Settings;
-  readonly #admitted: Admitted;
-  readonly #turn: Turn;
+  readonly #accepted: AcceptedRun;
+  readonly #turn: RecordedTurn;
   readonly #input: Message[];
   /** The number of the turn's messages that came before this run's. */
   readonly #messagesBefore: number;
-  readonly #pieces = new ReplyPieces();
-  readonly #log: RunLog;
-  readonly #publisher: Publisher;
+  readonly #events = new ReplyEvents();
+  readonly #frames: RunWriter;
+  readonly #sanitizer: Sanitizer;
   readonly #encoder: Encoder;
   #traceId = '';
   #end: RunEnd | undefined;
   /** The client is not shown the run's end until the record has it. */
-  #lastPieces: Piece[] = [];
+  #lastEvents: ClientEvent[] = [];
   #fault: { error: unknown } | undefined;
 
-  constructor(settings: Settings, admitted: Admitted) {
-    const { lease, record, post, resumes } = admitted;
+  constructor(settings: Settings, accepted: AcceptedRun) {
+    const { lease, record, post, resumes } = accepted;
     const turn = (this.#turn = record.turns.at(-1)!);
-    const log = (this.#log = new RunLog(settings, lease));
+    const frames = (this.#frames = new RunWriter(settings, lease));
     this.#settings = settings;
-    this.#admitted = admitted;
+    this.#accepted = accepted;
     this.#input = resumes ? [] : conversationOf(record.turns);
     this.#messagesBefore = turn.pause?.after ?? turn.messages.length;
-    this.#publisher = new Publisher(settings);
+    this.#sanitizer = new Sanitizer(settings);
     const frameOptions = { protocol: settings.protocol, ...post.ids, messageId: turn.replyId };
-    this.#encoder = encoderFor(frameOptions, log.writer.send);
+    this.#encoder = encoderFor(frameOptions, frames.writer.send);
     if (resumes) {
-      for (const piece of visiblePieces(turn, settings.withhold)) this.#encoder.write(piece);
-      this.#encoder.passPause();
-      this.recap = { length: log.position(), opening: openingFrames(frameOptions) };
+      for (const event of visibleEvents(turn, settings.withhold)) this.#encoder.write(event);
+      this.#encoder.skipPause();
+      this.recap = { length: frames.position(), opening: openingFrames(frameOptions) };
     }
     this.ended = defer(() => this.#start())
-      .forEach((event) => this.#note(event))
+      .forEach((event) => this.#send(event))
       .catch((error: unknown) => this.#fail(error))
       .then(() => this.#finish())
       .catch((error: unknown) => lease.lose(error));
@@ -83,7 +83,7 @@ export class HostedRun {
 
   #start(): Observable<RunEvent> {
     const { agent } = this.#settings;
-    const { lease, chat, context, tools, resumes } = this.#admitted;
+    const { lease, chat, context, tools, resumes } = this.#accepted;
     const options = {
       signal: lease.signal,
       context,
@@ -97,18 +97,18 @@ export class HostedRun {
       : agent.run(this.#input, options);
   }
 
-  #record({ changes, hasActed }: Changes, end?: Ending): Promise<void> {
-    const { record, lease } = this.#admitted;
-    const pieces = this.#pieces.take();
+  #record({ changes, hasActed }: Changes, end?: RunEnding): Promise<void> {
+    const { record, lease } = this.#accepted;
+    const events = this.#events.take();
     const entry: Entry = {
       type: 'step',
       run: lease.key.run,
       changes: changes.map(({ index, message }) => ({ index: this.#messagesBefore + index, message })),
-      pieces: this.#isTooLong ? pieces.map(shortPiece) : pieces,
+      pieces: this.#isTooLong ? events.map(shortEvent) : events,
       hasActed: hasActed || this.#turn.hasActed,
       end,
     };
-    return record.add(entry, lease.whileHeld(this.#settings.insistOnHistory));
+    return record.add(entry, lease.whileHeld(this.#settings.retryHistoryWithinLease));
   }
 
   /** If `messages` do not close the step in progress, it stays as the last checkpoint gave it. */
@@ -126,36 +126,36 @@ export class HostedRun {
     return { changes, hasActed: false };
   }
 
-  #note(event: RunEvent): void {
-    const piece = this.#publisher.publish(event);
+  #send(event: RunEvent): void {
+    const sent = this.#sanitizer.sanitize(event);
     if (event.type === 'runEnd') {
       this.#end = event;
-      this.#lastPieces = [piece!];
+      this.#lastEvents = [sent!];
       return;
     }
     if (event.type === 'runStart') this.#traceId = event.traceId;
     const inner = innermost(event);
-    // No client is sent a warning, so the developer would never hear of it.
+    // No client is sent a warning, so it is logged.
     if (inner.type === 'warning') warn(inner.message);
-    if (!piece) return;
-    this.#pieces.add(piece);
-    this.#encoder.write(piece);
+    if (!sent) return;
+    this.#events.add(sent);
+    this.#encoder.write(sent);
   }
 
   #fail(error: unknown): void {
     if (this.#fault) return;
     this.#fault = { error };
-    this.#lastPieces = this.#publisher.fail(error);
-    if (error !== this.#admitted.lease.fault) reportError(this.#settings, error);
+    this.#lastEvents = this.#sanitizer.fail(error);
+    if (error !== this.#accepted.lease.fault) reportError(this.#settings, error);
   }
 
   async #finish(): Promise<void> {
-    const { lease, resumes } = this.#admitted;
+    const { lease, resumes } = this.#accepted;
     if (lease.fault) this.#fail(lease.fault);
     const { state, messages = [] } = this.#end ?? (Object(this.#fault?.error) as Partial<StepstreamError>);
     let pause = this.#pause();
-    const ending: Ending = hasCode(this.#fault?.error, 'context_full') ? { refused: 'length' } : {};
-    for (const piece of this.#lastPieces) this.#pieces.add(piece);
+    const ending: RunEnding = hasCode(this.#fault?.error, 'context_full') ? { refused: 'length' } : {};
+    for (const event of this.#lastEvents) this.#events.add(event);
     try {
       if (pause)
         await this.#record(this.#end!.checkpoint!, { pausedAfter: this.#messagesBefore + messages.length });
@@ -166,25 +166,32 @@ export class HostedRun {
       pause = resumes?.stored;
     }
     const reported = this.#report(messages, state);
-    await this.#log.end(() => {
-      for (const piece of this.#lastPieces) this.#encoder.write(piece);
+    await this.#frames.end(() => {
+      for (const event of this.#lastEvents) this.#encoder.write(event);
       if (!this.#fault) this.#encoder.end();
     }, pause);
     await reported;
   }
 
   #pause(): StoredPause | undefined {
-    const { lease, question, tools } = this.#admitted;
+    const { lease, messageDigest, tools } = this.#accepted;
     // Nobody can decide on a call that is withheld from them.
     if (!this.#end || this.#fault || this.#settings.withhold?.includes('tools')) return undefined;
     const { snapshot, pending, state } = this.#end;
     if (!snapshot || !pending) return undefined;
-    const pause = { snapshot, pending, question, traceId: this.#traceId, usage: state.usage, tools };
+    const pause = {
+      snapshot,
+      pending,
+      question: messageDigest,
+      traceId: this.#traceId,
+      usage: state.usage,
+      tools,
+    };
     return writePause(lease.key.run, pause);
   }
 
   async #report(messages: Message[], state: RunEnd['state'] | undefined): Promise<void> {
-    const { chat, context, replaced, resumes } = this.#admitted;
+    const { chat, context, replaced, resumes } = this.#accepted;
     const usage: Usage = { ...(state?.usage ?? ZERO_USAGE) };
     if (state && resumes) addUsage(usage, resumes.pause.usage, -1);
     const finished: FinishedRun = {

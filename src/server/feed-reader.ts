@@ -7,7 +7,7 @@ import type { Settings } from './options.js';
 import type { RunKey } from './store.js';
 
 /** One client's place in a run's feed. */
-export class Follower implements FrameSource {
+export class FeedReader implements FrameSource {
   readonly #wake: () => void;
   readonly #settings: Settings;
   readonly #key: RunKey;

@@ -7,17 +7,18 @@ async function settlesWithin(limit: number, work: Iterable<Promise<unknown>>): P
 }
 
 /** The runs of one handler, from their requests to their ends, so that it can close. */
-export class Running {
+export class ActiveRuns {
   readonly #work = new Set<Promise<unknown>>();
-  readonly #deadline = new AbortController();
+  readonly #controller = new AbortController();
   #closing: Promise<void> | undefined;
 
   get isClosing(): boolean {
     return this.#closing !== undefined;
   }
 
-  get timeIsUp(): AbortSignal {
-    return this.#deadline.signal;
+  /** It fires when `close` has waited long enough. */
+  get deadline(): AbortSignal {
+    return this.#controller.signal;
   }
 
   add(work: Promise<unknown>): void {
@@ -30,7 +31,7 @@ export class Running {
   close(limit: number, grace: number): Promise<void> {
     return (this.#closing ??= settlesWithin(limit, this.#work).then(async (isInTime) => {
       if (isInTime) return;
-      this.#deadline.abort();
+      this.#controller.abort();
       await settlesWithin(grace, this.#work);
     }));
   }

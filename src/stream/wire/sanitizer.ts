@@ -4,14 +4,14 @@ import { DepthLimit } from '../../core/json/depth.js';
 import { toJson } from '../../core/json/values.js';
 import type { ErrorKind, RunEvent } from '../../protocol/run.js';
 import { HttpError } from '../providers/errors.js';
-import { audienceView, type Topic, type View } from './audience.js';
-import { type Failure, MAX_VALUE_DEPTH, type Piece, type SentError } from './pieces.js';
+import { visibilityFilter, type Topic, type EventFilter } from './visibility.js';
+import { type ClientError, MAX_VALUE_DEPTH, type ClientEvent, type SentError } from './client-events.js';
 
 /** Chooses what a client is told of an error: of a tool's, if `action` is given. Undefined keeps the default. */
 export type ErrorMessage = (error: unknown, about: { action?: string }) => string | undefined;
 
 /** Errors with these codes quote a provider or a model, and so perhaps a prompt, a reply or an account. */
-const OWN_WORDS: Partial<Record<ErrorCode, string>> = {
+const SAFE_MESSAGES: Partial<Record<ErrorCode, string>> = {
   http_error: 'The provider refused the request',
   context_full: 'The conversation is too long for the model',
   provider_error: 'The provider reported an error',
@@ -23,7 +23,7 @@ const OWN_WORDS: Partial<Record<ErrorCode, string>> = {
 export const TOOL_FAILED = 'The tool failed';
 const CHECK_FAILED = 'The answer did not pass its check';
 /** Errors with these codes say why a call was not run or was given up. Any other of a tool's may hold anything. */
-const OF_THE_CALL: ErrorCode[] = ['tool_not_found', 'invalid_input', 'action_rejected', 'timeout'];
+const SAFE_CALL_ERRORS: ErrorCode[] = ['tool_not_found', 'invalid_input', 'action_rejected', 'timeout'];
 
 const HELD = 'Not run, as the same call has been made before';
 /** What the model is told of a call that failed may quote its exception. The call's own event says more than these. */
@@ -45,45 +45,45 @@ function plainValue(value: unknown): unknown {
   }
 }
 
-export interface PublishOptions {
+export interface SanitizeOptions {
   /** What the client is not sent. With both, it gets the answer and any prose before a call. */
   withhold?: readonly Topic[];
   errorMessage?: ErrorMessage;
 }
 
-/** Turns one stream's events into what its client may see: listed fields, plain values, and errors in our own words. */
-export class Publisher {
-  readonly #view: View;
+/** Turns one stream's events into what its client may see: listed fields, plain values, and safe error messages. */
+export class Sanitizer {
+  readonly #filter: EventFilter;
   readonly #choose: ErrorMessage | undefined;
   /** By a call's path: what the client was told of its failure. */
   readonly #failures = new Map<string, string>();
   /** By id: the tool of each call that has neither started nor ended. */
   readonly #unstarted = new Map<string, string>();
 
-  constructor({ withhold, errorMessage }: PublishOptions) {
-    this.#view = audienceView(withhold);
+  constructor({ withhold, errorMessage }: SanitizeOptions) {
+    this.#filter = visibilityFilter(withhold);
     this.#choose = errorMessage;
   }
 
-  publish(event: RunEvent): Piece | undefined {
-    const visible = this.#view(event);
+  sanitize(event: RunEvent): ClientEvent | undefined {
+    const visible = this.#filter(event);
     if (!visible) return undefined;
     this.#track(visible);
     return this.#plain(visible, '');
   }
 
   /** The end of a stream that has failed. A call that it leaves open may have run, so it cancels those that did not. */
-  fail(error: unknown): Piece[] {
+  fail(error: unknown): ClientEvent[] {
     const isOwn = error instanceof StepstreamError;
     const fallback = isOwn ? redactKeys(error.message) : 'The server could not finish the reply';
-    const failure: Failure = {
+    const failure: ClientError = {
       type: 'error',
       code: isOwn ? error.code : 'internal',
       message: this.#replacement(error, {}) ?? fallback,
       usage: isOwn ? error.usage : undefined,
     };
     return [
-      ...[...this.#unstarted].map(([id, action]): Piece => ({ type: 'actionCancelled', id, action })),
+      ...[...this.#unstarted].map(([id, action]): ClientEvent => ({ type: 'actionCancelled', id, action })),
       failure,
     ];
   }
@@ -105,7 +105,7 @@ export class Publisher {
     }
   }
 
-  #plain(event: RunEvent, path: string): Piece {
+  #plain(event: RunEvent, path: string): ClientEvent {
     switch (event.type) {
       case 'childEvent':
         return { ...event, event: this.#plain(event.event, `${path}${event.id}/`) };
@@ -143,7 +143,7 @@ export class Publisher {
   #describe({ error, action }: { error: Error; action: string }): SentError {
     const code = error instanceof StepstreamError ? error.code : undefined;
     const ours = code === 'action_held' ? HELD : TOOL_FAILED;
-    const fallback = code && OF_THE_CALL.includes(code) ? redactKeys(error.message) : ours;
+    const fallback = code && SAFE_CALL_ERRORS.includes(code) ? redactKeys(error.message) : ours;
     return { code, message: this.#replacement(error, { action }) ?? fallback };
   }
 
@@ -157,8 +157,8 @@ export class Publisher {
       // It was meant to hide something.
       return 'Something went wrong';
     }
-    const words = error instanceof StepstreamError ? OWN_WORDS[error.code] : undefined;
+    const words = error instanceof StepstreamError ? SAFE_MESSAGES[error.code] : undefined;
     if (!(error instanceof HttpError)) return words;
-    return `${error.status >= 500 ? 'The provider failed' : (words ?? OWN_WORDS.http_error)} (HTTP ${error.status})`;
+    return `${error.status >= 500 ? 'The provider failed' : (words ?? SAFE_MESSAGES.http_error)} (HTTP ${error.status})`;
   }
 }

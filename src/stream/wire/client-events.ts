@@ -4,7 +4,7 @@ import type { RunEvent } from '../../protocol/run.js';
 /** An input or a result that is nested deeper is sent as text. */
 export const MAX_VALUE_DEPTH = 200;
 
-export interface Failure {
+export interface ClientError {
   type: 'error';
   code: string;
   message: string;
@@ -13,11 +13,11 @@ export interface Failure {
 }
 
 /** An event as a client may see it, or the error that ends its stream. It is plain JSON, and a chat's record stores it. */
-export type Piece = (
+export type ClientEvent = (
   | Exclude<RunEvent, { type: 'toolError' | 'childEvent' }>
   | { type: 'toolError'; id: string; action: string; error: SentError; resultUnknown?: true }
-  | { type: 'childEvent'; id: string; event: Piece }
-  | Failure
+  | { type: 'childEvent'; id: string; event: ClientEvent }
+  | ClientError
 ) & {
   /** From `chatHandler`, on all but deltas: the server's time, in milliseconds since the epoch. */
   at?: number;
@@ -33,14 +33,15 @@ export interface ChatTurn {
   id: string;
   user: Message;
   replyId: string;
-  pieces: Piece[];
+  /** The reply's events, under their stored name. */
+  pieces: ClientEvent[];
 }
 
-/** Writes one stream of pieces in one protocol. A `Failure` ends the stream, and otherwise `end` does. */
+/** Writes one stream of events in one protocol. A `ClientError` ends the stream, and otherwise `end` does. */
 export interface Encoder {
-  write(piece: Piece): void;
-  /** The pieces so far led to a pause that has been decided since. */
-  passPause(): void;
+  write(event: ClientEvent): void;
+  /** The events so far led to a pause that has been decided since. */
+  skipPause(): void;
   end(): void;
 }
 
@@ -64,9 +65,9 @@ export interface EncoderIds extends StreamIds {
   resultIds?: ReadonlyMap<unknown, string>;
 }
 
-export function writeReply(encoder: Encoder, pieces: Piece[]): void {
-  for (const piece of pieces) encoder.write(piece);
-  if (pieces.at(-1)?.type !== 'error') encoder.end();
+export function writeReply(encoder: Encoder, events: ClientEvent[]): void {
+  for (const event of events) encoder.write(event);
+  if (events.at(-1)?.type !== 'error') encoder.end();
 }
 
 /** The payloads that a whole reply is sent as. */
@@ -82,8 +83,8 @@ export function payloadsOf<Payload>(
   return payloads;
 }
 
-export type Delta = Extract<Piece, { type: `${string}Delta` }> & { id?: string };
+export type Delta = Extract<ClientEvent, { type: `${string}Delta` }> & { id?: string };
 
-export function isDelta(piece: Piece): piece is Delta {
-  return piece.type.endsWith('Delta');
+export function isDelta(event: ClientEvent): event is Delta {
+  return event.type.endsWith('Delta');
 }

@@ -1,10 +1,10 @@
 import { StepstreamError } from '../common/errors.js';
 
-/** Asks a store or a history. It gives the reply, or else rejects with `store_unavailable` and the cause. */
-export type Ask = <Reply>(question: () => Promise<Reply>) => Promise<Reply>;
+/** Calls a store or a history, with retries. It gives the reply, or rejects with `store_unavailable` and the cause. */
+export type WithRetry = <Reply>(call: () => Promise<Reply>) => Promise<Reply>;
 
-interface Patience {
-  /** What is asked, for the error's message. */
+interface RetryOptions {
+  /** What is called, for the error's message. */
   subject: string;
   /** Milliseconds for all attempts together. */
   limit: number;
@@ -19,7 +19,7 @@ const TICKS = 8;
 const FIRST_WAIT = 20;
 const LONGEST_WAIT = 320;
 
-export function asker({ subject, limit, retries }: Patience): Ask {
+export function retrier({ subject, limit, retries }: RetryOptions): WithRetry {
   const tick = Math.ceil(limit / TICKS);
   return (call) =>
     new Promise((resolve, reject) => {

@@ -1,19 +1,19 @@
 import { invalid } from '../../common/errors.js';
 import type { RunEvent, RunState } from '../../protocol/run.js';
 import type { Step } from '../../protocol/step.js';
-import type { Piece } from './pieces.js';
+import type { ClientEvent } from './client-events.js';
 
 export type Topic = 'thoughts' | 'tools';
 
-type Audience = Topic | 'answer' | 'server';
+type Visibility = Topic | 'answer' | 'server';
 type FieldOf<Event> = Event extends unknown ? keyof Event : never;
-type Listing<Type> = [Audience, ...fields: FieldOf<Extract<RunEvent, { type: Type }>>[]];
+type Rule<Type> = [Visibility, ...fields: FieldOf<Extract<RunEvent, { type: Type }>>[]];
 
 /**
- * What each event gives away, and the fields that it keeps: one that is not listed stays
- * behind. `server` events hold raw replies and file paths, and never leave.
+ * Who may see each event, and the fields that are sent. A field that is not listed is dropped.
+ * `server` events hold raw replies and file paths, and are never sent.
  */
-const EVENTS: { [Type in RunEvent['type']]: Listing<Type> } = {
+const EVENTS: { [Type in RunEvent['type']]: Rule<Type> } = {
   runStart: ['answer', 'agent', 'name', 'task', 'traceId', 'resumed'],
   stepStart: ['answer', 'iteration'],
   answerDelta: ['answer', 'text'],
@@ -65,25 +65,25 @@ export function checkWithhold(withhold: readonly Topic[] = []): void {
     throw invalid("withhold must list 'thoughts', 'tools' or both");
 }
 
-const LISTINGS = new Map(
-  Object.entries(EVENTS).map(([type, [audience, ...fields]]) => [
+const RULES = new Map(
+  Object.entries(EVENTS).map(([type, [visibility, ...fields]]) => [
     type,
-    { audience, fields: ['type', ...fields, 'at'] },
+    { visibility, fields: ['type', ...fields, 'at'] },
   ]),
 );
 
-/** Gives what the client may see of an event, if anything. What it gives can be viewed again. */
-export type View = <Event extends RunEvent | Piece>(event: Event) => Event | undefined;
+/** Gives what the client may see of an event, if anything. Its result can be filtered again. */
+export type EventFilter = <Event extends RunEvent | ClientEvent>(event: Event) => Event | undefined;
 
-/** The view for the events of one stream, or for those of one sub-agent in it. */
-export function audienceView(withhold: readonly Topic[] = [], isChild = false): View {
+/** The filter for the events of one stream, or for those of one sub-agent in it. */
+export function visibilityFilter(withhold: readonly Topic[] = [], isChild = false): EventFilter {
   const hidesThoughts = withhold.includes('thoughts');
   const hidesTools = withhold.includes('tools');
-  /** There, a step's answer is only a result on the way. */
+  /** In a plan, a step's answer is an intermediate result. */
   let isPlan = false;
-  const children = new Map<string, View>();
+  const children = new Map<string, EventFilter>();
 
-  const viewStep = (step: Step): Step => {
+  const visibleStep = (step: Step): Step => {
     const hidesAnswer = hidesThoughts && isPlan;
     return {
       thought: hidesThoughts ? '' : step.thought,
@@ -94,14 +94,14 @@ export function audienceView(withhold: readonly Topic[] = [], isChild = false): 
     };
   };
 
-  const viewState = (state: RunState): RunState => ({
+  const visibleState = (state: RunState): RunState => ({
     ...pick(state, ['iteration', 'errors', 'usage', 'usageIncomplete']),
     usageByModel: {},
-    step: state.step && viewStep(state.step),
+    step: state.step && visibleStep(state.step),
     toolHistory: hidesTools ? [] : state.toolHistory,
   });
 
-  const viewFields = (event: RunEvent): RunEvent | undefined => {
+  const visibleFields = (event: RunEvent): RunEvent | undefined => {
     switch (event.type) {
       case 'runStart':
         isPlan = event.agent === 'plan';
@@ -110,16 +110,16 @@ export function audienceView(withhold: readonly Topic[] = [], isChild = false): 
         const problems = event.problems.map((problem) => pick(problem, ['code', 'offset', 'message']));
         return {
           ...event,
-          step: viewStep(event.step),
+          step: visibleStep(event.step),
           problems,
           ...(hidesTools && { actions: [], lostBefore: undefined }),
         };
       }
       case 'answerDelta':
-        // To the user, a sub-agent's words are a thought on the way.
+        // To the user, a sub-agent's answer is one of the agent's thoughts.
         return isChild && hidesThoughts ? undefined : event;
       case 'childEvent': {
-        if (!children.has(event.id)) children.set(event.id, audienceView(withhold, true));
+        if (!children.has(event.id)) children.set(event.id, visibilityFilter(withhold, true));
         const inner = children.get(event.id)!(event.event);
         return inner && { ...event, event: inner };
       }
@@ -128,17 +128,17 @@ export function audienceView(withhold: readonly Topic[] = [], isChild = false): 
       case 'trialEnd':
         return hidesThoughts ? { ...event, feedback: null } : event;
       case 'runEnd':
-        return { ...event, state: viewState(event.state), ...(hidesTools && { pending: undefined }) };
+        return { ...event, state: visibleState(event.state), ...(hidesTools && { pending: undefined }) };
       default:
         return event;
     }
   };
 
-  return <Event extends RunEvent | Piece>(event: Event) => {
-    const { audience = 'server', fields = [] } = LISTINGS.get(event.type) ?? {};
-    if (audience === 'server' || withhold.includes(audience as Topic)) return undefined;
+  return <Event extends RunEvent | ClientEvent>(event: Event) => {
+    const { visibility = 'server', fields = [] } = RULES.get(event.type) ?? {};
+    if (visibility === 'server' || withhold.includes(visibility as Topic)) return undefined;
     // Most events are these, and a literal is cheaper to make and to write as JSON.
     if (event.type === 'answerDelta' && !isChild) return { type: event.type, text: event.text } as Event;
-    return viewFields(pick(event, fields) as RunEvent) as Event | undefined;
+    return visibleFields(pick(event, fields) as RunEvent) as Event | undefined;
   };
 }

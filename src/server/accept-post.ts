@@ -5,7 +5,7 @@ import type { Post, PostedTool } from '../stream/wire/post.js';
 import { chatOf, digest } from './digest.js';
 import { replyToDuplicate } from './duplicate.js';
 import type { Chat } from './history.js';
-import { readJsonBody, Refusal } from './http.js';
+import { readJsonBody, RequestError } from './http.js';
 import { Lease, takeChat } from './lease.js';
 import { openPause, openRecord } from './open-chat.js';
 import type { Settings } from './options.js';
@@ -21,7 +21,7 @@ interface Resumption {
 }
 
 /** A run that holds its chat, and whose start is in the record. */
-export interface Admitted {
+export interface AcceptedRun {
   lease: Lease;
   record: ChatRecord;
   chat: Chat;
@@ -29,15 +29,15 @@ export interface Admitted {
   post: Post;
   /** The client's own tools, of those that the server allows. */
   tools: PostedTool[];
-  /** Stands for the message that the run answers. */
-  question: string;
+  /** Of the message that the run answers. */
+  messageDigest: string;
   /** The ids of the messages that it replaced. */
   replaced: string[];
   resumes: Resumption | undefined;
 }
 
-/** A post that does not fit the chat's pause. AG-UI's client expects to hear of it in a stream. */
-export class Mismatch extends Refusal {
+/** A post that does not fit the chat's pause. AG-UI's client expects this error in a stream. */
+export class PauseMismatch extends RequestError {
   readonly ids: Post['ids'];
 
   constructor(message: string, { ids }: Post) {
@@ -53,7 +53,7 @@ function fromClient<Value>(read: () => Value): Value {
   try {
     return read();
   } catch (error) {
-    throw new Refusal(
+    throw new RequestError(
       400,
       hasCode(error, 'invalid_argument') ? error.message : 'A message is not well formed',
     );
@@ -66,34 +66,34 @@ function allowedTools({ postedTools }: Settings, post: Post): PostedTool[] {
   return [...byName.values()].filter(({ name }) => !Array.isArray(postedTools) || postedTools.includes(name));
 }
 
-async function readDecisions({ store, ask }: Settings, chat: Chat, post: Post): Promise<Resumption> {
-  const stored = await ask(() => store.pause(chat.key));
-  if (!stored) throw new Mismatch(NOT_WAITING, post);
+async function readDecisions({ store, withRetry }: Settings, chat: Chat, post: Post): Promise<Resumption> {
+  const stored = await withRetry(() => store.pause(chat.key));
+  if (!stored) throw new PauseMismatch(NOT_WAITING, post);
   const pause = readPause(stored);
   const entries = pause.pending.map(
     (call) => [call.id, fromClient(() => post.decide!(call, pause))] as const,
   );
   if (entries.some(([, decision]) => decision === undefined))
-    throw new Mismatch('The decisions are not one for each call that the run waits for', post);
+    throw new PauseMismatch('The decisions are not one for each call that the run waits for', post);
   return { stored, pause, decisions: Object.fromEntries(entries) as Decisions };
 }
 
 async function recordResumption(
   settings: Settings,
-  { lease, record, post, resumes }: Admitted,
+  { lease, record, post, resumes }: AcceptedRun,
 ): Promise<void> {
-  if (record.turns.at(-1)?.pause?.run !== resumes!.stored.run) throw new Mismatch(NOT_WAITING, post);
-  await record.add({ type: 'resume', run: lease.key.run }, lease.whileHeld(settings.askHistory));
+  if (record.turns.at(-1)?.pause?.run !== resumes!.stored.run) throw new PauseMismatch(NOT_WAITING, post);
+  await record.add({ type: 'resume', run: lease.key.run }, lease.whileHeld(settings.withHistoryRetry));
 }
 
 async function recordMessage(
   settings: Settings,
-  { lease, record, chat, post, replaced }: Admitted,
+  { lease, record, chat, post, replaced }: AcceptedRun,
 ): Promise<void> {
   // In the other protocols, a new message takes the place of a decision.
   const stored = settings.protocol === 'ag-ui' && (await openPause(settings, chat, record));
   if (stored && readPause(stored).pending.some(({ runsOnClient }) => !runsOnClient))
-    throw new Mismatch('An interrupt is open. Answer it in resume first.', post);
+    throw new PauseMismatch('An interrupt is open. Answer it in resume first.', post);
 
   const { id, user } = post.message!;
   const known = record.turns.findLastIndex((turn) => turn.id === id);
@@ -102,14 +102,14 @@ async function recordMessage(
   const turns = record.isNew ? postedTurns(post.earlier) : [];
   turns.push({ id, user, replyId: crypto.randomUUID(), pieces: [], messages: [] });
   const entry = { type: 'turns', run: lease.key.run, keep, turns, postedRunId: post.ids?.runId } as const;
-  await record.add(entry, lease.whileHeld(settings.askHistory));
+  await record.add(entry, lease.whileHeld(settings.withHistoryRetry));
 }
 
 /** A POST starts a run, follows the run that is answering that very message, or gets the frames of an earlier reply. */
-export type PostAction = { start: Admitted } | { follow: RunKey } | { frames: string };
+export type PostAction = { start: AcceptedRun } | { follow: RunKey } | { frames: string };
 
 /** Reads a POST, and takes the chat for it if it starts a run. */
-export async function admit(settings: Settings, request: Request, owner: string): Promise<PostAction> {
+export async function acceptPost(settings: Settings, request: Request, owner: string): Promise<PostAction> {
   const body = await readJsonBody(request, settings.limits.maxBodyBytes);
   const post = fromClient(() => CHAT_FORMATS[settings.protocol].readPost(body));
   const { chatId, message } = post;
@@ -119,27 +119,27 @@ export async function admit(settings: Settings, request: Request, owner: string)
   const earlierReply = earlier && (await replyToDuplicate(settings, chat, earlier, post));
   if (earlierReply) return { frames: earlierReply };
   const resumes = message ? undefined : await readDecisions(settings, chat, post);
-  const question = message ? await digest([message.id, message.user]) : (resumes?.pause.question ?? '');
+  const messageDigest = message ? await digest([message.id, message.user]) : (resumes?.pause.question ?? '');
   const tools = resumes?.pause.tools ?? allowedTools(settings, post);
   const context = settings.context ? await settings.context(request, { owner, chatId, body }) : {};
 
   const lease = await takeChat(
     settings,
     chat,
-    question,
-    (holder) => !message || holder.question === question,
+    messageDigest,
+    (holder) => !message || holder.messageDigest === messageDigest,
   );
   if (!(lease instanceof Lease)) {
     if (message) return { follow: lease };
-    throw new Mismatch(NOT_WAITING, post);
+    throw new PauseMismatch(NOT_WAITING, post);
   }
-  return lease.guard<PostAction>(async () => {
+  return lease.releaseOnError<PostAction>(async () => {
     const record = await openRecord(settings, chat, post, earlier);
     const frames = await replyToDuplicate(settings, chat, record, post);
     if (frames) return lease.release().then(() => ({ frames }));
     await lease.takeSlot(owner);
-    const admitted = { lease, record, chat, context, post, tools, question, replaced: [], resumes };
-    await (message ? recordMessage : recordResumption)(settings, admitted);
-    return { start: admitted };
+    const accepted = { lease, record, chat, context, post, tools, messageDigest, replaced: [], resumes };
+    await (message ? recordMessage : recordResumption)(settings, accepted);
+    return { start: accepted };
   });
 }
