@@ -40,7 +40,8 @@ const CALLS = {
   anyDialect: ['<tool_call>{"name": "go", "arguments": {"a": "', ESCAPED, '"}}</tool_call>'],
 };
 
-export const TOOLS = [{ type: 'function', function: { name: 'go', parameters: { type: 'object' } } }];
+const parameters = { type: 'object', properties: { a: { type: 'string' }, list: { type: 'array' } } };
+export const TOOLS = [{ type: 'function', function: { name: 'go', parameters } }];
 export const DIALECT_NAMES = Object.keys(CALLS);
 
 /** In the form of `SHAPES`. */
@@ -51,13 +52,22 @@ export function shapesOf(dialect) {
     JSON.parse(step.action_input).a.trim() === PROSE.repeat(body.length / unit.length).trim();
   const hasNoCall = (step) => step.action === null;
   const opener = /^(<[^>]*>|\[\w*[\](]|\{)/.exec(start)?.[0] ?? start;
+  /** A raw value that should be a list is held to its end, and only then turns out to be text. */
+  const badList = {
+    start: start.replace(/\ba\b/, 'list'),
+    unit: '{"a"[f(',
+    end: end.replace(/\ba\b/, 'list'),
+    isRight: isCall,
+  };
   return {
+    ...(unit === PROSE && { 'a list that is no JSON': badList }),
     'one long call': { start, unit, end, isRight: isWhole },
     'many calls': { unit: `${start}x${end}\n`, isRight: isCall },
     'calls that never close': { unit: `${start}x\n`, isRight: hasNoCall },
     'only its opener': { unit: opener, isRight: hasNoCall },
     'brackets that never close': { unit: '{"a"[f(', isRight: hasNoCall },
     'the same in a call': { start: opener, unit: '{"a"[f(', isRight: hasNoCall },
+    'its opener in a fence': { start: '```\n', unit: opener, isRight: hasNoCall },
     'near-openers': { unit: NEAR_OPENERS, isRight: (step, body) => step.final_answer === body.trim() },
   };
 }

@@ -49,6 +49,12 @@ export const SHAPES = {
     end: '"}',
     isRight: (step, body) => step.action_input === JSON.parse(`"${body}"`),
   },
+  'quotes in a JSON string': {
+    start: 'Action: {"action": "go", "action_input": "',
+    unit: 'a"',
+    end: '."}',
+    isRight: (step, body) => step.action_input === `${body}.`,
+  },
   'one endless name': {
     start: 'Action: ',
     unit: 'a b ',

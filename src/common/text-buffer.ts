@@ -1,4 +1,4 @@
-const BLOCK_LENGTH = 16_384;
+export const BLOCK_LENGTH = 16_384;
 
 /** Collects text. Plain `+=` keeps a rope node for each token, which costs twenty times the text. */
 export class TextBuffer {

@@ -1,4 +1,5 @@
 import { Char, isHighSurrogate } from '../../common/chars.js';
+import { BLOCK_LENGTH, TextBuffer } from '../../common/text-buffer.js';
 
 const ESCAPES = Array.from({ length: 0x80 }, (_, code) =>
   JSON.stringify(String.fromCharCode(code)).slice(1, -1),
@@ -24,6 +25,7 @@ const SHORT_ESCAPES = Array.from(
 
 /** Text as it stands within a JSON string. Half a surrogate pair is left as it is, so that no cut changes the result. */
 export function escapeJson(text: string): string {
+  if (text.length > BLOCK_LENGTH) return escapeInBlocks(text);
   let escaped = '';
   let start = 0;
   for (let i = 0; i < text.length; i++) {
@@ -33,6 +35,14 @@ export function escapeJson(text: string): string {
     start = i + 1;
   }
   return start ? escaped + text.slice(start) : text;
+}
+
+/** Escaping a long text at once would keep a rope node for each escape. */
+function escapeInBlocks(text: string): string {
+  const escaped = new TextBuffer();
+  for (let at = 0; at < text.length; at += BLOCK_LENGTH)
+    escaped.append(escapeJson(text.slice(at, at + BLOCK_LENGTH)));
+  return escaped.text;
 }
 
 /** Like `escapeJson`, but undefined for a token that holds either of two characters, or ends in half a surrogate pair. */

@@ -1,9 +1,16 @@
-import { Char, isQuote } from '../../common/chars.js';
+import { Char, isQuote, isSpace } from '../../common/chars.js';
 
 /** After these, a quote begins a string. Elsewhere it is an apostrophe or an inch mark. */
 const BEFORE_VALUE = '{[(,:=';
 /** Within a string, a quote that was not escaped opens a quotation after these. */
-export const BEFORE_QUOTATION = /[\s([{:=]/;
+const BEFORE_QUOTATION = /[\s([{:=]/;
+const IS_BEFORE_QUOTATION = Array.from({ length: 0x80 }, (_, code) =>
+  BEFORE_QUOTATION.test(String.fromCharCode(code)),
+);
+
+export function isBeforeQuotation(code: number): boolean {
+  return code < 0x80 ? IS_BEFORE_QUOTATION[code]! : isSpace(code);
+}
 
 export function isCurlyQuote(code: number): boolean {
   return code >= 0x2018 && code <= 0x201f;

@@ -1,4 +1,4 @@
-import { Char, isHighSurrogate, isSpace } from '../../common/chars.js';
+import { Char, isHighSurrogate } from '../../common/chars.js';
 import {
   decodePython,
   escapeToken,
@@ -7,7 +7,7 @@ import {
   shortEscapeOf,
 } from './escapes.js';
 import type { Spelling } from './handler.js';
-import { BEFORE_QUOTATION } from './nesting.js';
+import { isBeforeQuotation } from './nesting.js';
 
 export const enum StringState {
   Open,
@@ -23,9 +23,6 @@ const WORD_CHARACTER = /[\p{L}\d]/u;
 /** A longer result is handed over first, since each escape costs a node of a rope. */
 const MAX_PIECE = 4096;
 const NONE = -1;
-const OPENS_QUOTATION = Array.from({ length: 0x80 }, (_, code) =>
-  BEFORE_QUOTATION.test(String.fromCharCode(code)),
-);
 
 /** Decodes one string after another, each from after its opening quote. */
 export class StringDecoder {
@@ -153,7 +150,7 @@ export class StringDecoder {
   #mayOpenQuotation(): boolean {
     if (this.#isKey || !this.#spelling.repairs) return false;
     const previous = this.#previous;
-    return previous < 0x80 ? OPENS_QUOTATION[previous]! : isSpace(previous);
+    return isBeforeQuotation(previous);
   }
 
   #mayBeApostrophe(): boolean {

@@ -1,13 +1,17 @@
 import { decodeEscape, decodeLoosely, decodeString, hasLooseBackslash } from '../json/backslashes.js';
-import { Char } from '../../common/chars.js';
+import { Char, isSpace } from '../../common/chars.js';
 import { TextBuffer } from '../../common/text-buffer.js';
-import { BEFORE_QUOTATION } from '../json/nesting.js';
+import { isBeforeQuotation } from '../json/nesting.js';
 import type { Field } from './field.js';
 
 /** What may follow a string's closing quote: a brace, or a comma and then a key or a brace. */
 const AFTER_STRING = /^\s*(,\s*["'}]|})$/;
 const UNDECIDED = /^\s{0,64}(,\s{0,64})?$/;
 const HEX_DIGITS = '0123456789abcdefABCDEF';
+
+function mayFollowString(code: number): boolean {
+  return code === Char.Comma || code === Char.CloseBrace || isSpace(code);
+}
 
 /** Decodes a string that is an object's value, as it arrives. It may hold quotes and backslashes that were not escaped. */
 export class JsonString {
@@ -40,7 +44,9 @@ export class JsonString {
     const quote = this.#quote.charCodeAt(0);
     let i = from;
     while (i < to) {
-      if (this.#afterQuote !== undefined) {
+      if (this.#afterQuote === '' && !mayFollowString(text.charCodeAt(i))) {
+        this.#takeInnerQuote();
+      } else if (this.#afterQuote !== undefined) {
         const after = this.#afterQuote + text[i]!;
         if (AFTER_STRING.test(after)) return i + 1;
         if (UNDECIDED.test(after)) [this.#afterQuote, i] = [after, i + 1];
@@ -81,8 +87,9 @@ export class JsonString {
   }
 
   #takeInnerQuote(): void {
-    this.#isInQuotation = !this.#isInQuotation && BEFORE_QUOTATION.test(this.#last.at(-1)!);
-    this.#add(this.#quote + this.#afterQuote!.replaceAll('\r', ''));
+    this.#isInQuotation =
+      !this.#isInQuotation && isBeforeQuotation(this.#last.charCodeAt(this.#last.length - 1));
+    this.#add(this.#afterQuote ? this.#quote + this.#afterQuote.replaceAll('\r', '') : this.#quote);
     this.#afterQuote = undefined;
   }
 
