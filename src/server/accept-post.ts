@@ -134,7 +134,7 @@ export async function acceptPost(settings: Settings, request: Request, owner: st
     throw new PauseMismatch(NOT_WAITING, post);
   }
   return lease.releaseOnError<PostAction>(async () => {
-    const record = await openRecord(settings, chat, post, earlier);
+    const record = await openRecord(settings, chat, post);
     const frames = await replyToDuplicate(settings, chat, record, post);
     if (frames) return lease.release().then(() => ({ frames }));
     await lease.takeSlot(owner);

@@ -16,6 +16,7 @@ import { type ChatHandlerOptions, resolveSettings, type Settings } from './optio
 import { ChatRecord } from './record/chat-record.js';
 import { UnreadableData } from './record/entries.js';
 import { finishedEvents } from './record/visible-events.js';
+import { emptyState } from './record/turns.js';
 import type { RunKey } from './store.js';
 
 export interface ChatHandler {
@@ -113,15 +114,15 @@ async function load(settings: Settings, chat: Chat): Promise<Response> {
 }
 
 async function erase(settings: Settings, chat: Chat): Promise<Response> {
-  const { store, withRetry, history, withHistoryRetry, entryCache } = settings;
+  const { store, withRetry, history, withHistoryRetry, stateCache } = settings;
   const lease = (await takeChat(settings, chat, '', () => false)) as Lease;
   await lease.releaseOnError(async () => {
     const write = lease.whileHeld(withHistoryRetry);
     await withRetry(() => store.forget(lease.key));
     await write(() => history.delete(chat));
-    entryCache.drop(chat.key);
+    stateCache.drop(chat.key);
     // Without this, a tab that is still open would post the chat back.
-    await new ChatRecord(history, chat, []).add({ type: 'deleted', run: lease.key.run }, write);
+    await new ChatRecord(history, chat, emptyState()).add({ type: 'deleted', run: lease.key.run }, write);
   });
   await lease.release();
   return respond(settings, 204);

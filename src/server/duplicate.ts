@@ -10,7 +10,7 @@ import type { RecordedTurn } from './record/turns.js';
 async function asksToRegenerate(
   { store, withRetry }: Settings,
   chat: Chat,
-  { postedRunIds }: ChatRecord,
+  { state: { postedRunIds } }: ChatRecord,
   { origin }: RecordedTurn,
   { regenerate = false, ids: { runId } = {} }: Post,
 ): Promise<boolean> {

@@ -18,19 +18,12 @@ export async function migratePause(settings: Settings, chat: Chat, post?: Post):
   return true;
 }
 
-/** If the history has not changed since `earlier` was opened, it gives that. */
-export async function openRecord(
-  settings: Settings,
-  chat: Chat,
-  post?: Post,
-  earlier?: ChatRecord,
-): Promise<ChatRecord> {
-  const { history, withHistoryRetry, entryCache } = settings;
+export async function openRecord(settings: Settings, chat: Chat, post?: Post): Promise<ChatRecord> {
+  const { history, withHistoryRetry, stateCache } = settings;
   const read = (): Promise<string[]> => withHistoryRetry(() => history.read(chat));
   let texts = await read();
   if (!texts.length && (await migratePause(settings, chat, post))) texts = await read();
-  const entries = entryCache.parse(chat.key, texts);
-  return earlier?.isMadeOf(entries) ? earlier : new ChatRecord(history, chat, entries);
+  return new ChatRecord(history, chat, stateCache.read(chat.key, texts));
 }
 
 /** The store's pause, if the record agrees that it is open. A store can come back with one that has been taken. */

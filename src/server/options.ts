@@ -10,7 +10,7 @@ import type { History } from './history.js';
 import { type ChatLimits, type Limits, resolveLimits } from './limits.js';
 import { memoryStore } from './memory-store.js';
 import { type WithRetry, retrier } from './retry.js';
-import { EntryCache } from './record/entry-cache.js';
+import { StateCache } from './record/state-cache.js';
 import { ActiveRuns } from './active-runs.js';
 import type { ChatStore } from './store.js';
 
@@ -76,7 +76,7 @@ export interface Settings extends Omit<ChatHandlerOptions, 'limits'> {
   /** For a run or a reader: these go on trying Redis for as long as the lease is sure to last. */
   retryWithinLease: WithRetry;
   retryHistoryWithinLease: WithRetry;
-  entryCache: EntryCache;
+  stateCache: StateCache;
   feeds: Feeds;
   activeRuns: ActiveRuns;
 }
@@ -137,7 +137,7 @@ export function resolveSettings(options: ChatHandlerOptions): Settings {
     withHistoryRetry: retryGiven ?? withRetry,
     retryWithinLease,
     retryHistoryWithinLease: retryGiven ?? retryWithinLease,
-    entryCache: new EntryCache(),
+    stateCache: new StateCache(),
     feeds: new Feeds({ store, withRetry: retryWithinLease, limits, report }),
     activeRuns: new ActiveRuns(),
   };

@@ -403,3 +403,23 @@ describe('every agent pauses, resumes and remembers', () => {
     expect(run.mock.calls[0][1].scope).toBe('eve');
   });
 });
+
+test('a server that has read a chat before sees all that another has done to it since', async () => {
+  const history = listHistory();
+  const model = numbered();
+  const [one, other] = [0, 1].map(() => backend({ model, history }));
+  const steps = [
+    () => framesOf(one.say('m1')),
+    () => framesOf(other.say('m2')),
+    () => framesOf(one.say('m1', 'Edited')),
+    () =>
+      other.erase('c').then(async () => {
+        for (const id of ['a', 'b', 'c']) await framesOf(other.say(id));
+      }),
+  ];
+  for (const step of steps) {
+    await step();
+    expect(await one.messages()).toEqual(await backend({ model, history }).messages());
+  }
+  expect((await one.messages()).map(({ content }) => content).join()).toBe('a,Reply 4,b,Reply 5,c,Reply 6');
+});

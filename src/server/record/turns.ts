@@ -19,6 +19,27 @@ export interface RecordedTurn extends StoredTurn {
   pause?: { run: string; after: number } | undefined;
 }
 
+/** What a chat's entries add up to. */
+export interface ChatState {
+  /** How many entries it is made of. */
+  entries: number;
+  /** Only the last is ever changed in place. */
+  turns: RecordedTurn[];
+  /** Every `runId` that an AG-UI client has posted with a message. */
+  postedRunIds: Set<string>;
+}
+
+export function emptyState(): ChatState {
+  return { entries: 0, turns: [], postedRunIds: new Set() };
+}
+
+/** A state to which entries can be applied without changing this one. */
+export function forkState({ entries, turns, postedRunIds }: ChatState): ChatState {
+  const last = turns.at(-1);
+  const copy = last && { ...last, messages: [...last.messages], pieces: [...last.pieces] };
+  return { entries, turns: copy ? turns.with(-1, copy) : [], postedRunIds: new Set(postedRunIds) };
+}
+
 const REPLACED = 'An earlier message here was edited or sent again. What was done for it still stands:';
 
 function sideEffectMessages({ replacedCalls, hasActed, messages }: RecordedTurn): Message[] {
@@ -51,15 +72,18 @@ function addStep(
 /** What made a request too long is in the messages that no model has accepted yet. */
 function markTooLong(turns: RecordedTurn[]): void {
   const accepted = turns.findLastIndex(({ isAccepted }) => isAccepted);
-  for (const turn of turns.slice(accepted + 1)) turn.isTooLong = true;
+  for (let at = accepted + 1; at < turns.length; at++) turns[at] = { ...turns[at]!, isTooLong: true };
 }
 
-/** Changes `turns` as the entry says, and leaves the entry as it is. False if it cannot follow the entries before it. */
-export function applyEntry(turns: RecordedTurn[], entry: Entry): boolean {
+/** Changes the state as the entry says, and leaves the entry as it is. False if it cannot follow the entries before it. */
+export function applyEntry(state: ChatState, entry: Entry): boolean {
+  const { turns } = state;
   const { run } = entry;
+  state.entries++;
   if (entry.type === 'deleted') return !turns.length;
   if (entry.type === 'turns') {
     if (entry.keep > turns.length) return false;
+    if (entry.postedRunId) state.postedRunIds.add(entry.postedRunId);
     let replacedCalls = turns.splice(entry.keep).flatMap(sideEffectMessages);
     for (const [index, { id, user, replyId, messages, pieces, hasActed = false }] of entry.turns.entries()) {
       const isLast = index === entry.turns.length - 1;
@@ -93,8 +117,9 @@ export function conversationOf(turns: RecordedTurn[]): Message[] {
   const conversation: Message[] = [];
   for (const turn of turns) {
     if (turn.replacedCalls.length) conversation.push({ role: 'user', content: REPLACED });
-    const user = turn.isTooLong ? shortMessage(turn.user) : turn.user;
-    for (const message of [...turn.replacedCalls, user, ...turn.messages]) conversation.push(copyOf(message));
+    for (const message of turn.replacedCalls) conversation.push(message);
+    conversation.push(turn.isTooLong ? shortMessage(turn.user) : turn.user);
+    for (const message of turn.messages) conversation.push(message);
   }
-  return conversation;
+  return copyOf(conversation);
 }
