@@ -15,20 +15,20 @@ export function ageOf({ places }: Option): number {
 export function optionsOf(
   subject: string,
   rules: Rule[],
-  conversation: ConversationWindow,
+  recent: ConversationWindow,
   madeWith: (value: unknown) => string | undefined,
 ): Option[] {
   const options = new Map<string, Option>();
   function add(value: unknown, text: string, source: PlacedSource): void {
     const made = madeWith(value);
-    const features = made ? [`made ${made}`] : ['new', ...mentionFeatures(text, source, conversation)];
+    const features = made ? [`made ${made}`] : ['new', ...mentionFeatures(text, source, recent)];
     options.set(text, { value, text, isRepeat: made !== undefined, places: [], features, ruleFeatures: [] });
   }
 
   for (const rule of rules) {
     const given = new Set<Option>();
-    for (const source of conversation.sourcesOf(rule[0]).get(rule[1]) ?? []) {
-      if ((conversation.budget.steps -= 0.2) < 0) break;
+    for (const source of recent.sourcesOf(rule[0]).get(rule[1]) ?? []) {
+      if ((recent.budget.steps -= 0.2) < 0) break;
       const value = applyRule(rule, source);
       const text = textOf(value);
       if (!text) continue;
@@ -43,10 +43,7 @@ export function optionsOf(
     const open = [...given].filter(({ isRepeat }) => !isRepeat);
     for (const [place, { features, ruleFeatures, places }] of open.entries()) {
       const { age } = places.find((each) => each.rule === rule)!.source;
-      ruleFeatures.push([
-        id,
-        ['given', conversation.stage, `place ${bucketOf(place)}`, `age ${bucketOf(age)}`],
-      ]);
+      ruleFeatures.push([id, ['given', recent.stage, `place ${bucketOf(place)}`, `age ${bucketOf(age)}`]]);
       if (places[0]!.rule === rule)
         features.push(`place ${bucketOf(place)}`, `among ${bucketOf(open.length)}`);
     }

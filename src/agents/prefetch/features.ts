@@ -85,41 +85,36 @@ export function callFeatures([first, ...others]: Option[]): string[] {
 }
 
 /** Whether any tool is about to be called. */
-export function conversationFeatures(conversation: ConversationWindow): string[] {
-  const { stage, last, called, said, tools } = conversation;
+export function conversationFeatures(recent: ConversationWindow): string[] {
+  const { stage, last, called, said, tools } = recent;
   const wordsIn = (text = '', mark: string): string[] => {
-    conversation.budget.steps -= (tools.vocabulary.size * text.length) / 4000;
+    recent.budget.steps -= (tools.vocabulary.size * text.length) / 4000;
     const found = [...tools.vocabulary].filter((stem) => stem.length > 2 && text.includes(stem));
     return found.slice(0, MAX_WORDS).map((stem) => `${mark} ${stem}`);
   };
   if (stage === 'calling') return [`beside ${called[0]}`];
-  if (stage === 'saying') return wordsIn(announcementIn(conversation), 'announced');
+  if (stage === 'saying') return wordsIn(announcementIn(recent), 'announced');
 
   const features = [
     `after ${last}`,
     `follows ${called[0]} ${last === 'user'}`,
-    `turns ${bucketOf(conversation.turnsSinceCall)}`,
+    `turns ${bucketOf(recent.turnsSinceCall)}`,
   ];
   if (last !== 'user') return features;
-  for (const [kind, [newest]] of conversation.sourcesOf('user'))
+  for (const [kind, [newest]] of recent.sourcesOf('user'))
     if (newest!.age === 0) features.push(`given ${kind}`);
   for (const word of COMMON_WORDS) if (said.user[0]?.includes(word)) features.push(`wish ${word}`);
   return [...features, ...wordsIn(said.user[0], 'told'), ...wordsIn(said.assistant[0], 'asked')];
 }
 
 /** Whether one tool is about to be called: the chance of its likeliest new call, and the age of its newest. */
-export function toolFeatures(
-  name: string,
-  conversation: ConversationWindow,
-  best: number,
-  age: number,
-): string[] {
-  const { stage, called, said, last } = conversation;
+export function toolFeatures(name: string, recent: ConversationWindow, best: number, age: number): string[] {
+  const { stage, called, said, last } = recent;
   const times = Math.min(2, called.filter((other) => other === name).length);
   const newest = age < Infinity ? bucketOf(age) : 'none';
   const likeliest = `best ${Math.round(best * 3)}`;
   if (stage === 'calling') return [stage, `${stage} ${likeliest}`, `again ${called[0] === name}`];
-  const talk = stage === 'saying' ? announcementIn(conversation) : last === 'user' ? said.user[0] : '';
+  const talk = stage === 'saying' ? announcementIn(recent) : last === 'user' ? said.user[0] : '';
   const named = stemsOf(name).filter((stem) => talk?.includes(stem)).length;
   return ['at all', likeliest, `called ${times}`, `newest ${newest} ${times > 0}`, `${stage} named ${named}`];
 }

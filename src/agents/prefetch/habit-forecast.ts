@@ -20,7 +20,7 @@ const ANNOUNCEMENT =
 /** What was expected once the model had written so many calls of its reply. */
 interface Stage {
   written: number;
-  conversation: ConversationWindow;
+  recent: ConversationWindow;
   predictions: Prediction[];
 }
 
@@ -68,7 +68,7 @@ export class HabitForecast implements Forecast {
   }
 
   afterName(action: string): Guess[] {
-    const named = this.#learner.predict(this.#stages.at(-1)!.conversation, [action]);
+    const named = this.#learner.predict(this.#stages.at(-1)!.recent, [action]);
     return this.#late(named.map((prediction) => ({ ...prediction, chance: 1 })));
   }
 
@@ -81,9 +81,9 @@ export class HabitForecast implements Forecast {
     const chance = this.#likely.get(guess);
     if (chance === undefined || this.#budget.steps <= 0) return [];
     const reply = replyOf('', [guess as WrittenCall]);
-    const conversation = this.#windowWith([reply, { role: 'tool', content, toolCall: reply.toolCalls![0] }]);
+    const recent = this.#windowWith([reply, { role: 'tool', content, toolCall: reply.toolCalls![0] }]);
     const least = Math.max(LEAST_CHAINED, this.#allowance.threshold) / chance;
-    return [...this.#likeliest(this.#learner.predict(conversation), least).keys()];
+    return [...this.#likeliest(this.#learner.predict(recent), least).keys()];
   }
 
   learn(written: WrittenCall[]): void {
@@ -95,16 +95,16 @@ export class HabitForecast implements Forecast {
     for (const [index, call] of calls.entries()) {
       if (!call || this.#budget.steps <= 0) continue;
       const before = new Set([this.#stages[0]!, this.#stages.findLast((each) => each.written <= index)!]);
-      const conversations = Array.from(before, ({ conversation }) => conversation);
-      if (this.#learner.patterns.learn(call, conversations)) this.#allowance.earn();
+      const windows = Array.from(before, ({ recent }) => recent);
+      if (this.#learner.patterns.learn(call, windows)) this.#allowance.earn();
     }
     this.#budget.steps = STEPS.toTrain;
-    for (const { written: count, conversation, predictions } of this.#stages) {
+    for (const { written: count, recent, predictions } of this.#stages) {
       const later = calls.slice(count).filter((call): call is KnownCall => call !== undefined);
       const called = later.map(({ action }) => action);
       // The tools that were called are predicted again, since they may have new rules or have been left out.
       const others = predictions.filter(({ action }) => !called.includes(action));
-      for (const prediction of [...this.#learner.predict(conversation, called), ...others])
+      for (const prediction of [...this.#learner.predict(recent, called), ...others])
         if (this.#budget.steps > 0) this.#learner.train(prediction, later, this.#budget);
     }
   }
@@ -114,9 +114,9 @@ export class HabitForecast implements Forecast {
   }
 
   #look(added: Message[], written: number): Prediction[] {
-    const conversation = this.#windowWith(added);
-    const predictions = this.#learner.predict(conversation);
-    this.#stages.push({ written, conversation, predictions });
+    const recent = this.#windowWith(added);
+    const predictions = this.#learner.predict(recent);
+    this.#stages.push({ written, recent, predictions });
     return predictions;
   }
 

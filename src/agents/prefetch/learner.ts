@@ -71,10 +71,10 @@ function combine(values: Value[][]): { chosen: Value[]; chance: number }[] {
   return ways;
 }
 
-function featuresOfPairs(chosen: Value[], conversation: ConversationWindow): Choice['features'] {
+function featuresOfPairs(chosen: Value[], recent: ConversationWindow): Choice['features'] {
   return chosen.flatMap(({ argument, option, pairs }, i) =>
     chosen.slice(i + 1).map((other): [string, string[]] => {
-      if (!pairs.has(other)) pairs.set(other, pairFeatures(option, other.option, conversation));
+      if (!pairs.has(other)) pairs.set(other, pairFeatures(option, other.option, recent));
       return [`${argument} ${other.argument}`, pairs.get(other)!];
     }),
   );
@@ -100,23 +100,23 @@ export class Learner {
   }
 
   /** Takes the likeliest tools first, and stops at half of the budget, to leave some for later in the reply. */
-  predict(conversation: ConversationWindow, only?: string[]): Prediction[] {
-    const { budget, tools } = conversation;
+  predict(recent: ConversationWindow, only?: string[]): Prediction[] {
+    const { budget, tools } = recent;
     const wanted = new Set(tools.guessable.filter((name) => only?.includes(name) ?? true));
     if (budget.steps <= 0 || !wanted.size) return [];
-    const [floor, ofConversation] = [budget.steps / 2, conversationFeatures(conversation)];
-    const candidates = this.#ranked(wanted, ofConversation, budget).flatMap((pattern) =>
-      budget.steps > floor ? this.#candidatesOf(pattern, conversation) : [],
+    const [floor, shared] = [budget.steps / 2, conversationFeatures(recent)];
+    const candidates = this.#ranked(wanted, shared, budget).flatMap((pattern) =>
+      budget.steps > floor ? this.#candidatesOf(pattern, recent) : [],
     );
     return [...new Set(candidates.map(({ action }) => action))].flatMap((action) => {
       const own = candidates.filter((each) => each.action === action);
       const calls = this.#calls.score(own.flatMap((each) => each.calls));
       const open = calls.filter(({ age }) => age < Infinity);
       const best = Math.max(0, ...open.map(({ chance }) => chance));
-      const ofTool = toolFeatures(action, conversation, best, Math.min(...open.map(({ age }) => age)));
+      const ofTool = toolFeatures(action, recent, best, Math.min(...open.map(({ age }) => age)));
       const subjects = [...new Set([action, ...own.map(({ family }) => family)])];
       const features: Choice['features'] = [['', ofTool]];
-      for (const subject of subjects) features.push([subject, [...ofTool, ...ofConversation]]);
+      for (const subject of subjects) features.push([subject, [...ofTool, ...shared]]);
       const values = own.flatMap((each) => each.values);
       return this.#tools.score([{ action, calls, values, features, odds: ODDS_OF_A_TOOL }]);
     });
@@ -138,31 +138,30 @@ export class Learner {
   }
 
   /** The patterns of the wanted tools, by what the conversation alone says for them, and then the latest first. */
-  #ranked(wanted: Set<string>, ofConversation: string[], budget: Budget): Pattern[] {
+  #ranked(wanted: Set<string>, shared: string[], budget: Budget): Pattern[] {
     const choices = [...this.patterns].toReversed().flatMap((pattern) => {
       const tools = pattern.tools.filter((name) => wanted.has(name));
-      const features: Choice['features'] = tools.map((name) => [name, ofConversation]);
-      budget.steps -= tools.length * (2 + ofConversation.length / 10);
+      const features: Choice['features'] = tools.map((name) => [name, shared]);
+      budget.steps -= tools.length * (2 + shared.length / 10);
       return tools.length ? { ...pattern, tools, features, odds: 1 } : [];
     });
     return this.#tools.score(choices).toSorted((a, b) => b.chance - a.chance);
   }
 
-  #candidatesOf(pattern: Pattern, conversation: ConversationWindow): ToolCandidates[] {
+  #candidatesOf(pattern: Pattern, recent: ConversationWindow): ToolCandidates[] {
     const names = pattern.args.map(({ name }) => name);
-    const values = pattern.args.map((argument) => this.#valuesOf(pattern, argument, conversation));
+    const values = pattern.args.map((argument) => this.#valuesOf(pattern, argument, recent));
     const ways = combine(values).map(({ chosen, chance }) => {
       const options = chosen.map(({ option }) => option);
       const args = Object.fromEntries(options.map(({ value }, i) => [names[i]!, value]));
-      const [pairs, whole] = [featuresOfPairs(chosen, conversation), callFeatures(options)];
+      const [pairs, whole] = [featuresOfPairs(chosen, recent), callFeatures(options)];
       return { args, odds: ODDS_OF_A_CALL * chance, pairs, whole, age: Math.min(9, ...options.map(ageOf)) };
     });
-    conversation.budget.steps -=
-      5 * values.flat().length + ways.length * names.length * (1 + pattern.tools.length);
+    recent.budget.steps -= 5 * values.flat().length + ways.length * names.length * (1 + pattern.tools.length);
     return pattern.tools.map((action) => {
       const calls = ways.map(({ args, odds, pairs, whole, age }) => {
         const key = keyOf({ action, args });
-        const made = conversation.made.get(key);
+        const made = recent.made.get(key);
         const features: Choice['features'] = [...pairs, [action, [made ?? 'new', ...whole]]];
         return { action, args, key, odds, features, age: made ? Infinity : age };
       });
@@ -173,14 +172,14 @@ export class Learner {
   #valuesOf(
     pattern: Pattern,
     { name: argument, rules }: Pattern['args'][number],
-    conversation: ConversationWindow,
+    recent: ConversationWindow,
   ): Value[] {
     const madeWith = (value: unknown): string | undefined =>
       pattern.args.length > 1
         ? undefined
-        : conversation.made.get(keyOf({ action: pattern.tools[0]!, args: { [argument]: value } }));
+        : recent.made.get(keyOf({ action: pattern.tools[0]!, args: { [argument]: value } }));
     const subject = `${pattern.name} ${argument}`;
-    const choices = optionsOf(subject, rules, conversation, madeWith).map((option) => {
+    const choices = optionsOf(subject, rules, recent, madeWith).map((option) => {
       const features: Choice['features'] = [
         ['', option.features],
         [subject, option.features],

@@ -29,12 +29,10 @@ export class Patterns implements Iterable<Pattern> {
   }
 
   /** Finds the rules that would have given a call in any of the conversations, and says whether there are any. */
-  learn({ action, args }: KnownCall, conversations: ConversationWindow[]): boolean {
+  learn({ action, args }: KnownCall, windows: ConversationWindow[]): boolean {
     const names = Object.keys(args).toSorted();
     if (names.length > MAX_ARGUMENTS) return false;
-    const found = names.map((name) =>
-      conversations.flatMap((conversation) => findRules(args[name], action, conversation)),
-    );
+    const found = names.map((name) => windows.flatMap((recent) => findRules(args[name], action, recent)));
     if (names.length && !found.flat().length) return false;
 
     const pattern = this.#take(action, names);

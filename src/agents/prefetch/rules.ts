@@ -32,15 +32,15 @@ export function applyRule([, , field, form]: Rule, { fields }: Source): unknown 
 }
 
 /** The rules that would have given `value`, from the newest sources. */
-export function findRules(value: unknown, action: string, conversation: ConversationWindow): Rule[] {
+export function findRules(value: unknown, action: string, recent: ConversationWindow): Rule[] {
   const text = textOf(value);
   if (!text) return [];
   const [isDate, withHash] = [DATE.test(text), `#${text}`];
   const found: { rule: Rule; age: number }[] = [];
-  for (const origin of conversation.origins(action)) {
-    for (const [kind, sources] of conversation.sourcesOf(origin)) {
+  for (const origin of recent.origins(action)) {
+    for (const [kind, sources] of recent.sourcesOf(origin)) {
       for (const { fields, age } of sources) {
-        conversation.budget.steps -= (1 + fields.size) / 16;
+        recent.budget.steps -= (1 + fields.size) / 16;
         for (const [field, held] of fields) {
           if (!text.includes(held) && held !== withHash && !(isDate && DATE.test(held))) continue;
           for (const [form, make] of FORMS) {
