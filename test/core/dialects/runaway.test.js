@@ -16,7 +16,7 @@ function settle(text, pushSize, options) {
 
 test.each([
   ['broken calls', '<tool_call>'.repeat(300)],
-  ['tags in a value', `<f>\n<text>${'<b>'.repeat(210_000)}</text>\n</f>\n`],
+  ['tags in a value', `<f>\n<text>${'<b>'.repeat(810_000)}</text>\n</f>\n`],
   ['tags in prose', `Say ${'<s>'.repeat(210_000)}\n`],
   ['openers in a fence', `\`\`\`\n${'<tool_call>'.repeat(210_000)}\n\`\`\`\n`],
 ])('after too many %s, the rest of a reply is ignored, and that is a problem', (_name, flood) => {
@@ -27,12 +27,12 @@ test.each([
 });
 
 test('a value with fewer tags is read whole', () => {
-  const text = '<b>'.repeat(190_000);
+  const text = '<b>'.repeat(300_000);
   const { actions, problems } = settle(`<f>\n<text>${text}</text>\n</f>`, Infinity);
   expect([actions[0].input === JSON.stringify({ text }), problems]).toEqual([true, []]);
 });
 
 test('whole calls do not count toward the limit', () => {
-  const { actions, problems } = settle(CALL.repeat(12_000), Infinity, { maxActions: 12_000 });
-  expect([actions.length, problems]).toEqual([12_000, []]);
+  const { actions, problems } = settle(CALL.repeat(40_000), Infinity, { maxActions: 40_000 });
+  expect([actions.length, problems]).toEqual([40_000, []]);
 });

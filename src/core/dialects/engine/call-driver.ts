@@ -3,6 +3,8 @@ import type { Calls } from './calls.js';
 import { type Flow, MALFORMED, type Reading, type ReadRequest } from './read-requests.js';
 
 const MAX_TOKEN_LENGTH = 64;
+/** A tag within a call costs this share of what a marker outside one does, and a file may hold many. */
+const WEIGHT_IN_A_CALL = 1 / 4;
 
 /** Runs a dialect's reader over text that comes in pieces, so that the dialect never sees a chunk. */
 export class CallDriver {
@@ -57,7 +59,7 @@ export class CallDriver {
 
   #resume(): void {
     try {
-      if (!this.#calls.countMarkup()) throw MALFORMED;
+      if (!this.#calls.countMarkup(WEIGHT_IN_A_CALL)) throw MALFORMED;
       this.#request = this.#reading.next().value ?? undefined;
     } catch (error) {
       if (error !== MALFORMED) throw error;

@@ -12,7 +12,7 @@ const MAX_LOST_CALLS = 256;
 /** So is one with more pieces of markup than a model has tokens, and each costs far more than plain text. */
 const MAX_MARKUP = 200_000;
 /** What a whole call may use without counting toward that. */
-const MARKUP_A_CALL = 64;
+const MARKUP_A_CALL = 16;
 
 /** What a dialect can do with what it has read. As a `Writer`, it takes the JSON of the open call's input. */
 export class Calls implements Writer {
@@ -62,8 +62,8 @@ export class Calls implements Writer {
   }
 
   /** Counts a marker, a tag or a long near miss of one. False once there are too many, which loses the open call. */
-  countMarkup(): boolean {
-    if (++this.#markup <= MAX_MARKUP + MARKUP_A_CALL * this.whole.length) return true;
+  countMarkup(weight = 1): boolean {
+    if ((this.#markup += weight) <= MAX_MARKUP + MARKUP_A_CALL * this.whole.length) return true;
     this.giveUp();
     this.lost = Infinity;
     return false;
