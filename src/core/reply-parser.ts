@@ -8,6 +8,9 @@ import { readsLabels, type StepOptions } from './options.js';
 import { Parser } from './parser.js';
 import { ProblemList } from './problems.js';
 
+/** Every native call is kept and answered, even one past `maxActions`, so their number needs a limit of its own. */
+const MAX_NATIVE_CALLS = 4096;
+
 function cutShort({ reason, refusal, providerReason }: FinishChunk): StepstreamError {
   if (reason === 'length') {
     return new StepstreamError(
@@ -26,6 +29,7 @@ export class ReplyParser extends Parser {
   readonly #holdsText: boolean;
   /** A model that is asked to write labels may write them in its commentary. */
   readonly #setsCommentaryApart: boolean;
+  readonly #maxCalls: number;
   #openCalls = 0;
   /** A label in text that came between a call's fragments would end the call early, so such text waits. */
   readonly #waitingText = new TextBuffer();
@@ -33,6 +37,7 @@ export class ReplyParser extends Parser {
 
   constructor(listener: Listener, options: StepOptions = {}) {
     super(listener, options, new ProblemList());
+    this.#maxCalls = Math.max(MAX_NATIVE_CALLS, options.maxActions ?? 0);
     this.#holdsText = readsLabels(options);
     this.#setsCommentaryApart = !this.#holdsText || options.prefersNative === true;
   }
@@ -115,6 +120,8 @@ export class ReplyParser extends Parser {
 
   #openCall(index: number, name: string | undefined): void {
     const { builder } = this;
+    if (this.#calls.size === this.#maxCalls)
+      throw new StepstreamError('too_long', `The reply has more than ${this.#maxCalls} tool calls`);
     this.count(name?.length || 1);
     builder.expectNativeCall();
     this.grammar.interrupt(this.length);

@@ -24,9 +24,9 @@ describe.each([
     expect(saved).toBe(0);
   });
 
-  test('runs 16 of 40,000 calls, and tells the model of the rest', async () => {
-    const { end, saved, told } = await answer('calls');
-    expect([saved, told]).toEqual([16, expect.stringMatching(/not run/i)]);
-    expect(end).toContain('Done');
+  test('ends a reply of 40,000 calls with an error, and runs none', async () => {
+    const { end, saved, errors } = await answer('calls');
+    for (const told of [end, ...errors]) expect(told).toContain('The reply has more than 4096 tool calls');
+    expect([saved, errors.length]).toEqual([0, 1]);
   });
 });

@@ -32,9 +32,7 @@ const FLOODS = {
 
 const [flood, protocol, sender] = process.argv.slice(2);
 let requests = 0;
-let told;
-async function fetch(_url, init) {
-  told = JSON.parse(init.body).messages.at(-1).content;
+async function fetch() {
   if (++requests > 1) return new Response(chatText('Done') + chatEnd());
   const reads = FLOODS[flood]();
   const give = (sink, { done, value }) => (done ? sink.close() : sink.enqueue(Buffer.from(value)));
@@ -59,4 +57,4 @@ const { body } =
     : toSSEResponse(agent.run('Go'), options);
 let end = '';
 for await (const bytes of body) end = (end + Buffer.from(bytes.subarray(-KEPT)).toString()).slice(-KEPT);
-console.log(JSON.stringify({ end, errors, saved, told }));
+console.log(JSON.stringify({ end, errors, saved }));
