@@ -82,6 +82,11 @@ export class FieldTree {
     return this.#branch;
   }
 
+  /** The open string is verbatim, and none of it is held. */
+  get isVerbatim(): boolean {
+    return this.#source !== undefined && this.#highSurrogate.length === 0;
+  }
+
   get isEmpty(): boolean {
     return this.#base.size === 0 && !this.#hidden;
   }
@@ -179,16 +184,25 @@ export class FieldTree {
   /** Adds a piece, which is not empty, to the open string. */
   append(piece: string): void {
     if (this.#highSurrogate === '' && !isHighSurrogate(piece.charCodeAt(piece.length - 1)))
-      return this.#grow(piece);
+      return this.grow(piece);
     const text = this.#highSurrogate + piece;
     const end = text.length - Number(isHighSurrogate(text.charCodeAt(text.length - 1)));
     this.#highSurrogate = text.slice(end);
-    if (end > 0) this.#grow(text.slice(0, end));
+    if (end > 0) this.grow(text.slice(0, end));
+  }
+
+  /** Like `append`, where no surrogate pair can be split. */
+  grow(text: string): void {
+    if (this.#source) this.#unreadEnd += text.length;
+    else this.#text.append(text);
+    if (this.#hidden) return;
+    this.version++;
+    this.observer?.delta((this.#textPath ??= this.pathOf(this.#textKey!)), text, this.#textNames);
   }
 
   /** Closes the open string, and gives it. */
   closeText(): string {
-    if (this.#highSurrogate !== '') this.#grow(this.#highSurrogate);
+    if (this.#highSurrogate !== '') this.grow(this.#highSurrogate);
     this.#readSource();
     const text = (this.#branch.container[this.#textKey!] = this.#text.take());
     this.#highSurrogate = '';
@@ -235,14 +249,6 @@ export class FieldTree {
     if (!hasShown) return;
     this.version++;
     this.observer?.cancel();
-  }
-
-  #grow(text: string): void {
-    if (this.#source) this.#unreadEnd += text.length;
-    else this.#text.append(text);
-    if (this.#hidden) return;
-    this.version++;
-    this.observer?.delta((this.#textPath ??= this.pathOf(this.#textKey!)), text, this.#textNames);
   }
 
   #readSource(): void {

@@ -39,10 +39,18 @@ export class RawBody implements Flow {
     this.#holdsFirstBreak = isBlock;
   }
 
+  get holdsNothing(): boolean {
+    return this.#held.length === 0;
+  }
+
   stream(token: string, last: number): true {
-    const mayBeEnd = last <= Char.Space || last === this.#fenceCharacter;
-    if (mayBeEnd || this.#held.length > 0) this.write(token);
-    else this.#sink.append(token);
+    const mayBeEnd = last <= Char.Space || last > Char.Tilde || last === this.#fenceCharacter;
+    if (mayBeEnd) this.write(token);
+    else {
+      if (this.#held.length > 0) this.#pass(this.#held);
+      this.#held = '';
+      this.#sink.append(token);
+    }
     return true;
   }
 

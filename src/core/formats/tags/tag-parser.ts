@@ -1,3 +1,4 @@
+import { Char } from '../../../common/chars.js';
 import type { ReasoningTags } from '../../../protocol/step.js';
 import { MAX_DEPTH } from '../../json/handler.js';
 import { Look } from '../../text/look-ahead.js';
@@ -24,7 +25,17 @@ export interface TagSettings {
   reasoningTags: ReasoningTags;
 }
 
+const FIRST_SURROGATE = 0xd800;
 const HALF_CLOSER = /^<\/[^>]*$/;
+
+/** Whether a token is not empty, and has no tag, line break or surrogate. */
+function isPlain(token: string): boolean {
+  for (let i = 0; i < token.length; i++) {
+    const code = token.charCodeAt(i);
+    if (code === Char.LessThan || code <= Char.Return || code >= FIRST_SURROGATE) return false;
+  }
+  return token.length > 0;
+}
 
 /** Reads one text of prose and tags. */
 export class TagParser implements FormatParser, Consumer<Mark> {
@@ -49,6 +60,8 @@ export class TagParser implements FormatParser, Consumer<Mark> {
   #reasoning: ReasoningTag | undefined;
   #hasDroppedReasoning = false;
   #isTooDeep = false;
+  /** The text is within a line of a raw body, and nothing is held. A plain token can then change no state. */
+  #isMidLine = false;
 
   constructor(
     { tags, names, reasoningTags }: TagSettings,
@@ -84,7 +97,8 @@ export class TagParser implements FormatParser, Consumer<Mark> {
   }
 
   push(chunk: string): void {
-    if (chunk.length > 0) this.#scanner.push(chunk, this.#source.length - chunk.length);
+    if (this.#isMidLine && isPlain(chunk)) this.#tree.grow(chunk);
+    else if (chunk.length > 0) this.#scan(chunk);
   }
 
   *end(): Validating<Outcome> {
@@ -133,7 +147,18 @@ export class TagParser implements FormatParser, Consumer<Mark> {
     return from;
   }
 
+  #scan(chunk: string): void {
+    const scanner = this.#scanner;
+    scanner.push(chunk, this.#source.length - chunk.length);
+    this.#isMidLine =
+      this.#body?.holdsNothing === true &&
+      this.#tree.isVerbatim &&
+      scanner.undecidedLength === 0 &&
+      scanner.place === (Place.MidLine as number);
+  }
+
   #scanToEnd(): void {
+    this.#isMidLine = false;
     this.place = this.#scanner.place;
     const rest = this.#scanner.takeUndecided();
     const endsInCloser = this.#body !== undefined && HALF_CLOSER.test(rest);
