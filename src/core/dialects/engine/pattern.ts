@@ -5,6 +5,13 @@ const MAX_REPEAT = 64;
 /** One piece of a regular expression's source: a group's opening, a quantifier, or what matches one character. */
 const PIECE = /\((?:\?[:=])?|[)|?*+]|\{\d+(?:,\d+)?\}|(\[(?:\\.|[^\]])*\]|\\u[\da-f]{4}|\\.|[^])/gi;
 
+/** What a text's first characters show by themselves. */
+const enum Start {
+  Never = 1,
+  NeedsMore,
+  Matches,
+}
+
 /**
  * A marker, written as a regular expression, that can also tell when text is only the start of it.
  * It may have groups and `(?=…)`. Its alternatives are tried in order.
@@ -14,10 +21,10 @@ export class Pattern {
   readonly #whole: RegExp;
   /** Each character of it may be the end of the text instead. */
   readonly #start: RegExp;
-  /** By character: 1 if a match can begin with it, 2 if not, and 0 until that is asked. */
+  /** By character, its `Start`, or 0 until that is asked. */
   readonly #firsts = new Uint8Array(0x10000);
 
-  /** The same for its first two characters, if both are ASCII. */
+  /** The same for two characters, if both are ASCII. */
   readonly #pairs = new Uint8Array(0x4000);
 
   constructor(source: string) {
@@ -37,8 +44,13 @@ export class Pattern {
     );
   }
 
-  #mayStart(code: number): boolean {
-    return (this.#firsts[code] ||= this.#attempt(String.fromCharCode(code), 0) === Look.No ? 2 : 1) === 1;
+  #judge(start: string): Start {
+    const match = this.#attempt(start, 0);
+    return match === Look.No ? Start.Never : match === Look.More ? Start.NeedsMore : Start.Matches;
+  }
+
+  #startOf(code: number): Start {
+    return (this.#firsts[code] ||= this.#judge(String.fromCharCode(code)));
   }
 
   #mayGoOn(text: string, from: number): boolean {
@@ -46,13 +58,14 @@ export class Pattern {
     const second = from + 1 < text.length ? text.charCodeAt(from + 1) : 0x80;
     if ((first | second) >= 0x80) return true;
     const pair = (first << 7) | second;
-    return (this.#pairs[pair] ||= this.#attempt(text.slice(from, from + 2), 0) === Look.No ? 2 : 1) === 1;
+    return (this.#pairs[pair] ||= this.#judge(text.slice(from, from + 2))) !== Start.Never;
   }
 
   match(text: string, from: number): RegExpExecArray | Look {
     if (from === text.length) return Look.More;
-    const mayMatch = this.#mayStart(text.charCodeAt(from)) && this.#mayGoOn(text, from);
-    return mayMatch ? this.#attempt(text, from) : Look.No;
+    const first = this.#startOf(text.charCodeAt(from));
+    if (first === Start.Never || !this.#mayGoOn(text, from)) return Look.No;
+    return first === Start.NeedsMore && from + 1 === text.length ? Look.More : this.#attempt(text, from);
   }
 
   #attempt(text: string, from: number): RegExpExecArray | Look {
