@@ -24,6 +24,7 @@ export default defineConfig({
           // Loading the source again for each file would take longer than the tests. Many of them only wait.
           isolate: false,
           maxWorkers: availableParallelism() + 1,
+          execArgv: ['--max-semi-space-size=64'],
           include: ['test/**/*.test.js'],
           exclude: ['test/{browser,redis,postgres,workerd,floods}/**'],
         },

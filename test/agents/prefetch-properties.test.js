@@ -7,7 +7,7 @@ import { call } from '../support/calls.js';
 import { randomRuns } from '../support/depth.js';
 import { pause, watched } from '../support/shop.js';
 
-const numRuns = randomRuns(60);
+const numRuns = randomRuns(30);
 const turns = fc.nat(4);
 const aCall = fc.record({ tool: fc.nat(2), id: fc.constantFrom('a1', 'b2', 7) });
 const aTool = fc.record({

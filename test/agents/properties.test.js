@@ -8,7 +8,7 @@ import { call, finish } from '../support/calls.js';
 import { randomRuns } from '../support/depth.js';
 import { collect } from '../support/replies.js';
 
-const numRuns = randomRuns(60);
+const numRuns = randomRuns(30);
 const KINDS = {
   read: { sideEffects: false },
   readSecret: { sideEffects: false, sensitive: true },

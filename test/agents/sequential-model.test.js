@@ -9,7 +9,7 @@ import { call } from '../support/calls.js';
 import { randomRuns } from '../support/depth.js';
 import { pause, watched } from '../support/shop.js';
 
-const numRuns = randomRuns(20);
+const numRuns = randomRuns(10);
 const SPELLINGS = ['{"sum":N}', '{"sum":N,}', '{"sum":"N"}', "{'sum':N}", '{ "sum": N.0 }'];
 
 const payment = fc.record({

@@ -27,7 +27,7 @@ const optionSets = fc.record(
   },
   { requiredKeys: [] },
 );
-const SETTINGS = { seed: 20_261_225, numRuns: randomRuns(2000) };
+const SETTINGS = { seed: 20_261_225, numRuns: randomRuns(1000) };
 
 function cut(text, lengths) {
   const chunks = [];

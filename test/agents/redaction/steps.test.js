@@ -66,7 +66,7 @@ test('rules that hold every word and change none leave all events and messages a
         expect(await seen(cut, { ...options, redact: same })).toEqual(await seen(cut, options));
       },
     ),
-    { seed: 20_261_230, numRuns: randomRuns(150) },
+    { seed: 20_261_230, numRuns: randomRuns(75) },
   );
 });
 

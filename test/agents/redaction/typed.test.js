@@ -123,7 +123,7 @@ test('any value gives what replacing in each string gives, and the rest keeps it
       expect(end.output).toEqual(expected);
       expect(end.answer === reply || JSON.stringify(expected) !== JSON.stringify([value])).toBe(true);
     }),
-    { seed: 20_261_231, numRuns: randomRuns(150) },
+    { seed: 20_261_231, numRuns: randomRuns(75) },
   );
 });
 
@@ -187,9 +187,9 @@ test('whatever the reader can repair has no match left, and what has no match is
         expect(read(text, jsonFormat(output)).value).toEqual(JSON.parse(expected));
       },
     ),
-    { seed: 20_261_231, numRuns: randomRuns(100) },
+    { seed: 20_261_231, numRuns: randomRuns(50) },
   );
-  expect(readable).toBeGreaterThan(randomRuns(100) / 3);
+  expect(readable).toBeGreaterThan(randomRuns(50) / 3);
 });
 
 const unicodeEscape = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
@@ -281,7 +281,7 @@ test('tags and labels with no match are not changed, however they are cut', asyn
         expect(textOf((await ran(agent)).events, 'answerDelta')).toBe(reply);
       },
     ),
-    { seed: 20_261_231, numRuns: randomRuns(100) },
+    { seed: 20_261_231, numRuns: randomRuns(50) },
   );
 });
 

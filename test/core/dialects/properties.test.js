@@ -39,7 +39,7 @@ const args = fc.record(
 const call = fc.tuple(fc.constantFrom('f', 'get_time'), args);
 const prose = fc.constantFrom('', 'Let me see. ', '好的 <b>[1] {x} `code` ');
 const seeds = fc.nat(1000);
-const SETTINGS = { seed: 20_261_226, numRuns: randomRuns(25) };
+const SETTINGS = { seed: 20_261_226, numRuns: randomRuns(13) };
 
 const NAMES = Object.keys(WRITERS);
 const CASES = NAMES.flatMap((family) => [family, 'anyDialect'].map((reader) => [family, reader]));

@@ -23,7 +23,11 @@ test.each([
   const settled = settle(CALL + flood + CALL, Infinity);
   expect(settled.actions).toHaveLength(1);
   expect(settled.problems[0].code).toBe('malformed_call');
-  expect(JSON.stringify(settle(CALL + flood + CALL, 1001)) === JSON.stringify(settled)).toBe(true);
+});
+
+test('the place where reading stops does not depend on the cut', () => {
+  const text = `${CALL}Say ${'<s>'.repeat(210_000)}`;
+  expect(JSON.stringify(settle(text, 1001)) === JSON.stringify(settle(text, Infinity))).toBe(true);
 });
 
 test('a value with fewer tags is read whole', () => {

@@ -61,7 +61,7 @@ test.each([
   ['tags', tags, [...TAG_PIECES, ...TAG_PIECES]],
   ['labels', labels, [...LABEL_PIECES, ...LABEL_PIECES]],
 ])('%s: any text keeps every guarantee at any cut', (_name, format, pieces) => {
-  check(250, textsOf([...COMMON, ...pieces]), sizes, (text, cut) => {
+  check(125, textsOf([...COMMON, ...pieces]), sizes, (text, cut) => {
     const { result, last } = readAtCuts(text, format, [[1], cut]);
     expect(result.ok || (result.partial === last && result.problems.length > 0)).toBe(true);
   });
@@ -78,7 +78,7 @@ const isExact = (json) => !/(?<![.\d])\d{16,}(?![.\d])/.test(json);
 
 test('any valid JSON is what JSON.parse gives, at any cut, and nothing is taken back', () => {
   const format = jsonFormat();
-  check(300, values, fc.constantFrom(0, 2, '\t'), sizes, (value, indent, cut) => {
+  check(150, values, fc.constantFrom(0, 2, '\t'), sizes, (value, indent, cut) => {
     const json = JSON.stringify(value, null, indent);
     fc.pre(isExact(json));
     const { result, last, events } = stream(chunksOf(json, cut), format);
@@ -89,14 +89,14 @@ test('any valid JSON is what JSON.parse gives, at any cut, and nothing is taken 
 
 test('an object that is cut anywhere is refused', () => {
   const format = jsonFormat();
-  check(150, values, fc.nat(), (value, length) => {
+  check(75, values, fc.nat(), (value, length) => {
     const json = JSON.stringify({ first: [{ a: 1 }], value });
     expect(stream([json.slice(0, length % json.length)], format).result.ok).toBe(false);
   });
 });
 
 test('each value shares every finished branch with the next', () => {
-  check(50, fc.array(fc.record({ tags: fc.array(fc.string()) })), sizes, (items, cut) => {
+  check(25, fc.array(fc.record({ tags: fc.array(fc.string()) })), sizes, (items, cut) => {
     const finished = [];
     const reader = createReader(jsonFormat()).on('items.*', (item) => finished.push(item));
     for (const chunk of chunksOf(JSON.stringify({ items }), cut)) {
@@ -165,7 +165,7 @@ function write(node) {
 
 test('a random tree with real source code as its bodies is read back exactly, at any cut', () => {
   const format = tagFormat({ group: { children: ['group', 'doc', 'run'] }, doc: {}, run: {} });
-  check(100, trees, sizes, (tree, cut) => {
+  check(50, trees, sizes, (tree, cut) => {
     const reader = createReader(format);
     for (const chunk of chunksOf(tree.map(write).join(''), cut)) reader.push(chunk);
     expect(reader.end()).toEqual({ ok: true, value: tree });

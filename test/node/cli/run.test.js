@@ -7,7 +7,7 @@ import { serve, serveScript } from '../../support/server.js';
 import { act, answer } from '../../support/steps.js';
 import { bodyOf, chatText } from '../../support/wire.js';
 
-test.each([
+test.concurrent.each([
   ['react', /calculator started.*\nObservation .*11\.4.*\nSettled.*\nHead start +the tool started \d+ ms/],
   ['plan', /Plan step 1: [^]*Plan +3\. /],
   ['reflexion', /Rejected[^]*Lesson[^]*Accepted/],

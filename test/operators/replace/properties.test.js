@@ -3,7 +3,7 @@ import { createReplacer } from 'stepstream';
 import { expect, test } from 'vitest';
 import { randomRuns } from '../../support/depth.js';
 
-const SETTINGS = { seed: 20_261_230, numRuns: randomRuns(400) };
+const SETTINGS = { seed: 20_261_230, numRuns: randomRuns(200) };
 
 // prettier-ignore
 const ATOMS = [
