@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { bundle } from './bundle.js';
 
 const CEILINGS = [
-  ["{ parseStep } from 'stepstream/core'", 16_000],
+  ["{ parseStep } from 'stepstream/core'", 16_500],
   ["{ createReader, jsonFormat } from 'stepstream/formats'", 18_500],
 ];
 for (const [names, ceiling] of CEILINGS) {

@@ -2,14 +2,11 @@ import { Char, isQuote, isSpace } from '../../common/chars.js';
 
 /** After these, a quote begins a string. Elsewhere it is an apostrophe or an inch mark. */
 const BEFORE_VALUE = '{[(,:=';
-/** Within a string, a quote that was not escaped opens a quotation after these. */
-const BEFORE_QUOTATION = /[\s([{:=]/;
-const IS_BEFORE_QUOTATION = Array.from({ length: 0x80 }, (_, code) =>
-  BEFORE_QUOTATION.test(String.fromCharCode(code)),
-);
 
+/** Within a string, a quote that was not escaped opens a quotation after these. */
 export function isBeforeQuotation(code: number): boolean {
-  return code < 0x80 ? IS_BEFORE_QUOTATION[code]! : isSpace(code);
+  const isOpener = code === Char.OpenParen || code === Char.OpenBracket || code === Char.OpenBrace;
+  return isOpener || code === Char.Colon || code === Char.Equals || isSpace(code);
 }
 
 export function isCurlyQuote(code: number): boolean {
@@ -106,7 +103,7 @@ export class Nesting {
   #staysInCurlyString(character: string): boolean {
     const before = this.#beforeQuote;
     if (before && !(this.#quote.includes("'") && /^\w\w/.test(before + character))) {
-      const opensQuotation = BEFORE_QUOTATION.test(before) && /[^\s,:)\]}]/.test(character);
+      const opensQuotation = isBeforeQuotation(before.charCodeAt(0)) && /[^\s,:)\]}]/.test(character);
       if (this.#isInQuotation || opensQuotation) this.#isInQuotation = !this.#isInQuotation;
       else this.#quote = '';
     }

@@ -149,8 +149,7 @@ export class StringDecoder {
 
   #mayOpenQuotation(): boolean {
     if (this.#isKey || !this.#spelling.repairs) return false;
-    const previous = this.#previous;
-    return isBeforeQuotation(previous);
+    return isBeforeQuotation(this.#previous);
   }
 
   #mayBeApostrophe(): boolean {
