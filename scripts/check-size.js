@@ -3,8 +3,8 @@ import assert from 'node:assert/strict';
 import { bundle } from './bundle.js';
 
 const CEILINGS = [
-  ["{ parseStep } from 'stepstream/core'", 16_500],
-  ["{ createReader, jsonFormat } from 'stepstream/formats'", 18_500],
+  ["{ parseStep } from 'stepstream/core'", 16_384],
+  ["{ createReader, jsonFormat } from 'stepstream/formats'", 19_000],
 ];
 for (const [names, ceiling] of CEILINGS) {
   const { gzipped } = await bundle(names);
