@@ -13,7 +13,7 @@ for (const [names, ceiling] of CEILINGS) {
 }
 
 const LEFT_OUT = [
-  ["* from 'stepstream/core'", /node_modules|dialects|formats/],
+  ["* from 'stepstream/core'", /node_modules|dialects|formats\/(tags|labels)/],
   ["* from 'stepstream/formats'", /node_modules|dialects/],
   ["* from 'stepstream'", /dialects|adapters|server|agents|cfworker/],
   ["{ hermes } from 'stepstream/dialects'", /node_modules|dialects\/(?!engine|hermes|json)/],

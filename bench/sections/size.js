@@ -2,6 +2,8 @@ import { bundle } from '../../scripts/bundle.js';
 import { table } from '../lib/report.js';
 
 const IMPORTS = [
+  "{ createReader, jsonFormat } from 'stepstream/formats'",
+  "* from 'stepstream/formats'",
   "* from 'stepstream/core'",
   "{ parseStep } from 'stepstream'",
   "{ hermes } from 'stepstream/dialects'",
