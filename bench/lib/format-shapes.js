@@ -24,6 +24,7 @@ export const FORMAT_SHAPES = {
   'JSON: numbers': { format: json, start: '[', unit: '1,', end: '1]' },
   'JSON: empty objects': { format: json, start: '[', unit: '{},', end: '{}]' },
   'JSON: empty lists': { format: json, start: '[', unit: '[],', end: '[]]' },
+  'JSON: lists of one number': { format: json, start: '[', unit: '[1],', end: '[]]' },
   'JSON: short strings': { format: json, start: '[', unit: '"a",', end: '""]' },
   'JSON: one number': { format: json, start: '[0.', unit: '1', end: ']' },
   'JSON: one key': { format: json, start: '{"', unit: 'k', end: '":1}' },

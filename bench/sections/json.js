@@ -85,7 +85,6 @@ for (const [name, { schema, valueOf }] of Object.entries(DOCUMENTS)) {
     const check = (result, contender) => assert.deepEqual(result, value, contender);
     results.push({
       name: `${name}, ${label}`,
-      chunks: chunks.length,
       ...(await compare(contenders, check, chunks.length)),
     });
   }
@@ -107,18 +106,28 @@ table(
   })),
 );
 
-const inTotal = ({ operator: { samples }, chunks }) => ({
-  samples: samples.map((sample) => sample * chunks),
-});
 table(
   'Ratios',
-  results.map((row, index) => ({
+  results.map((row) => ({
     JSON: row.name,
     'jsonriver ÷ events only': ratio(row.jsonriver, row.eventsOnly),
     'jsonriver ÷ a value each chunk': ratio(row.jsonriver, row.valueEachChunk),
     'AI SDK ÷ a value each chunk': ifRun(row.aiSdk, (peer) => ratio(peer, row.valueEachChunk)),
-    '`partialAnswer` ÷ a tenth of the size': row.name.endsWith(' 1 kB')
-      ? ''
-      : ratio(inTotal(row), inTotal(results[index - 1])),
   })),
 );
+
+const growth = [];
+for (const [name, { schema, valueOf }] of Object.entries(DOCUMENTS)) {
+  const format = jsonFormat(schema);
+  const contenders = Object.values(SIZES).map((size) => {
+    const chunks = chunksOf(JSON.stringify(valueOf(size)));
+    return () => operator(chunks, format);
+  });
+  const check = (result, index) => assert.deepEqual(result, valueOf(Object.values(SIZES)[index]));
+  const times = await compare(Object.fromEntries(contenders.entries()), check);
+  const steps = Object.keys(SIZES)
+    .slice(1)
+    .map((label, index) => [label, ratio(times[index + 1], times[index])]);
+  growth.push({ JSON: name, ...Object.fromEntries(steps) });
+}
+table('`partialAnswer` ÷ a tenth of the size', growth);

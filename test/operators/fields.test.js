@@ -131,6 +131,11 @@ describe('partialAnswer', () => {
     ]);
   });
 
+  test('misses no change of a small value, however small the chunks', async () => {
+    const values = await all(characters('{"a":1,"b":2,"c":3,"d":[4,5],"e":"xyz"}'), partialAnswer());
+    expect(values.flatMap(({ e }) => e ?? [])).toEqual(['', 'x', 'xy', 'xyz']);
+  });
+
   test('copies items in proportion to the text, and gives the last value', async () => {
     const copied = async (length) => {
       const list = Array.from({ length }, (_, index) => index % 10);

@@ -31,6 +31,10 @@ export interface Branch {
 /** Copying a key of a large object costs about as much as this many items of a list. */
 const KEY_COST = 16;
 const SHORT_LIST = 16;
+/** Millions of empty lists or objects would take twenty times their text, so past this many they are shared. */
+const MAX_EMPTIES = 100_000;
+const EMPTY_LIST = /* @__PURE__ */ Object.freeze([]);
+const EMPTY_OBJECT = /* @__PURE__ */ Object.freeze({});
 
 function branchOf(container: object, parent: Branch | undefined, key: Key): Branch {
   return {
@@ -63,6 +67,7 @@ export class FieldTree {
   #branch = this.#base;
   #value: unknown;
   #valueVersion = 0;
+  #empties = 0;
   /** The outermost open branch that appears only when whole, and the events from inside it. */
   #hidden: Branch | undefined;
   #heldEvents: Parameters<FieldObserver['ready']>[] = [];
@@ -140,12 +145,10 @@ export class FieldTree {
   /** Closes the innermost branch, and gives it. */
   close(): object {
     const branch = this.#branch;
-    const { container, key } = branch;
+    const { key } = branch;
     this.#branch = branch.parent!;
-    // Closing changes nothing, so the copy that was given out stays. A short list is cut down to its own size.
-    const isShortList = branch.size > 0 && branch.size < SHORT_LIST && Array.isArray(container);
-    const whole =
-      branch.copyVersion === this.version ? branch.copy! : isShortList ? shallowCopy(container) : container;
+    // Closing changes nothing, so the copy that was given out stays.
+    const whole = branch.copyVersion === this.version ? branch.copy! : this.#compact(branch);
     if (branch !== this.#hidden) return (this.#branch.container[key] = whole);
     this.#hidden = undefined;
     this.put(key, whole);
@@ -249,6 +252,14 @@ export class FieldTree {
     if (!hasShown) return;
     this.version++;
     this.observer?.cancel();
+  }
+
+  /** A closed container, in as little memory as it can take. A short list has grown past its own size. */
+  #compact({ container, size }: Branch): object {
+    const isList = Array.isArray(container);
+    if (size > 0) return isList && size < SHORT_LIST ? shallowCopy(container) : container;
+    if (++this.#empties <= MAX_EMPTIES) return container;
+    return isList ? EMPTY_LIST : Object.keys(container).length === 0 ? EMPTY_OBJECT : container;
   }
 
   #readSource(): void {

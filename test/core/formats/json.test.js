@@ -152,6 +152,13 @@ test("the result is the schema's output, and the last value is its input", () =>
   expect([result.value, last]).toEqual([{ a: 3, b: 1 }, { a: 'abc' }]);
 });
 
+test('a flood of empty containers is read exactly, and the first are each their own', () => {
+  const text = `[${'{},[],'.repeat(60_000)}{"a":1}]`;
+  const { value } = read(text, jsonFormat());
+  expect(JSON.stringify(value)).toBe(text);
+  expect([value[0] === value[2], value.at(-3) === value.at(-5)]).toEqual([false, true]);
+});
+
 test('__proto__ is a key like any other', () => {
   const { value } = read('{"__proto__":{"isAdmin":true}}', jsonFormat());
   expect([value.isAdmin, Object.keys(value)]).toEqual([undefined, ['__proto__']]);
