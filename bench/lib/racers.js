@@ -27,8 +27,11 @@ export const RIVALS = Object.entries(PEERS).map(([name, peer]) => ({
     return peer.run({ wire, url, tools: peer.collect(defined) });
   },
   early: (wire, url, tools) => {
-    const plain = mapEntries(tools, (_, execute) => ({ inputSchema: schema, execute }));
-    const early = earlyStart(Object.fromEntries(plain));
+    const plain = mapEntries(tools, (_, execute) => ({
+      inputSchema: schema,
+      execute: (args) => execute(args),
+    }));
+    const early = earlyStart(Object.fromEntries(plain), { argumentsOnly: true });
     return peer.run({
       wire,
       url,

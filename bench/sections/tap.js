@@ -36,7 +36,7 @@ async function measure(wire, reply) {
   const oneStep = { wire, url: 'http://127.0.0.1:1', options: { stopWhen: () => true } };
   const contenders = Object.entries({
     alone: () => sdk.run({ ...oneStep, tools, fetch }),
-    early: () => sdk.run({ ...oneStep, ...earlyStart(tools, { fetch }) }),
+    early: () => sdk.run({ ...oneStep, ...earlyStart(tools, { argumentsOnly: true, fetch }) }),
   });
   const rounds = [];
   for (let round = -WARM_UP; round < ROUNDS; round++) {

@@ -36,7 +36,7 @@ test.each([
   const search = {
     description: 'Searches.',
     inputSchema: schema,
-    execute: async () => (log.push('search'), 'Found'),
+    execute: async (_args) => (log.push('search'), 'Found'),
   };
   const other = PEERS[peer].define('other', schema, async () => 'Sent');
   const scope = { ...imports, earlyStart, search, other, name: 'm', prompt: 'Go' };

@@ -4,7 +4,7 @@ import Anthropic from '@anthropic-ai/sdk';
 import * as ai6 from 'ai';
 import * as ai7 from 'ai7';
 import OpenAI from 'openai';
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { z } from 'zod';
 import {
   EARLY,
@@ -59,21 +59,56 @@ describe.each([
   };
   testReadings(peer, withContext({ user: 'Ann' }), readings);
 
-  test.each(Object.entries(readings))(
-    'a tool that reads %s through a rest parameter is right',
-    async (_, read) => {
-      const search = async (...params) => ({ saw: await read(params[1]) });
+  const HIDING = [
+    [
+      'a wrapper',
+      (run) =>
+        (...params) =>
+          run(...params),
+      true,
+    ],
+    [
+      'a wrapper',
+      (run) =>
+        (...params) =>
+          run(...params),
+      false,
+    ],
+    [
+      'a default value',
+      (run) =>
+        (args, options = {}) =>
+          run(args, options),
+      false,
+    ],
+    [
+      'a rest parameter',
+      (run) =>
+        (args, ...rest) =>
+          run(args, ...rest),
+      false,
+    ],
+  ];
+  test.each(HIDING)(
+    'a tool that reads its options behind %s gets the real ones (%#)',
+    async (_, hide, argumentsOnly) => {
+      vi.spyOn(console, 'warn').mockImplementation(() => {});
+      onTestFinished(() => void vi.restoreAllMocks());
+      const search = hide(async (_args, options) => ({
+        saw: await Promise.all(Object.values(readings).map((read) => read(options))),
+      }));
       const setting = { tools: { search }, options: withContext({ user: 'Ann' }) };
       const alone = await runEarly(peer, { ...setting, start: withoutUs });
-      expect(alone.told).toContain('saw');
-      expect((await runEarly(peer, setting)).told).toBe(alone.told);
+      const early = await runEarly(peer, { ...setting, early: { argumentsOnly } });
+      expect(alone.told).toContain('Ann');
+      expect([early.told, early.log]).toEqual([alone.told, LATE]);
     },
   );
 
   test.each(['onInputStart', 'onInputDelta', 'onInputAvailable'])('%s comes before execute', async (hook) => {
     const log = [];
     await runEarly(peer, {
-      tools: { search: { execute: () => 'Found', [hook]: () => void log.push(hook) } },
+      tools: { search: { execute: (_args) => 'Found', [hook]: () => void log.push(hook) } },
       log,
     });
     expect(log.indexOf('search')).toBeGreaterThan(log.lastIndexOf(hook));
@@ -81,13 +116,15 @@ describe.each([
   });
 
   test.each([true, () => true])('a tool whose needsApproval is %s does not run', async (needsApproval) => {
-    const { log } = await runEarly(peer, { tools: { search: { execute: () => 'Found', needsApproval } } });
+    const { log } = await runEarly(peer, {
+      tools: { search: { execute: (_args) => 'Found', needsApproval } },
+    });
     expect(log).toEqual(['reply ends']);
   });
 
   test('a tool that is not active does not run', async () => {
     const { log } = await runEarly(peer, {
-      tools: { search: () => 'Found' },
+      tools: { search: (_args) => 'Found' },
       options: { activeTools: ['other'] },
     });
     expect(log).toEqual(['reply ends']);
@@ -106,7 +143,7 @@ describe.each([
       LATE,
     ],
   ])("the tool gets the framework's arguments: %s", async (_, schema, runs) => {
-    const execute = vi.fn(() => 'Found');
+    const execute = vi.fn((_args) => 'Found');
     await runEarly(peer, { tools: { search: { schema, execute } }, start: withoutUs });
     const { log } = await runEarly(peer, { tools: { search: { schema, execute } } });
     expect(execute.mock.calls[1][0]).toEqual(execute.mock.calls[0][0]);
@@ -115,7 +152,7 @@ describe.each([
 
   test("a generator's progress all arrives, in order", async () => {
     const seen = [];
-    async function* search() {
+    async function* search(_args) {
       yield* ['Looking', 'Reading', 'Found'];
     }
     const transform = (part, controller) => {
@@ -164,7 +201,7 @@ test('a plain loop on the Anthropic SDK', async () => {
   }
   const { answer, log } = await runEarly(
     { ...record, run },
-    { wire: 'Anthropic', tools: { search: () => 'Found' } },
+    { wire: 'Anthropic', tools: { search: (_args) => 'Found' } },
   );
   expect(answer).toBe('"Found"');
   expect(log).toEqual(EARLY);

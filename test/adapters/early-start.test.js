@@ -22,10 +22,13 @@ function fakeTimers() {
 /** `search` behind `earlyStart`, with replies that a test writes by hand. By default it gives the number of its run. */
 function setUp(execute, { inputSchema = schema, ...options } = {}) {
   const sources = [];
-  const search = vi.fn(execute ?? (() => search.mock.calls.length));
+  const search = vi.fn(execute ?? ((_args) => search.mock.calls.length));
   const fetch = async (_url, { response } = {}) =>
     response ?? new Response(new ReadableStream({ start: (source) => sources.push(source) }), SSE);
-  const early = earlyStart({ search: { inputSchema, execute: search } }, { fetch, ...options });
+  const early = earlyStart(
+    { search: { inputSchema, execute: search } },
+    { argumentsOnly: true, fetch, ...options },
+  );
 
   /** Makes a request, and reads its reply up to the last closing brace. Its calls' ids are `${prefix}0` and so on. */
   async function request(calls = [call('search')], prefix = 'call_') {
@@ -50,12 +53,13 @@ describe('the response', () => {
     '%s, a byte at a time, passes as it is, and starts a call that has an id',
     async (wire) => {
       const bytes = bytesOf(framesOf(wire, { calls: [call('search', '獭 "}')] }).join(''));
-      const execute = vi.fn();
+      const execute = vi.fn((_args) => {});
       const fetch = async () =>
         new Response(ReadableStream.from([...bytes].map((byte) => Uint8Array.of(byte))));
-      const response = await earlyStart({ search: { inputSchema: schema, execute } }, { fetch }).fetch(
-        NOWHERE,
-      );
+      const response = await earlyStart(
+        { search: { inputSchema: schema, execute } },
+        { argumentsOnly: true, fetch },
+      ).fetch(NOWHERE);
       expect(new Uint8Array(await response.arrayBuffer())).toEqual(bytes);
       expect(execute.mock.calls.map(([args]) => args)).toEqual(
         WITH_IDS.includes(wire) ? [{ query: '獭 "}' }] : [],
@@ -158,21 +162,18 @@ describe("the framework's call", () => {
   test.each([
     ['other arguments', [{ query: 'seals' }, FIRST]],
     ['another id', [OTTERS, { toolCallId: 'call_9' }]],
-    ['no id', [OTTERS, {}]],
-    ['no options', [OTTERS]],
-    ['a third parameter', [OTTERS, FIRST, 'Ann']],
-  ])('runs by itself with %s', async (_, params) => {
+  ])('runs by itself, on its arguments alone, with %s', async (_, params) => {
     const { request, execute, search } = setUp();
     await request();
     expect(await execute(...params)).toBe(2);
-    expect(search).toHaveBeenLastCalledWith(...params);
+    expect(search).toHaveBeenLastCalledWith(params[0]);
   });
 
   test("runs by itself with the id of another tool's call", async () => {
-    const tools = { search: { execute: () => 'Found' }, send: { execute: async () => 'Sent' } };
+    const tools = { search: { execute: (_args) => 'Found' }, send: { execute: async (_args) => 'Sent' } };
     const fetch = async () =>
       new Response(framesOf('OpenAI Chat', { calls: [call('search')] }).join(''), SSE);
-    const early = earlyStart(tools, { fetch });
+    const early = earlyStart(tools, { argumentsOnly: true, fetch });
     await (await early.fetch(NOWHERE)).text();
     expect(await early.tools.send.execute(OTTERS, FIRST)).toBe('Sent');
   });
@@ -194,16 +195,24 @@ describe("the framework's call", () => {
     expect(search).toHaveBeenCalledOnce();
   });
 
-  test('does not wait for an early call that turns to its options, and that tool starts early no more', async () => {
-    let resume;
-    const resumed = new Promise((resolve) => (resume = resolve));
-    const { search, request, execute } = setUp(async (...params) => (await resumed, params[1].user()));
+  test('with no id is warned of, and no more calls start', async () => {
+    const warn = vi.spyOn(console, 'warn').mockImplementation(() => {});
+    onTestFinished(() => warn.mockRestore());
+    const { search, request, execute } = setUp();
     await request();
-    const result = execute(OTTERS, { ...FIRST, user: async () => 'Ann' });
-    resume();
-    expect(await result).toBe('Ann');
+    expect(await execute(OTTERS, {})).toBe(2);
     await request(undefined, 'next_');
     expect(search).toHaveBeenCalledTimes(2);
+    expect(warn.mock.calls).toEqual([[expect.stringContaining("'search' was called without a toolCallId")]]);
+  });
+
+  test('is the only one without argumentsOnly, and has all its parameters', async () => {
+    const warn = vi.spyOn(console, 'warn').mockImplementation(() => {});
+    onTestFinished(() => warn.mockRestore());
+    const { search, request, execute } = setUp(undefined, { argumentsOnly: undefined });
+    await request();
+    await execute(OTTERS, {});
+    expect(search.mock.calls).toEqual([[OTTERS, {}]]);
   });
 });
 
@@ -265,10 +274,14 @@ describe('replies that share an earlyStart', () => {
 
 describe('a call after prose', () => {
   async function callsIn(body, size) {
-    const execute = vi.fn();
+    const execute = vi.fn((_args) => {});
     const pieces = body.match(new RegExp(`[^]{1,${size}}`, 'g')).map(bytesOf);
     const fetch = async () => new Response(ReadableStream.from(pieces));
-    await (await earlyStart({ search: { inputSchema: schema, execute } }, { fetch }).fetch(NOWHERE)).text();
+    await (
+      await earlyStart({ search: { inputSchema: schema, execute } }, { argumentsOnly: true, fetch }).fetch(
+        NOWHERE,
+      )
+    ).text();
     return execute.mock.calls.map(([args]) => args);
   }
 
@@ -304,7 +317,7 @@ test('it says once that none of its tools can start early', async () => {
   const warn = vi.spyOn(console, 'warn').mockImplementation(() => {});
   onTestFinished(() => warn.mockRestore());
   const lookUp = { name: 'lookUp', invoke() {} };
-  copy.earlyStart({ lookUp, search: { execute() {} } });
+  copy.earlyStart({ lookUp, search: { execute(_args) {} } }, { argumentsOnly: true });
   expect(warn).not.toHaveBeenCalled();
   expect([copy.earlyStart([lookUp]).tools, copy.earlyStart([lookUp]).tools]).toEqual([[lookUp], [lookUp]]);
   expect(warn.mock.calls).toEqual([[expect.stringContaining('none of these tools early: lookUp')]]);
@@ -312,10 +325,10 @@ test('it says once that none of its tools can start early', async () => {
 
 test('the tools that were given are left as they were', () => {
   const tools = Object.freeze({
-    search: Object.freeze({ inputSchema: schema, execute() {} }),
+    search: Object.freeze({ inputSchema: schema, execute(_args) {} }),
     ask: { title: 'Ask' },
   });
-  const early = earlyStart(tools);
+  const early = earlyStart(tools, { argumentsOnly: true });
   expect(early.tools).toEqual({ ...tools, search: { inputSchema: schema, execute: expect.any(Function) } });
   expect(early.tools.search.execute).not.toBe(tools.search.execute);
 });
@@ -325,6 +338,8 @@ test.each([
   [[{ search() {} }], 'a record or an array'],
   [[{}, { fetch: 'yes' }], 'fetch must be a function'],
   [[{}, { signal: new AbortController() }], 'must be an AbortSignal'],
+  [[{}, { argumentsOnly: 'yes' }], 'true or false'],
+  [[{}, { context: {} }], 'context'],
   [[{}, { abortSignal: 1 }], 'abortSignal'],
 ])('earlyStart refuses %j', (params, message) => {
   expect(() => earlyStart(...params)).toThrow(message);

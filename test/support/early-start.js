@@ -58,7 +58,10 @@ export async function runEarly(peer, setting) {
       asOwn ? peer.define(name, inputSchema, logged, more) : { inputSchema, execute: logged, ...more },
     ];
   });
-  const early = start(asOwn ? peer.collect(named) : Object.fromEntries(named), earlyOptions);
+  const early = start(asOwn ? peer.collect(named) : Object.fromEntries(named), {
+    argumentsOnly: true,
+    ...earlyOptions,
+  });
   const all = asOwn
     ? toolsFor({ ...peer, adopt: (_name, tool) => tool }, early.tools)
     : toolsFor(peer, early.tools);
@@ -91,7 +94,7 @@ export function earlyStartContract(peer) {
 
   test.each(withIds)('%s: two identical calls get two results', async (wire) => {
     let count = 0;
-    const tools = { search: async () => `Result ${++count}` };
+    const tools = { search: async (_args) => `Result ${++count}` };
     const hold = () => vi.waitUntil(() => count === 2, 10_000);
     const { told } = await runEarly(peer, { wire, tools, hold, calls: [call('search'), call('search')] });
     expect(told.match(/Result \d/g)).toEqual(['Result 1', 'Result 2']);
@@ -102,9 +105,12 @@ export function earlyStartContract(peer) {
     '%s: two users of one earlyStart, with the same call, get their own results',
     async (wire) => {
       const user = new AsyncLocalStorage();
-      const early = earlyStart({
-        search: { inputSchema: schema, execute: async () => `For ${user.getStore()}` },
-      });
+      const early = earlyStart(
+        {
+          search: { inputSchema: schema, execute: async (_args) => `For ${user.getStore()}` },
+        },
+        { argumentsOnly: true },
+      );
       const tools = toolsFor(peer, early.tools);
       const ask = async (name, hold) => {
         const { url, requests } = await serveCalls(wire, [call('search')], hold, []);
@@ -131,7 +137,7 @@ export function earlyStartContract(peer) {
 
   test.each([
     ['a result', {}],
-    ['an error', { tools: { search: () => Promise.reject(new Error('Down')) } }],
+    ['an error', { tools: { search: (_args) => Promise.reject(new Error('Down')) } }],
     ['arguments that do not fit', { calls: [call('search', 7)] }],
   ])('the provider gets the same requests as without it, after %s', async (_, change) => {
     const setting = { tools: { search: async ({ query }) => ({ found: query }) }, ...change };
@@ -141,7 +147,7 @@ export function earlyStartContract(peer) {
   });
 
   test('a call after one to a tool that was not given waits', async () => {
-    const search = vi.fn(async () => 'Found');
+    const search = vi.fn(async (_args) => 'Found');
     const { log } = await runEarly(peer, { tools: { search }, calls: [call('other'), call('search')] });
     expect(log).toEqual(LATE);
   });
@@ -150,7 +156,7 @@ export function earlyStartContract(peer) {
     ['before', 0],
     ['after', 4 * HOLD_MS],
   ])("an early call that fails %s the framework comes gives way to the framework's own", async (_, ms) => {
-    const search = vi.fn(async () => 'Second try');
+    const search = vi.fn(async (_args) => 'Second try');
     search.mockImplementationOnce(() => sleep(ms).then(() => Promise.reject(new Error('Down'))));
     const { log, told } = await runEarly(peer, { tools: { search } });
     expect(log).toEqual([...EARLY, 'search']);
@@ -166,7 +172,7 @@ export function testReadings(peer, options, readings) {
       const search = async (_args, given, more) => ({ saw: await read(given, more) });
       const setting = { tools: { search }, options, asOwn: true };
       const alone = await runEarly(peer, { ...setting, start: withoutUs });
-      const early = await runEarly(peer, { ...setting, early: { context: { user: 'Bob' } } });
+      const early = await runEarly(peer, setting);
       expect(alone.told).toContain('saw');
       expect(early.told).toBe(alone.told);
       expect(early.log).toEqual(LATE);

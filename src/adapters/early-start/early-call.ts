@@ -1,7 +1,7 @@
 import { canonicalJson } from '../../core/json/canonical.js';
 import { validate } from '../../core/formats/validation.js';
 import { fromSdkSchema } from '../sdk-schema.js';
-import { type EarlyTool, executeEarly } from './early-tool.js';
+import type { EarlyTool } from './early-tool.js';
 import type { WrittenCall } from './tap.js';
 
 /** Whether its JSON shows all of it. A schema's transform can make an object whose fields are hidden. */
@@ -48,17 +48,11 @@ export class EarlyCall {
       : { value: written };
     if (this.#isDropped || checked.issues || !isPlainData(checked.value)) return;
     const argsJson = canonicalJson(checked.value);
-    const result = new Promise((resolve, reject) => {
-      const ruleOut = (): void => {
-        this.drop();
-        reject(new Error('The early result cannot be used'));
-      };
-      const returned = executeEarly(this.#tool, checked.value, ruleOut);
-      // A generator does no work until the framework reads it, so there is nothing to gain.
-      if (Symbol.asyncIterator in Object(returned)) ruleOut();
-      else Promise.resolve(returned).then(resolve, reject);
-    });
-    if (!this.#isDropped) this.#started = { argsJson, result };
+    const returned = this.#tool.execute(checked.value);
+    // A generator does no work until the framework reads it, so there is nothing to gain.
+    if (Symbol.asyncIterator in Object(returned)) return;
+    const result = Promise.resolve(returned);
+    this.#started = { argsJson, result };
     await result;
   }
 }

@@ -8,12 +8,15 @@ import { canStartEarly, type EarlyTool } from './early-tool.js';
 import { type ReplyListener, tap } from './tap.js';
 
 export interface EarlyStartOptions {
+  /**
+   * Says that an `execute` which declares one parameter needs no other. It then gets its arguments alone, early or not.
+   * Without it no tool starts early, since a default value or a rest parameter can hide a use of the context.
+   */
+  argumentsOnly?: boolean;
   /** What makes the requests. Default: the global `fetch`. */
   fetch?: typeof fetch;
   /** Once it is aborted, no call starts early and no early result is used. */
   signal?: AbortSignal;
-  /** @deprecated It has no effect: a tool that takes a context waits for the framework. */
-  context?: unknown;
 }
 
 /** A tool whose `execute` takes only its arguments can then be given the call's id too. */
@@ -33,15 +36,19 @@ const MAX_EARLY_CALLS = 64;
 /** How long results are kept once a reply and its early calls have ended. After a pause, they could be out of date. */
 const KEEP_MS = 1000;
 
-let hasWarned = false;
+const WARNINGS = {
+  noEarlyTool: (names: string) =>
+    `earlyStart can start none of these tools early: ${names}. Give it each as { inputSchema, execute }, where ` +
+    'execute declares one parameter and needs no other, and pass { argumentsOnly: true }.',
+  noCallId: (name: string) =>
+    `'${name}' was called without a toolCallId, so it may have run twice, and this earlyStart starts no more ` +
+    'calls. Call it as execute(args, { toolCallId }).',
+};
+const warned = new Set<string>();
 
-function warnOfNoEarlyTool(names: string[]): void {
-  if (hasWarned || !names.length) return;
-  hasWarned = true;
-  warn(
-    `earlyStart can start none of these tools early: ${names.join(', ')}. Give it each as { inputSchema, execute }, ` +
-      'where execute takes only the arguments. See docs/early-start.md.',
-  );
+function warnOnce(kind: keyof typeof WARNINGS, subject: string): void {
+  if (!warned.has(kind)) warn(`${WARNINGS[kind](subject)} See docs/early-start.md.`);
+  warned.add(kind);
 }
 
 /** Gives a test of whether a request offers the model a tool. It is undefined if the request does not say. */
@@ -56,7 +63,7 @@ function offersOf(body: unknown): (name: string) => boolean | undefined {
 }
 
 /** A copy of the same class, so that the original can serve other requests. */
-function withExecute(tool: object, execute: EarlyTool['execute']): object {
+function withExecute(tool: object, execute: (args: unknown, options: unknown) => unknown): object {
   return Object.create(Object.getPrototypeOf(tool) as object | null, {
     ...Object.getOwnPropertyDescriptors(tool),
     execute: { value: execute, writable: true, configurable: true, enumerable: true },
@@ -68,10 +75,11 @@ export function earlyStart<Tools extends object>(
   tools: Tools,
   options: EarlyStartOptions = {},
 ): EarlyStart<Tools> {
-  checkKeys(options, ['fetch', 'signal', 'context'], 'earlyStart');
+  checkKeys(options, ['argumentsOnly', 'fetch', 'signal'], 'earlyStart');
   if (typeof tools !== 'object' || tools === null || !Object.values(tools).every(isRecord))
     throw invalid("earlyStart needs a record or an array of a framework's tools");
-  const { fetch: send = fetch, signal } = options;
+  const { argumentsOnly = false, fetch: send = fetch, signal } = options;
+  if (typeof argumentsOnly !== 'boolean') throw invalid("earlyStart's argumentsOnly must be true or false");
   if (typeof send !== 'function') throw invalid("earlyStart's fetch must be a function");
   if (signal !== undefined && typeof signal?.addEventListener !== 'function')
     throw invalid("earlyStart's signal must be an AbortSignal");
@@ -80,22 +88,26 @@ export function earlyStart<Tools extends object>(
     ([key, tool]) => [Array.isArray(tools) ? String(tool['name']) : key, tool] as const,
   );
   const given = new Map(entries);
-  if (![...given.values()].some(canStartEarly)) warnOfNoEarlyTool([...given.keys()]);
+  const isEarly = (tool: unknown): tool is EarlyTool => argumentsOnly && canStartEarly(tool);
+  if (given.size && ![...given.values()].some(isEarly)) warnOnce('noEarlyTool', [...given.keys()].join(', '));
 
   const ids = new CallIds();
-  /** A reply has passed whose ids could not be read, so no id is known to be new. */
+  /** A reply or a call has passed whose ids could not be read, so a result may not find its call. */
   let hasMissedIds = false;
   const isOn = (): boolean => !hasMissedIds && !signal?.aborted;
 
-  const wrap = (tool: object): object => {
-    if (!canStartEarly(tool)) return tool;
-    return withExecute(tool, (...params) => {
-      const run = (): unknown => tool.execute(...params);
-      const [args, callOptions] = params;
+  const wrap = (name: string, tool: object): object => {
+    if (!isEarly(tool)) return tool;
+    return withExecute(tool, (args, callOptions) => {
+      const run = (): unknown => tool.execute(args);
       const id = isRecord(callOptions) && callOptions['toolCallId'];
-      const call = typeof id === 'string' ? ids.take(id) : undefined;
-      // An early call has no third parameter, so it cannot answer a call that has one.
-      if (call && isOn() && params.length === 2) return call.answer(tool, args, run);
+      if (typeof id !== 'string') {
+        hasMissedIds = true;
+        warnOnce('noCallId', name);
+        return run();
+      }
+      const call = ids.take(id);
+      if (call && isOn()) return call.answer(tool, args, run);
       call?.drop();
       return run();
     });
@@ -114,7 +126,7 @@ export function earlyStart<Tools extends object>(
       },
       onCall(written) {
         const tool = given.get(written.name);
-        if (!written.id || !isOn() || !canStartEarly(tool) || offers(written.name) === false) return;
+        if (!written.id || !isOn() || !isEarly(tool) || offers(written.name) === false) return;
         const call = ids.start(written.id, () => new EarlyCall(tool, written));
         if (call) calls.push(call);
       },
@@ -131,7 +143,7 @@ export function earlyStart<Tools extends object>(
     };
   };
 
-  const wrapped = entries.map(([name, tool]) => [name, wrap(tool)] as const);
+  const wrapped = entries.map(([name, tool]) => [name, wrap(name, tool)] as const);
   return {
     tools: (Array.isArray(tools)
       ? wrapped.map(([, tool]) => tool)
