@@ -97,6 +97,20 @@ describe.each(ARGUMENT_READERS)('the arguments in %s', (_name, read) => {
     ['{"text": "x"}, "城市": "y"', REFUSED],
     ['{"text": "x"}{"on": true}', REFUSED],
     ['{"text": "x"}, {"on": true}', REFUSED],
+    ['{"text": "x"},\n{"on": true}', REFUSED],
+    ['{"text": "x"}\n{"on": true}', REFUSED],
+    ['{"text": "x"}\r\n  {on: true}', REFUSED],
+    ['{"text": "x"};\n\n{"on": true}', REFUSED],
+    ['{"text": "x"}; "on": true', REFUSED],
+    ['{"text": "x"}; on: true', REFUSED],
+    ['{"text": "x"}，“on”: true', REFUSED],
+    ['{"text": "x"}, // a trial\n"on": true', REFUSED],
+    [`{"text": "x"},${' '.repeat(200)}"on": true`, REFUSED],
+    ['{"text": "x"}, "on"', REFUSED],
+    ['{"text": "x"}, "o', REFUSED],
+    ['{"text": "x"}, \'', REFUSED],
+    ['{"text": "x"}, {', REFUSED],
+    ['{"text": "x"}{"o', REFUSED],
     ['{"text": "a = "}"; b"}', REFUSED],
     ['{"text": "a"} and b"}', REFUSED],
   ])('%s', (text, verdict) => expect(verdictOf(read(text))).toEqual(verdict));
@@ -117,7 +131,41 @@ describe.each(OBJECT_READERS)('the call object in %s', (_name, read) => {
     ['{"arguments": {"text": "x"}, "name": "f", "on": true}', REFUSED],
     ['{"arguments": {"text": "x"}, "name": "f"}, "on": true', REFUSED],
     [`{"type": "function", "function": ${GOOD}, "on": true}`, REFUSED],
+    [`${GOOD}{"on": true}`, REFUSED],
+    [`${GOOD}\n{"on": true}`, REFUSED],
+    [`${GOOD},\n{"on": true}`, REFUSED],
+    [`${GOOD}; {"on": true}`, REFUSED],
+    [`${GOOD}; "on": true`, REFUSED],
+    [`${GOOD}, "o`, REFUSED],
   ])('%s', (text, verdict) => expect(verdictOf(read(text))).toEqual(verdict));
+});
+
+describe.each([
+  ['labels', inLabels((text) => `Action: f\nAction Input: {"text": "x"}${text}`)],
+  ['mistral', inDialect('mistral', (text) => `[TOOL_CALLS]f[ARGS]{"text": "x"}${text}`)],
+  ['json', inDialect('json', (text) => GOOD + text)],
+])('where no tag ends the call, as in %s', (_name, read) => {
+  test.each([', on', ', dry_r'])('%j is a key that is cut', (text) =>
+    expect(verdictOf(read(text))).toBe(REFUSED),
+  );
+  test.each([',', ';', ', and then I wait.', '，然后等待', ';\nNote: soon', '; // go', '\n\n{"result": 1}'])(
+    '%j is prose',
+    (text) => expect(verdictOf(read(text))).toEqual([X]),
+  );
+});
+
+test.each([
+  ['invoke', '<invoke name="f"><parameter name="text">x</parameter></invoke>'],
+  ['hermes', `<tool_call>${GOOD}</tool_call>`],
+  ['json', `\`\`\`json\n${GOOD}\n\`\`\``],
+])('in %s, an object after the closer of %j is no part of the call', (name, call) => {
+  expect(verdictOf(inDialect(name, String)(`${call}\n{"result": 1}`))).toEqual([X]);
+});
+
+test('more arguments in an array cancel their own call alone', () => {
+  const start = `[TOOL_CALLS][${GOOD}, `;
+  const { actions, offsets } = inDialect('mistral', String)(`${start}${GOOD}, {"on": true}, ${GOOD}]`);
+  expect([actions.length, offsets]).toEqual([2, [start.length]]);
 });
 
 describe('a JSON action', () => {
@@ -125,6 +173,7 @@ describe('a JSON action', () => {
     '{"action": "f", "action_input": {"text": "x"}, "on": true}',
     '{"action": "f", "action_input": "x", "on": true}',
     '{"action": "f", "action_input": "x", "on": true',
+    '{"action": "f", "action_input": {"text": "x"}, dry_r',
     '{"action_input": "x", "action": "f", "on": true}',
     '{"action": "f", "action_input": "a", "b" and c"}',
   ])('%s is refused before it is ready', (object) => {
@@ -222,6 +271,11 @@ test.each([
 test.each([
   ['pythonic', '[f(n=1), ', 'f(n=), ', 'f(n=2)]'],
   ['pythonic', '[f(n=1), ', 'f(n=1 2), ', 'f(n=2)]'],
+  ['pythonic', '[f(n=1), ', 'f(n 1), ', 'f(n=2)]'],
+  ['pythonic', '[f(n=1), ', 'f(1), ', 'f(n=2)]'],
+  ['pythonic', '[f(n=1), ', 'f n=1), ', 'f(n=2)]'],
+  ['pythonic', '[f(n=1), ', 'f(n), ', 'f(n=2)]'],
+  ['pythonic', '[f(n=1), ', 'f(n 1, list=[(1, 2), (3, 4)], text=g(1), on=True), ', 'f(n=2)]'],
   ['pythonic', '<|tool_call_start|>[f(n=1), ', 'f(n=), ', 'f(n=2)]<|tool_call_end|>'],
   ['mistral', '[TOOL_CALLS]f[ARGS]{"n":1}', '[TOOL_CALLS][ARGS]{}', '[TOOL_CALLS]f[ARGS]{"n":2}'],
   ['mistral', '[TOOL_CALLS]f[ARGS]{"n":1}', '[TOOL_CALLS]f[ARG]{}', '[TOOL_CALLS]f[ARGS]{"n":2}'],
@@ -233,7 +287,7 @@ test.each([
 
 test.each([
   ['json', `${GOOD}\n{"name: "f"}\nShall I send these?`],
-  ['json', `${GOOD}\n{"result": "ok"}`],
+  ['json', `${GOOD}\n\n{"result": "ok"}`],
   ['pythonic', '[f(n=1), f(n=)] is what I would send.'],
 ])('in %s, text after %j still makes the call doubtful', (name, text) => {
   expect(inDialect(name, String)(text).actions).toMatchObject([{ doubtful: true }]);

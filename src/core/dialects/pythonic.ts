@@ -1,6 +1,5 @@
 import { stringifyExact, WrittenNumber } from '../json/exact.js';
 import { isRecord } from '../json/values.js';
-import { MORE_ARGUMENTS } from '../text/early-close.js';
 import type { Dialect } from '../../protocol/step.js';
 import type { Calls } from './engine/calls.js';
 import { dialectOf, type DialectOptions } from './engine/define.js';
@@ -24,15 +23,17 @@ const NAME = /[\w.\u0080-\uffff-]+/;
 const CALL = regex`(${NAME})\(`;
 const NEXT_CALL = regex`,?\s*${CALL}`;
 const KEYWORD_ARGUMENTS = /\(\s*(?:\)\s*[,\]]|[\w\u0080-\uffff]+\s*=[^=])/;
-/** Where a broken call ends, if another follows it. */
-const AFTER_BROKEN_CALL = regex`,\s*(?=${NAME}${KEYWORD_ARGUMENTS})`;
+/** After a call, it is more of that call, whether it is a keyword or a key. */
+const KEYWORD_ARGUMENT = regex`(?=\s*,\s*["']?${NAME}["']?\s*[:=])`;
+/** Where a broken call ends, if another follows it, whole or broken. */
+const AFTER_BROKEN_CALL = regex`,\s*(?=${NAME}${KEYWORD_ARGUMENTS})|\)\s*,\s*(?=${NAME}(?:\(| +\w+=))`;
 const END_OF_BROKEN_CALL = regex`${ANY_MARKER}|${AFTER_BROKEN_CALL}`;
 /** A whole item with no parenthesis. Unless it is a tool's name, it shows that a bare list is only code. */
 const PLAIN_ITEM = /(?=,\s*([^,[\]()]*)[,[\]])/;
 
 /** Whether what is left of the list begins with a call that breaks before its arguments. */
 function* findBrokenCall(calls: Calls): Reading<boolean> {
-  if (yield* directly(MORE_ARGUMENTS)) return false;
+  if (yield* directly(KEYWORD_ARGUMENT)) return false;
   const item = calls.context.isUnmarked ? (yield* optional(PLAIN_ITEM))?.[1] : undefined;
   if (item !== undefined && !calls.tools.some((tool) => item.startsWith(tool.function.name))) return false;
   return Boolean(yield* optional(/,\s*(?=[^\s\]<])/));
@@ -61,6 +62,7 @@ function* readList(calls: Calls): Reading {
     // Prose after a bare list must still be read, since it makes the earlier calls doubtful.
     if ((yield* skipBrackets('[]', 1, END_OF_BROKEN_CALL)) && isUnmarked) return;
     if (calls.isRunaway || !(yield* directly(AFTER_BROKEN_CALL))) throw MALFORMED;
+    calls.begin();
   }
   if (hasBracket) yield* (isUnmarked ? required : optional)(/,?\s*\]/);
   calls.ready();

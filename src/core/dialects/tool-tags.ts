@@ -10,13 +10,13 @@ import { rawValue } from './engine/prompt.js';
 import {
   attempt,
   directly,
+  hasMoreArguments,
   MALFORMED,
   optional,
   peekLine,
   type Reading,
   textUntil,
 } from './engine/read-requests.js';
-import { MORE_ARGUMENTS } from '../text/early-close.js';
 import { HERMES } from './hermes.js';
 
 // <f><a>x</a></f>, or <f>{"a": "x"}</f>
@@ -73,7 +73,7 @@ function* standsAlone(calls: Calls, name: string): Reading<boolean> {
 function* readBody(calls: Calls, name: string): Reading {
   if (!(yield* optional(/(?=\{)/))) return yield* new ElementCall(calls, ELEMENTS, name).read(name);
   yield* readNamedCall(calls, name);
-  if (yield* directly(MORE_ARGUMENTS)) return;
+  if (yield* hasMoreArguments()) return;
   const [, slash, closed] = (yield* directly(BEFORE_TAG)) ?? [];
   if (slash && closed === name) yield* optional(TAG);
   else if (declaredBy(calls.toolNamed(name)).has(closed ?? '')) {

@@ -97,7 +97,7 @@ export class JsonAction implements Reader {
   finish(): boolean {
     this.#string?.close();
     if (this.#string?.isAmbiguous) this.#candidate.markAmbiguous();
-    if (this.#hasInput && (this.#key || this.#quote)) this.#endPair();
+    if (this.#hasInput && (this.#key || this.field.last)) this.#endPair();
     if (this.#hasInput && this.#pairs.some(({ key }) => roleOf(key) !== 'metadata'))
       this.#candidate.markAmbiguous();
     return false;
@@ -116,7 +116,8 @@ export class JsonAction implements Reader {
   #readCharacter(character: string, code: number): void {
     const isFirst = !this.field.last;
     if (isQuote(code)) this.#mayEnd = false;
-    if (this.#mayEnd && code !== Char.CloseBrace && code !== Char.Comma) {
+    const isSeparator = code === Char.Comma || (this.#mayEnd && ';，'.includes(character));
+    if (this.#mayEnd && code !== Char.CloseBrace && !isSeparator) {
       // A word on the input's own line is a further key that lacks its comma.
       if (this.#isOnInputLine && /[\p{L}\d_]/u.test(character)) this.#candidate.markAmbiguous();
       this.#isOnInputLine &&= character !== '\n';
@@ -126,7 +127,7 @@ export class JsonAction implements Reader {
       this.#isEscaped = code === Char.Backslash && !this.#isEscaped;
       this.field.write(character);
       if (closes) this.#closeQuote();
-    } else if (code === Char.Comma || code === Char.CloseBrace) {
+    } else if (isSeparator || code === Char.CloseBrace) {
       this.#endPair();
       this.#mayEnd &&= code === Char.CloseBrace;
       if (code === Char.CloseBrace && !this.isClosed && --this.#depth === 0) this.#endObject();

@@ -1,3 +1,4 @@
+import { isSpace } from '../../../common/chars.js';
 import type { Field } from '../../text/field.js';
 import type { Calls } from './calls.js';
 import { type Flow, MALFORMED, type Reading, type ReadRequest } from './read-requests.js';
@@ -43,7 +44,11 @@ export class CallDriver {
   read(text: string, from: number, offset: number, isEnd = false): number | undefined {
     let at = from;
     while (this.#request) {
+      const start = at;
       at = this.#request.read(text, at, isEnd);
+      let end = at;
+      while (end > start && isSpace(text.charCodeAt(end - 1))) end--;
+      if (end > start) this.#calls.lastRead = text[end - 1]!;
       if (!this.#request.isDone) {
         this.#undecided = at < text.length ? text.slice(at) : '';
         this.#calls.flush();

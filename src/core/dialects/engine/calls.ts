@@ -26,6 +26,8 @@ export class Calls implements Writer {
   reasoningUntil: RegExp | undefined;
   /** How far the whole text has been read. */
   position = 0;
+  /** The last visible character of the latest opener's calls. */
+  lastRead = '';
   /** How the calls of the latest opener are written. */
   context: CallContext = { form: '', isSuspect: false, isUnmarked: false };
   readonly whole: CallList;

@@ -1,7 +1,6 @@
 import { TextBuffer } from '../../../common/text-buffer.js';
 import type { Fault } from '../../problems.js';
 import type { Grammar, Sink } from '../../sink.js';
-import { MORE_ARGUMENTS } from '../../text/early-close.js';
 import type { Field } from '../../text/field.js';
 import { type Consumer, Scanner } from '../../text/scanner.js';
 import type { FunctionTool } from '../../../protocol/model.js';
@@ -11,7 +10,7 @@ import type { Family, Opener } from './family.js';
 import { type DialectLexicon, type RuleMatch, Phase } from './lexicon.js';
 import { fenceAt, isInCode, placeAfter, Preceding } from './places.js';
 import { Prose } from './prose.js';
-import { directly, MALFORMED, optional, type Reading, skip } from './read-requests.js';
+import { directly, hasMoreArguments, MALFORMED, optional, type Reading, skip } from './read-requests.js';
 
 /** An opener that has got this far by the text's end was a call that is cut off, unless a sentence goes on from it. */
 const CUT_OFF = /^(?![^>\]]*[>\]] +\p{L})[^]+([>\]=(]|":)/u;
@@ -137,7 +136,8 @@ export class Engine implements Grammar, Consumer<RuleMatch> {
     const calls = this.#calls;
     yield* opener.read(calls, match);
     if (!calls.hasCalled) return;
-    if (yield* directly(MORE_ARGUMENTS)) {
+    // A closing tag or a fence leaves no doubt of where the call ends.
+    if (!'>`'.includes(calls.lastRead) && (yield* hasMoreArguments())) {
       calls.whole.withdrawLast();
       throw MALFORMED;
     }

@@ -98,18 +98,24 @@ const BEFORE_OBJECT = /\s*[,;]?\s*(?=\{)/;
 const CALL_KEY = oneOf(Object.values(CALL_KEYS).flat());
 /** An object begins as a call if its first key is a call's, or if it comes to a call's arguments. */
 const BEFORE_CALL = regex`\s*[,;]?\s*(?=\{(?:[\s"']*${CALL_KEY}[\s"':]|[^{}]*["']${oneOf(CALL_KEYS.arguments)}["']\s*:\s*\{))`;
-const BEFORE_DATA = /(?=[\s,]*\{\s*(?:["'][^"'\n]+["']|[\w\u0080-\uffff-]+)\s*:)/;
+const BEFORE_DATA = /(?=[\s,;]*\{\s*(?:["'][^"'\n]+["']|[\w\u0080-\uffff-]+)\s*:)/;
 
 /** Unlike a further object of arguments, it has both a name and arguments. */
 export const BEFORE_NAMED_OBJECT = regex`\s*[,;]?\s*(?=\{[\s"']*name[^{}]*["']${oneOf(CALL_KEYS.arguments)}["'])`;
 
-/** Whether a further call comes next, whole or broken. Outside an array, a sound object with other keys is none. */
-function* findNextCall(isArray: boolean): Reading<boolean> {
-  // Models often close one bracket too many.
-  yield* skip('}');
-  if (isArray) return Boolean(yield* optional(BEFORE_OBJECT));
-  if (yield* directly(BEFORE_CALL)) return true;
-  return !(yield* directly(BEFORE_DATA)) && Boolean(yield* directly(BEFORE_OBJECT));
+/** Whether a further call comes next, whole or broken. A sound object with other keys is none, but more of the last. */
+function* findNextCall(calls: Calls, isArray: boolean): Reading<boolean> {
+  for (;;) {
+    // Models often close one bracket too many.
+    yield* skip(isArray ? '} \t\r\n' : '}');
+    if (yield* directly(BEFORE_CALL)) return true;
+    if (!(yield* directly(BEFORE_DATA))) return Boolean(yield* directly(BEFORE_OBJECT));
+    if (!isArray) return false;
+    calls.whole.withdrawLast();
+    calls.giveUp();
+    yield* required(/[\s,;]*\{/);
+    if (!(yield* skipBrackets('{}', 1))) throw MALFORMED;
+  }
 }
 
 /** Reads call objects for as long as they follow one another. A broken one is given up alone, if its end can be found. */
@@ -121,7 +127,7 @@ function* readCallList(calls: Calls, isArray: boolean): Reading {
     const isWhole = yield* attempt(readCallObject(calls, open));
     if (!isWhole) calls.giveUp();
     if (!isWhole && !(yield* skipBrackets('{}', open.braces))) throw MALFORMED;
-    hasNext = yield* findNextCall(isArray);
+    hasNext = yield* findNextCall(calls, isArray);
     // What is left of a marked call is dropped up to its closer.
     if (!isWhole && !hasNext && !calls.context.isUnmarked) throw MALFORMED;
   }
@@ -149,7 +155,7 @@ function* readReversed(calls: Calls, name: RegExp, opening: string): Reading {
     calls.write(stringifyExact(call.args));
     calls.ready();
   }
-  if (yield* findNextCall(isArray)) yield* readCallList(calls, isArray);
+  if (yield* findNextCall(calls, isArray)) yield* readCallList(calls, isArray);
   if (isArray) yield* optional(/\]/);
   if (opening.includes('`')) yield* optional(/```/);
 }

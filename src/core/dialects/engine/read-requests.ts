@@ -4,6 +4,7 @@ import { JsonTokenizer } from '../../json/tokenizer.js';
 import { JsonWriter, NO_HANDLER } from '../../json/translator.js';
 import { Nesting } from '../../json/nesting.js';
 import { TextBuffer } from '../../../common/text-buffer.js';
+import { MORE_ARGUMENTS } from '../../text/early-close.js';
 import { Look } from '../../text/look-ahead.js';
 import { type Pattern, patternOf } from './pattern.js';
 
@@ -79,6 +80,25 @@ class Marker implements ReadRequest {
     starts.lastIndex = from;
     return starts.test(text) ? starts.lastIndex - 1 : -1;
   }
+}
+
+class EarlyClose implements ReadRequest {
+  isDone = false;
+  isFound = false;
+
+  read(text: string, from: number, isEnd: boolean): number {
+    const match = patternOf(MORE_ARGUMENTS).match(isEnd ? `${text}\n` : text, from);
+    this.isDone = match !== Look.More || isEnd;
+    this.isFound = typeof match !== 'number';
+    return from;
+  }
+}
+
+/** Whether what follows a call's last bracket is more of its arguments. It is left to be read. */
+export function* hasMoreArguments(): Reading<boolean> {
+  const request = new EarlyClose();
+  yield request;
+  return request.isFound;
 }
 
 class LinePeek implements ReadRequest {
