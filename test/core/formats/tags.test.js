@@ -76,6 +76,12 @@ describe('a raw body', () => {
     ['<file>\nf(<file>x\n</file>);\n</file>', [file('f(<file>x\n</file>);')]],
     ['<file>\na("</file>");\n</file>', [file('a("</file>");')]],
     ['<file>\n// up to </file>\nb\n</file>', [file('// up to </file>\nb')]],
+    ['<file>\n// up to </file>\nprint(', refused('unclosed_tag')],
+    [
+      `<file>\n// up to </file>\n${'b'.repeat(1100)}\n</file>`,
+      [file(`// up to </file>\n${'b'.repeat(1100)}`)],
+    ],
+    ['<file>\na </file>\n<file>\nb </file>\n', [file('a '), file('b ')]],
     ['<file>\nlet a;</file>\nDone.', [file('let a;'), '\nDone.']],
     ['<file>\na</file>\nAnd <file>\nb\n</file>', [file('a'), '\nAnd ', file('b')]],
     ['<file>\na</file><shell>ls</shell>', [file('a'), node('shell', 'ls')]],
@@ -118,6 +124,9 @@ describe('unfence', () => {
     ['<code>\na\n```\nb\n```\n</code>', code('a\n```\nb\n```')],
     ['<code>\n```md\n```\nls\n```\nNo end.\n</code>', code('```\nls\n```\nNo end.')],
     ['<code>\n```sh\nls\n```\nThen run it.\n</code>', refused('ambiguous_value')],
+    ['<code>\n```sh\nls\n```\nThen:\n```sh\npwd\n```\n</code>', refused('ambiguous_value')],
+    ['<code>\n```sh\nls\n```\nThen:\n```sh\npwd\n```\nDone.\n</code>', refused('ambiguous_value')],
+    ['<code>\n```md\n```sh\nls\n```\n```\npwd\n```\n```\n</code>', code('```sh\nls\n```\n```\npwd\n```')],
     ['<code>```a```</code>', code('```a```')],
   ]);
 });

@@ -44,8 +44,8 @@ export class BodyNesting {
     return found !== Look.More;
   }
 
-  /** Whether the closer that ends at `end` ends the body. */
-  passCloser(text: string, end: number, place: Place): Verdict {
+  /** Whether the closer that ends at `end` ends the body. `followsSpace` says that it stands apart, like a word of a sentence. */
+  passCloser(text: string, end: number, place: Place, followsSpace: boolean): Verdict {
     if (this.#isBlock && place === Place.LineStart) return this.#passLeadingCloser(text, end);
     if (this.#inline > 0) return this.#closeInline();
     if (!this.#isBlock) return true;
@@ -53,7 +53,7 @@ export class BodyNesting {
     if (next !== Look.No) return next === Look.More ? next : this.#closeBlock();
     const lineEnd = matchLineEnd(text, end);
     if (lineEnd === Look.More) return lineEnd;
-    return lineEnd !== Look.No && this.#blocks.length === 0 && this.#isLastCloser(text, end);
+    return lineEnd !== Look.No && this.#blocks.length === 0 && this.#isLastCloser(text, end, followsSpace);
   }
 
   /** An opener within a line may be no more than a string's text, so it claims this closer only if another follows. */
@@ -74,10 +74,14 @@ export class BodyNesting {
     return outer === undefined;
   }
 
-  /** False if another closer that starts or ends a line comes before any tag that could only follow the body. */
-  #isLastCloser(text: string, end: number): Verdict {
+  /**
+   * False if another closer that starts or ends a line comes before any tag that could only follow the body, or with
+   * `refusesText` if any text does.
+   */
+  #isLastCloser(text: string, end: number, refusesText = false): Verdict {
     const isLast = this.#search.find<boolean>(text, end, (at) => {
       const tag = matchTag(text, at, this.#names);
+      if (tag === Look.No && refusesText && !isSpace(text.charCodeAt(at))) return false;
       if (typeof tag === 'number') return tag;
       if (tag.kind === 'opener') return !QUOTES.includes(text[at - 1]!) || Look.No;
       if (startsLine(text, at)) return tag.name !== this.#name;

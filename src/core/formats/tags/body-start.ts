@@ -37,3 +37,17 @@ export function matchBodyStart(
   });
   return found === Look.No ? plain : found;
 }
+
+/** Whether the fences in a body, which are long enough to close the one that began it, fail to pair up with each other. */
+export function closesEarly({ character, size }: FenceLine, body: string): boolean {
+  const fences = new RegExp(`^[ \\t]*${String.fromCharCode(character)}{${size},}(.*)`, 'gm');
+  let depth = 0;
+  let isOpenerBare = false;
+  for (const [, language] of body.matchAll(fences)) {
+    const isBare = language!.trim() === '';
+    if (!isBare && depth > 0 && isOpenerBare) return true;
+    if (depth === 0) isOpenerBare = isBare;
+    depth += isBare && depth > 0 ? -1 : 1;
+  }
+  return depth > 0;
+}

@@ -1,12 +1,13 @@
 import { TextBuffer } from '../../../common/text-buffer.js';
 import type { Flow } from '../../text/scanner.js';
-import { hasUnpairedFence } from '../code-fences.js';
+import type { FenceLine } from '../code-fences.js';
 import { mismatch, type Outcome } from '../definition.js';
 import type { Branch, FieldTree } from '../field-tree.js';
 import { acceptFirst, isPlausible, type Reading } from '../json/readings.js';
 import { NestedJson } from '../nested-json.js';
 import type { FormatProblem } from '../types.js';
 import type { Validating } from '../validation.js';
+import { closesEarly } from './body-start.js';
 import type { Opener } from './opener.js';
 import type { TextSink } from './raw-body.js';
 import type { Tag, TagsByName } from './tag.js';
@@ -130,14 +131,14 @@ export class NodeBuilder implements Flow {
     else tree.openText('body', tag.selectors);
   }
 
-  /** Closes the innermost tag of this name. Those within it stay unclosed. `hasOpenFence` is `RawBody.end`'s result. */
-  close(name: string, hasOpenFence = false): void {
+  /** Closes the innermost tag of this name. Those within it stay unclosed. `fence` was dropped from its start. */
+  close(name: string, fence?: FenceLine): void {
     const tree = this.#tree;
     this.#endProse();
     while (this.innermost!.name !== name) this.#abandon();
     const open = this.#open.pop()!;
     const { tag, start, list, index } = open;
-    const reading = this.#endBody(open, hasOpenFence);
+    const reading = this.#endBody(open, fence);
     tree.put('closed', true);
     this.#count = index + 1;
     if (!open.isSound) return tree.abandon(list);
@@ -172,7 +173,7 @@ export class NodeBuilder implements Flow {
   }
 
   /** Gives the reading of a JSON body. */
-  #endBody(open: OpenTag, hasOpenFence: boolean): Reading | undefined {
+  #endBody(open: OpenTag, fence: FenceLine | undefined): Reading | undefined {
     const json = this.#json;
     this.#json = undefined;
     if (json) {
@@ -180,8 +181,7 @@ export class NodeBuilder implements Flow {
       return 'code' in result ? this.#refuse(open, result) : result;
     }
     const body = open.tag.children ? this.#tree.close() : this.#tree.closeText();
-    if (hasOpenFence && typeof body === 'string' && hasUnpairedFence(body))
-      return this.#refuse(open, EARLY_FENCE);
+    if (fence && closesEarly(fence, body as string)) return this.#refuse(open, EARLY_FENCE);
     this.#tree.ready('body', UNSELECTED);
     return undefined;
   }

@@ -61,12 +61,12 @@ export class RawBody implements Flow {
     if (end > 0) this.#pass(text.slice(0, end));
   }
 
-  /** With `hasCloser`, the line break before the closer is dropped. True if a fence began the body, and none ends it. */
-  end(hasCloser: boolean): boolean {
+  /** With `hasCloser`, the line break before the closer is dropped. Gives the fence that began the body, if one did. */
+  end(hasCloser: boolean): FenceLine | undefined {
     const held = this.#held;
-    if (this.#fence && held.trim().length >= this.#fence.size) return false;
-    this.#pass(hasCloser ? held.replace(LAST_BREAK, '') : held);
-    return this.#fence !== undefined;
+    const endsInFence = this.#fence && held.trim().length >= this.#fence.size;
+    if (!endsInFence) this.#pass(hasCloser ? held.replace(LAST_BREAK, '') : held);
+    return this.#fence;
   }
 
   #pass(text: string): void {

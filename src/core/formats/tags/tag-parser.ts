@@ -211,7 +211,9 @@ export class TagParser implements FormatParser, Consumer<Mark> {
     const end = from + mark.length;
     if (mark.kind === 'opener') return nesting.passOpener(text, end, place) ? Look.No : Look.More;
     const isOwn = mark.name === this.#nodes.innermost!.name;
-    const closes = isOwn ? nesting.passCloser(text, end, place) : this.#nodes.isOpen(mark.name);
+    const followsSpace =
+      place === Place.MidLine && this.#source.slice(offset + from - 1, offset + from) === ' ';
+    const closes = isOwn ? nesting.passCloser(text, end, place, followsSpace) : this.#nodes.isOpen(mark.name);
     if (closes !== true) return closes || Look.No;
     this.#close(mark.name, offset + from, mark.length);
     return end;
@@ -264,10 +266,10 @@ export class TagParser implements FormatParser, Consumer<Mark> {
 
   #close(name: string, start: number, length: number): void {
     this.#onMarkup?.(start, start + length);
-    const hasOpenFence = this.#body?.end(true);
+    const fence = this.#body?.end(true);
     this.#body = this.#nesting = undefined;
     this.mode = Mode.Prose;
-    this.#nodes.close(name, hasOpenFence);
+    this.#nodes.close(name, fence);
   }
 
   #readTicks(text: string, from: number, place: Place): number {
