@@ -4,7 +4,7 @@ import { bundle } from './bundle.js';
 
 const CEILINGS = [
   ["{ parseStep } from 'stepstream/core'", 16_384],
-  ["{ createReader, jsonFormat } from 'stepstream/formats'", 19_000],
+  ["{ createReader, jsonFormat } from 'stepstream/formats'", 19_700],
 ];
 for (const [names, ceiling] of CEILINGS) {
   const { gzipped } = await bundle(names);

@@ -191,12 +191,17 @@ export class Shape {
 
   /** Whether an object has the required keys, and in a union the types and enums, of one and the same kind. */
   isComplete(object: Record<string, unknown>): boolean {
-    if (this.isUnion) {
-      this.#kinds ??= this.#objects.map((alternative) => new Shape([alternative], this.#shapes));
-      return this.#kinds.some((kind) => kind.isComplete(object) && kind.#admitsFields(object));
-    }
+    if (this.isUnion)
+      return this.#eachKind.some((kind) => kind.isComplete(object) && kind.#admitsFields(object));
     for (const key of this.#required[0] ?? []) if (!Object.hasOwn(object, key)) return false;
     return true;
+  }
+
+  /** In a union, the one kind of object that has this among the members of its field's enum, if only one can have it. */
+  given(key: string, value: unknown): Shape {
+    if (!this.field(key).#members.has(value)) return this;
+    const kinds = this.#eachKind.filter((kind) => kind.field(key).admits(value));
+    return kinds.length === 1 ? kinds[0]! : this;
   }
 
   fits(value: unknown): boolean {
@@ -204,6 +209,10 @@ export class Shape {
     if (Array.isArray(value)) return value.every((item, index) => this.item(index).fits(item));
     if (!isRecord(value)) return true;
     return this.isComplete(value) && Object.keys(value).every((key) => this.field(key).fits(value[key]));
+  }
+
+  get #eachKind(): Shape[] {
+    return (this.#kinds ??= this.#objects.map((alternative) => new Shape([alternative], this.#shapes)));
   }
 
   #admitsFields(object: Record<string, unknown>): boolean {

@@ -3,8 +3,8 @@ export const JSON_NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$/;
 const LITERALS = new Map(
   Object.entries({ true: 'true', false: 'false', null: 'null', True: 'true', False: 'false', None: 'null' }),
 );
-/** Dots and `<name>` stand for something that was left out, and a hash may begin a comment. */
-const NOT_TEXT = /[{[(]|\s#\s|\.\.\.|…|^(NaN|-?Infinity|undefined|<[^<>]*>)$/;
+/** Dots and `<name>` stand for something that was left out, a hash may begin a comment, and a backtick may be a quote. */
+const NOT_TEXT = /[{[()]|^`|\s#\s|\.\.\.|…|^(NaN|-?Infinity|undefined|nil|NULL|<[^<>]*>)$/;
 
 export function isJsonLiteral(word: string): boolean {
   return JSON_NUMBER.test(word) || word === 'true' || word === 'false' || word === 'null';

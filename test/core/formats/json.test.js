@@ -24,6 +24,14 @@ describe('the value is found', () => {
     ['[{"city":"Oslo"}]', OSLO],
     ['"{\\"city\\":\\"Oslo\\"}"', OSLO],
     ['{"city":"Oslo","note":1}', OSLO],
+    ['Range [0, 10) is used.\n{"city":"Oslo"}', OSLO],
+    ['Type: { city: string }\n{"city":"Oslo"}', OSLO],
+    ['interface Place {\n  city: string;\n}\n{"city":"Oslo"}', OSLO],
+    ['{"city":"Oslo","days":"x"}\nSorry, I meant {"city":"Oslo","days":3}.', { ...OSLO, days: 3 }],
+    ['Here: {"city":"Oslo"}\nSettings:\n{"other":1}', OSLO],
+    ['{"city":"Oslo"}\nI would use {} if there were none.', OSLO],
+    ['Nothing is known: {}', {}],
+    ['It is "{"city":"Oslo"}".', OSLO],
   ]);
 });
 
@@ -52,6 +60,16 @@ describe('content is never guessed', () => {
     ['{"city":"Oslo"} No: {"city":"Ro', refused('unclosed_value')],
     ['{"city":"Oslo"}, "days":3}', refused('invalid_json')],
     ['{"days": ..., "x": {"city":"Oslo"}}', refused('invalid_json')],
+    ['{"city":"print("}")"}', refused('invalid_json')],
+    ['{"city":"a"} b"}', refused('invalid_json')],
+    ['{"city":"if (c == "}") { ret', refused('invalid_json')],
+    ['{"city":`a b`}', refused('invalid_json')],
+    ['{"days":"x","isOpen":"maybe"}\nIf none, use {}', refused('ambiguous_value')],
+    ['I cannot, as function f() {} is empty.', refused('no_value')],
+    ['Use {"city":"name","days":0}.\n\n{"days":"many"}', refused('ambiguous_value')],
+    ['Use {"city":"name"}.\n\n{"City":"Rome"}', refused('ambiguous_value')],
+    ['{"city":nil}', refused('invalid_json')],
+    ['I could not write { city: string } for this.', refused('no_value')],
   ]);
   rows(jsonFormat(z.object({ n: z.number().max(5) })), [
     ['Like {"n":0}: {"n":9}', refused('ambiguous_value')],
@@ -66,8 +84,32 @@ describe('a list within a line', () => {
     ['There are none: []', []],
     ['The number[] after a[0]:\n[2]', [2]],
     ['No number[].\n- [ ] to do', refused('no_value')],
+    ['As in [1]:\n[2, 3, "x"]', refused('ambiguous_value')],
+    ['[2, "x"]\nSee [1].', refused('ambiguous_value')],
+    ['I would give [] if none, but: ["x"]', refused('ambiguous_value')],
   ]);
+  rows(jsonFormat(z.array(z.string())), [['["split on "]" first", "b"]', refused('invalid_json')]]);
   rows(jsonFormat(), [['From [1]: {"a":1}', { a: 1 }]]);
+});
+
+describe('in a union, a quoted value is read as its own kind asks', () => {
+  const kinds = [
+    z.object({ k: z.literal('n'), v: z.number() }),
+    z.object({ k: z.literal('s'), v: z.string() }),
+  ];
+  rows(jsonFormat(z.array(z.discriminatedUnion('k', kinds))), [
+    [
+      '[{"k":"n","v":"3"},{"k":"s","v":3}]',
+      [
+        { k: 'n', v: 3 },
+        { k: 's', v: '3' },
+      ],
+    ],
+    ['[{"k":"n","v":"x"}]', refused('schema_mismatch')],
+  ]);
+  rows(jsonFormat(z.array(z.union([z.number(), z.enum(['auto', '1'])]))), [
+    ['["3","auto","1"]', [3, 'auto', '1']],
+  ]);
 });
 
 describe('lines', () => {
@@ -75,6 +117,19 @@ describe('lines', () => {
     ['Here:\n{"city":"Oslo"}\r\n\r\n{"city":"Oslo"}{days: "2"}', [OSLO, OSLO, { days: 2 }]],
     ['[{"city":"Oslo"}]', [OSLO]],
     ['{"city":"Oslo"}\n{"city":', refused('unclosed_value')],
+    ['1. {"days":1}\n2. {"days":2}<|im_end|>', [{ days: 1 }, { days: 2 }]],
+    ['{"days":1} // one\n{"days":2}\n\n"Days" are whole: see {x}.', [{ days: 1 }, { days: 2 }]],
+    ['{"days":1}\n{"days":2}\nAs a list:\n[{"days":1},{"days":"2"}]', [{ days: 1 }, { days: 2 }]],
+    ['The list is [{"days":1}], then.', [{ days: 1 }]],
+    ['{"days":1}\n{"days" 2}\n{"days":3}', refused('invalid_json')],
+    ['{"days":1}\n"days":2}\n{"days":3}', refused('invalid_json')],
+    ['{"days":1}\n{days 2}\n{"days":3}', refused('invalid_json')],
+    ['{"days" 1}\n{"days":2}', refused('invalid_json')],
+    ['{"days":1}\n{"days" 2}', refused('invalid_json')],
+    ['Each is like {"days":0}:\n{"days":1}', refused('ambiguous_value')],
+    ['{"days":1}\nNote that {"days":1} is a guess.', refused('ambiguous_value')],
+    ['{"days":1}\n[{"days":2}]', refused('ambiguous_value')],
+    ['[{"days":1}]\n{"days":1}', refused('ambiguous_value')],
   ]);
 });
 

@@ -7,13 +7,22 @@ import { Type } from '../../json/shape.js';
 import { JsonTokenizer } from '../../json/tokenizer.js';
 import type { SourceText } from '../source-text.js';
 import type { FormatProblem } from '../types.js';
-import { beginsObject, type Opening, type Place } from './openings.js';
+import { beginsObject, type Opening, Place } from './openings.js';
 import { innerReadings, type Reading, type Rules } from './readings.js';
 import type { ValueBuilder } from './value-builder.js';
 
 const NEARBY = 160;
 const FIELD_AFTER = /^[\s}\]]*,\s*["'“][^"'”\n]*["'”]\s*:/;
 const ITEM_AFTER = /^\s*,\s*["{]/;
+const ENDS_IN_STRING = /["'”’][\s}\]]*$/;
+/** The last string has closed where a quotation could begin, as in `print("}")`. */
+const ENDS_IN_QUOTATION = /[\s([{:=]["'][}\]]+$/;
+const STRING_END_AFTER = /^[^{[\n]*["'”’]\s*[}\]]/;
+const QUOTE_AFTER = /^[^\s{[]*["']/;
+/** Bare names of types, as in `{ city: string }`. */
+const TYPE_DECLARATION = /^[^"']*:\s*(string|number|boolean)\b/;
+/** A fence, or a token that ends the turn, is no prose. */
+const REST_OF_SENTENCE = /^[ \t,]*[^\s,`<{[]/;
 const KEY_BEFORE = /[{,]\s*"[^"\n]*"\s*:\s*$/;
 
 /** A stretch of the text that may be the value. */
@@ -57,6 +66,19 @@ export class Candidate {
     yield* innerReadings(this.builder, () => this.parse(), rules);
   }
 
+  /** Prose stands on both sides of it, on its line. This is known once another value, or the end, has come. */
+  get isInSentence(): boolean {
+    return (
+      this.place === Place.MidLine && REST_OF_SENTENCE.test(this.#source.slice(this.end, this.end + NEARBY))
+    );
+  }
+
+  /** Within a line, it says what a value should be like, and is none. */
+  get isDeclaration(): boolean {
+    const end = Math.min(this.end, this.start + NEARBY);
+    return this.place === Place.MidLine && TYPE_DECLARATION.test(this.#source.slice(this.start, end));
+  }
+
   /** Whether one that did not close was never a value, as `{city}` is not. */
   get wasProse(): boolean {
     const { opening, builder } = this;
@@ -81,6 +103,12 @@ export class Candidate {
   }
 }
 
+/** Whether a quote that was not escaped, and a bracket after it, may have been taken for the value's end. */
+function goesOnInString(value: string, after: string): boolean {
+  if (STRING_END_AFTER.test(after)) return ENDS_IN_STRING.test(value);
+  return QUOTE_AFTER.test(after) && ENDS_IN_QUOTATION.test(value);
+}
+
 /** The problem of a value that the text around shows to be only a part, as in `{"path": "a"}, "dry_run": true`. */
 export function findFragment(
   source: SourceText,
@@ -90,6 +118,10 @@ export function findFragment(
   limit = Infinity,
 ): FormatProblem | undefined {
   const after = source.slice(end, Math.min(end + NEARBY, limit));
+  if (goesOnInString(source.slice(Math.max(start, end - NEARBY), end), after)) {
+    const message = 'A string may go on past a quote. Write each quote within a string as \\".';
+    return { code: 'invalid_json', message, offset: end };
+  }
   const goesOn = FIELD_AFTER.test(after) || (type === Type.List && ITEM_AFTER.test(after));
   if (!goesOn && !KEY_BEFORE.test(source.slice(Math.max(0, start - NEARBY), start))) return undefined;
   return {

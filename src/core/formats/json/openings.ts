@@ -46,10 +46,13 @@ export function beginsObject(text: string): boolean {
 }
 
 /** A brace begins an object if a key and a colon follow, or its closer. */
-function matchObject(ahead: string, shape: Shape, isEnd: boolean): Opening | Look {
+function matchObject(ahead: string, place: Place, shape: Shape, isEnd: boolean): Opening | Look {
   const match = OBJECT.exec(ahead);
   if (!match && !(isEnd ? beginsObject(ahead) : PART_OF_OBJECT.test(ahead))) return Look.No;
   if (!match && !isEnd && ahead.length < LOOK_AHEAD) return Look.More;
+  // As in `function f() {} is empty`.
+  if (place === Place.MidLine && match?.[0].endsWith('}'))
+    return { type: Type.Object, isLikely: false, mustEndLine: true };
   const key = match?.slice(1).find((group) => group !== undefined);
   const isKnown = key === undefined || shape.keys.size === 0 || shape.keys.has(key);
   return { type: Type.Object, isLikely: shape.takes(Type.Object) && isKnown };
@@ -105,5 +108,5 @@ export function matchOpening(
   if (character !== '{') return matchScalar(character, place, shape, isLines);
   // A reply that begins with a brace is nearly always the value, so that is not waited for.
   if (place === Place.ReplyStart) return { type: Type.Object, isLikely: shape.takes(Type.Object) };
-  return matchObject(text.slice(at, at + LOOK_AHEAD), shape, isEnd);
+  return matchObject(text.slice(at, at + LOOK_AHEAD), place, shape, isEnd);
 }

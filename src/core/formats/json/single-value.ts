@@ -6,6 +6,7 @@ import type { SourceText } from '../source-text.js';
 import type { FormatProblem, Key } from '../types.js';
 import type { Validating } from '../validation.js';
 import { type Candidate, findFragment } from './candidate.js';
+import { holdsFields } from './losses.js';
 import { Place } from './openings.js';
 import { acceptFirst, firstPlausible, isPlausible, type Reading, readingOf } from './readings.js';
 import { type JsonSettings, wholeTest } from './settings.js';
@@ -16,8 +17,6 @@ import { type Collector, ValueFinder } from './value-finder.js';
 interface Fit {
   candidate: Candidate;
   reading: Reading;
-  /** Its keys, if it stands within a line, and so may be only an example. */
-  keys: string[];
 }
 
 /** With more different values than this that fit the shape, the validator is not asked to tell them apart. */
@@ -36,8 +35,10 @@ export class SingleValue implements FormatParser, Collector {
   #fits: Fit[] = [];
   /** Those that did not close, and may have been meant as the value. */
   #broken: Candidate[] = [];
-  /** The offset of a later value that has all the first fit's keys, and does not fit. */
-  #correction: number | undefined;
+  /** Of those that were meant for the shape and do not fit, the one that says most. */
+  #attempt: Candidate | undefined;
+  /** The first of those that shows the first fit, before it, to be only an example. */
+  #correction: Candidate | undefined;
   /** The longest of those that do not fit, which is the one to complain of. */
   #misfit: Candidate | undefined;
 
@@ -77,15 +78,13 @@ export class SingleValue implements FormatParser, Collector {
       ? undefined
       : firstPlausible(candidate.readings(this.#settings), shape);
     if (!reading) this.#noteMisfit(candidate);
-    if (!reading && hasKeys(candidate.builder.value, this.#fits[0]?.keys))
-      this.#correction ??= candidate.start;
+    if (!reading) this.#noteAttempt(candidate);
     if (!reading || this.#fits.length > MAX_FITS) return false;
     if (this.#fits.length === 0) {
       if (reading === this.#shown) this.#slot.tree.ready(this.#slot.key);
       else this.#show(reading);
     } else if (this.#fits.some((fit) => isSameData(fit.reading.value, reading.value))) return false;
-    const mayBeExample = candidate.place === Place.MidLine && isRecord(reading.value);
-    this.#fits.push({ candidate, reading, keys: mayBeExample ? Object.keys(reading.value as object) : [] });
+    this.#fits.push({ candidate, reading });
     return true;
   }
 
@@ -103,7 +102,7 @@ export class SingleValue implements FormatParser, Collector {
   discardAll(): void {
     this.#fits = [];
     this.#broken = [];
-    this.#misfit = this.#correction = undefined;
+    this.#misfit = this.#attempt = this.#correction = undefined;
     this.#hide();
   }
 
@@ -119,22 +118,38 @@ export class SingleValue implements FormatParser, Collector {
     if (!this.#misfit || rankOf(candidate) > rankOf(this.#misfit)) this.#misfit = candidate;
   }
 
+  #noteAttempt(candidate: Candidate): void {
+    const { opening, builder } = candidate;
+    const isList = opening.type === Type.List;
+    const isAttempt = isList ? opening.isLikely : holdsFields(builder.value, this.#settings.shape);
+    if (isAttempt && builder.weight > (this.#attempt?.builder.weight ?? -1)) this.#attempt = candidate;
+    if (this.#fits[0] && corrects(candidate, this.#fits[0])) this.#correction ??= candidate;
+  }
+
+  /** A fit within a line may be only an example, or a scrap of prose such as `[]`. This gives the real attempt. */
+  #findRealAttempt({ candidate }: Fit): Candidate | undefined {
+    if (candidate.place !== Place.MidLine) return undefined;
+    const attempt = this.#attempt;
+    if (attempt && attempt.builder.weight >= candidate.builder.weight) return attempt;
+    return this.#correction && this.#correction.start > candidate.start ? this.#correction : undefined;
+  }
+
   *#chooseFit(): Validating<{ output: unknown } | FormatProblem> {
     let chosen: (Fit & { output: unknown }) | undefined;
     let refusal: FormatProblem | undefined;
-    for (const { candidate, reading: fit, keys } of this.#fits) {
+    for (const { candidate, reading: fit } of this.#fits) {
       const { opening, start, end } = candidate;
       const fragment = findFragment(this.#source, opening.type, start, end);
       if (fragment) return fragment;
       const verdict = yield* acceptFirst([fit], this.#settings);
-      if (verdict.fault !== undefined && chosen && hasKeys(fit.value, chosen.keys)) return ambiguity(start);
+      if (verdict.fault !== undefined && chosen && corrects(candidate, chosen)) return ambiguity(start);
       if (verdict.fault !== undefined) refusal ??= mismatch(verdict.fault, start);
-      else if (!chosen) chosen = { candidate, keys, ...verdict };
+      else if (!chosen) chosen = { candidate, ...verdict };
       else if (!isSameData(chosen.output, verdict.output)) return ambiguity(start);
     }
     if (!chosen) return refusal!;
-    if (this.#correction !== undefined && this.#correction > chosen.candidate.start)
-      return ambiguity(this.#correction);
+    const attempt = this.#findRealAttempt(chosen);
+    if (attempt) return ambiguity(attempt.start);
     if (this.#fits.length > MAX_FITS) return ambiguity(this.#fits.at(-1)!.candidate.start);
     const { candidate, reading, output } = chosen;
     // A broken value before a sound one is a template or a false start, unless it says more.
@@ -192,7 +207,12 @@ export class SingleValue implements FormatParser, Collector {
   }
 }
 
-function hasKeys(value: unknown, keys: string[] = []): boolean {
+/** Whether a later value, which does not fit, may be meant in the place of one that stands within a line. */
+function corrects({ place, opening, builder: { value } }: Candidate, { candidate, reading }: Fit): boolean {
+  if (candidate.place !== Place.MidLine) return false;
+  const isAlike = opening.isLikely || (opening.type === candidate.opening.type && candidate.isInSentence);
+  if (place !== Place.MidLine && isAlike) return true;
+  const keys = isRecord(reading.value) ? Object.keys(reading.value) : [];
   return keys.length > 0 && isRecord(value) && keys.every((key) => Object.hasOwn(value, key));
 }
 

@@ -102,7 +102,7 @@ export class ValueBuilder implements JsonHandler {
     if (text === undefined) {
       this.weight++;
       this.#end(this.#tree.closeText(), true);
-    } else if (this.#shape.takes(Type.String) || !this.#readQuoted(text.trim())) this.#put(text);
+    } else if (this.#shape.admits(text) || !this.#readQuoted(text.trim())) this.#put(text);
   }
 
   literal(json: string): void {
@@ -185,6 +185,9 @@ export class ValueBuilder implements JsonHandler {
   #put(value: unknown): void {
     const fits = this.#shape.admits(value);
     if (fits) this.weight++;
+    const level = this.#level;
+    if (level?.shape.isUnion && typeof this.#key === 'string')
+      level.shape = level.shape.given(this.#key, value);
     this.#tree.put(this.#key, value);
     this.#end(value, fits);
   }

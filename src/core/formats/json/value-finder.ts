@@ -239,7 +239,7 @@ export class ValueFinder {
   }
 
   #take(candidate: Candidate): void {
-    if (candidate.opening.isMention) return this.#drop(candidate, candidate.end);
+    if (candidate.opening.isMention || candidate.isDeclaration) return this.#drop(candidate, candidate.end);
     this.#mode = Mode.Prose;
     this.#place = Place.LineStart;
     this.#hasValue = true;

@@ -1,4 +1,5 @@
 import { type Shape, Type } from '../../json/shape.js';
+import { isSameData } from '../../json/values.js';
 import { type FormatParser, mismatch, NO_VALUE, type Outcome, type Slot } from '../definition.js';
 import type { SourceText } from '../source-text.js';
 import type { FormatProblem, Key } from '../types.js';
@@ -12,6 +13,13 @@ import { type Collector, ValueFinder } from './value-finder.js';
 
 /** Taking an item back shows all the earlier ones again. After this many times, items appear only when whole. */
 const MAX_REPLAYS = 4;
+/** A line that begins like an object, unlike `{city}`, or like the rest of one. */
+const BROKEN_LINE = /\n[ \t]*(\{(?!\w+\})|["'“][^"'”\n]*["'”]\s*:)/;
+
+function unsureItem(offset: number): FormatProblem {
+  const message = 'A value may be no item of the list. Give each item once, on a line of its own.';
+  return { code: 'ambiguous_value', message, offset };
+}
 
 /** Reads values that follow one another as the items of one list. */
 export class ValueLines implements FormatParser, Collector {
@@ -28,6 +36,8 @@ export class ValueLines implements FormatParser, Collector {
   /** The item that is streaming. */
   #shown: ValueBuilder | undefined;
   #last: Candidate | undefined;
+  /** The model has written the list itself. */
+  #isWritten = false;
   /** Nothing is read past it, since the list would have a gap. */
   #problem: FormatProblem | undefined;
   #replays = 0;
@@ -47,7 +57,7 @@ export class ValueLines implements FormatParser, Collector {
 
   *end(): Validating<Outcome> {
     const { tree, key } = this.#slot;
-    const problem = this.#finder.end() ?? this.#problem ?? this.#findFragment(this.#source.length);
+    const problem = this.#finder.end() ?? this.#problem ?? this.#checkBefore(this.#source.length);
     if (problem || !this.#items) return { problems: [problem ?? { ...NO_VALUE }] };
     const list: Reading = { value: tree.close(), fits: this.#allFit, isRespelt: false, fault: this.#fault };
     if (list.fits) tree.ready(key);
@@ -70,15 +80,14 @@ export class ValueLines implements FormatParser, Collector {
     const { builder, opening, place } = candidate;
     const shape = this.#itemShape;
     if (this.#problem) return true;
-    if (opening.type === Type.List && !shape.takes(Type.List)) {
-      // The model has written the list itself.
-      this.#open();
-      for (const item of candidate.parse() as unknown[]) this.#add(readingOf(item, shape));
-    } else {
-      const reading = firstPlausible(candidate.readings({ shape }), shape);
-      if (!reading && !opening.isLikely && place === Place.MidLine) return false;
-      this.#add(reading ?? builder);
-    }
+    const isList = opening.type === Type.List && !shape.takes(Type.List);
+    const reading = isList ? undefined : firstPlausible(candidate.readings({ shape }), shape);
+    if (!isList && !reading && !opening.isLikely && place === Place.MidLine) return false;
+    this.#problem = this.#checkBefore(candidate.start);
+    if (this.#problem) return true;
+    if (isList) this.#addList(candidate);
+    else if (this.#isWritten || this.#breaksPattern(candidate)) this.#problem = unsureItem(candidate.start);
+    else this.#add(reading ?? builder);
     this.#last = candidate;
     return true;
   }
@@ -95,6 +104,25 @@ export class ValueLines implements FormatParser, Collector {
     if (this.#items) this.#slot.cancel();
     this.#items = this.#shown = this.#last = this.#problem = this.#fault = undefined;
     this.#allFit = true;
+    this.#isWritten = false;
+  }
+
+  /** A value within a line, after items that began theirs, is more likely a remark on them. */
+  #breaksPattern({ place }: Candidate): boolean {
+    return place === Place.MidLine && this.#last !== undefined && this.#last.place !== Place.MidLine;
+  }
+
+  /** The problem that the text from the last item up to `next` shows: an item is lost, or the last was only mentioned. */
+  #checkBefore(next: number): FormatProblem | undefined {
+    const last = this.#last;
+    const start = last?.end ?? this.#finder.contentStart;
+    if (last?.isInSentence && !this.#isWritten) return unsureItem(last.start);
+    if (next <= start + 1) return undefined;
+    const text = this.#source.slice(start, next);
+    const found = (last ? text : `\n${text}`).search(BROKEN_LINE);
+    if (found < 0) return this.#findFragment(next);
+    const offset = start + found + (last ? 1 : 0);
+    return { code: 'invalid_json', message: 'A line cannot be read as JSON.', offset };
   }
 
   /** Looks at the text from the last item up to `next`. */
@@ -113,6 +141,16 @@ export class ValueLines implements FormatParser, Collector {
 
   #nextItem(): ValueBuilder {
     return new ValueBuilder(this.#itemShape, this.#slot.tree, this.#open().length, this.#isWhole);
+  }
+
+  /** A list that the model has written is the whole list, so any items before it must be the same. */
+  #addList(candidate: Candidate): void {
+    const readings = (candidate.parse() as unknown[]).map((item) => readingOf(item, this.#itemShape));
+    const values = readings.map(({ value }) => value);
+    if (this.#last && !isSameData(this.#items, values)) this.#problem = unsureItem(candidate.start);
+    this.#open();
+    if (!this.#last) for (const reading of readings) this.#add(reading);
+    this.#isWritten = true;
   }
 
   #add(reading: Reading): void {
