@@ -2,6 +2,7 @@ import {
   type ChatInit,
   type ChatOnToolCallCallback,
   DefaultChatTransport,
+  generateId,
   lastAssistantMessageIsCompleteWithApprovalResponses as approvalsAreGiven,
   lastAssistantMessageIsCompleteWithToolCalls as resultsAreGiven,
   isToolUIPart,
@@ -26,11 +27,11 @@ export async function chatOptions(
   return {
     id,
     messages: (await saved.json()) as UIMessage[],
-    // The server has the rest. Without `trigger`, it would take a regeneration for a duplicate.
+    // The server has the rest. `trigger` and `postId` tell it a regeneration or an edit from a duplicate.
     transport: new DefaultChatTransport({
       api,
       prepareSendMessagesRequest: ({ messages, trigger }) => ({
-        body: { id, trigger, messages: messages.slice(-1) },
+        body: { id, trigger, postId: generateId(), messages: messages.slice(-1) },
       }),
     }),
     sendAutomaticallyWhen: isDecided,

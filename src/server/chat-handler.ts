@@ -3,14 +3,14 @@ import { hasCode, invalid } from '../common/errors.js';
 import { CHAT_FORMATS } from '../stream/wire/chat-formats.js';
 import { eventStreamResponse } from '../stream/wire/event-stream.js';
 import { errorFrames, reportError } from '../stream/wire/frames.js';
-import { acceptPost, PauseMismatch } from './accept-post.js';
+import { acceptPost } from './accept-post.js';
 import { chatOf } from './digest.js';
 import { readEventId } from './event-id.js';
 import { FeedReader } from './feed-reader.js';
 import type { Chat } from './history.js';
 import { HostedRun } from './hosted-run.js';
-import { readPath, RequestError } from './http.js';
-import { pollWithinLease, type Lease, takeChat } from './lease.js';
+import { PostConflict, readPath, RequestError } from './http.js';
+import { pollWithinLease, takeChat } from './lease.js';
 import { migratePause, openPause, openRecord } from './open-chat.js';
 import { type ChatHandlerOptions, resolveSettings, type Settings } from './options.js';
 import { ChatRecord } from './record/chat-record.js';
@@ -44,8 +44,9 @@ async function answerPost(
   settings: Settings,
   request: Request,
   owner: string,
+  receivedAt: number,
 ): Promise<{ response: Response; ended?: Promise<void> }> {
-  const action = await acceptPost(settings, request, owner);
+  const action = await acceptPost(settings, request, owner, receivedAt);
   if ('frames' in action) return { response: sendFrames(settings, action.frames) };
   if ('follow' in action) return { response: follow(settings, action.follow, 0) };
   const { lease } = action.start;
@@ -53,10 +54,15 @@ async function answerPost(
   return { response: follow(settings, lease.key, recap?.length ?? 0, recap?.opening), ended };
 }
 
-async function post(settings: Settings, request: Request, owner: string): Promise<Response> {
+async function post(
+  settings: Settings,
+  request: Request,
+  owner: string,
+  receivedAt: number,
+): Promise<Response> {
   const { activeRuns, waitUntil } = settings;
   if (activeRuns.isClosing) throw new RequestError(503, 'This server is closing. Try again.');
-  const answering = answerPost(settings, request, owner);
+  const answering = answerPost(settings, request, owner, receivedAt);
   activeRuns.add(answering.then(({ ended }) => ended));
   const { response, ended } = await answering;
   const report = (error: unknown): void => reportError(settings, error);
@@ -85,12 +91,14 @@ async function replay(settings: Settings, { key: chat }: Chat, request: Request)
   return isRead ? respond(settings, 204) : follow(settings, key, after);
 }
 
+function ignoreUnreadable(error: unknown): undefined {
+  if (!(error instanceof UnreadableData)) throw error;
+}
+
 /** It answers once the chat is free, and so once the record has what the run did. */
 async function cancel(settings: Settings, chat: Chat): Promise<Response> {
   const { store, withRetry } = settings;
-  await migratePause(settings, chat).catch((error: unknown) => {
-    if (!(error instanceof UnreadableData)) throw error;
-  });
+  await migratePause(settings, chat).catch(ignoreUnreadable);
   const run = await withRetry(() => store.cancel(chat.key));
   if (run)
     await pollWithinLease(settings, async () => (await withRetry(() => store.runs(chat.key))).live !== run);
@@ -115,14 +123,16 @@ async function load(settings: Settings, chat: Chat): Promise<Response> {
 
 async function erase(settings: Settings, chat: Chat): Promise<Response> {
   const { store, withRetry, history, withHistoryRetry, stateCache } = settings;
-  const lease = (await takeChat(settings, chat, '', () => false)) as Lease;
+  const lease = await takeChat(settings, chat, '');
   await lease.releaseOnError(async () => {
     const write = lease.whileHeld(withHistoryRetry);
+    const { postDigests } = (await openRecord(settings, chat).catch(ignoreUnreadable))?.state ?? emptyState();
     await withRetry(() => store.forget(lease.key));
     await write(() => history.delete(chat));
     stateCache.drop(chat.key);
-    // Without this, a tab that is still open would post the chat back.
-    await new ChatRecord(history, chat, emptyState()).add({ type: 'deleted', run: lease.key.run }, write);
+    // Without this, a tab that is still open would post the chat back, and a duplicate would run again.
+    const entry = { type: 'deleted', run: lease.key.run, postDigests, receivedAt: Date.now() } as const;
+    await new ChatRecord(history, chat, emptyState()).add(entry, write);
   });
   await lease.release();
   return respond(settings, 204);
@@ -134,7 +144,7 @@ const ROUTES = {
 };
 
 function refuse(settings: Settings, error: unknown): Response {
-  if (error instanceof PauseMismatch && settings.protocol === 'ag-ui') {
+  if (error instanceof PostConflict && settings.protocol === 'ag-ui') {
     return sendFrames(settings, errorFrames({ ...settings, ...error.ids }, invalid(error.message), false));
   }
   if (error instanceof RequestError) return respond(settings, error.status, { error: error.message });
@@ -147,6 +157,7 @@ function refuse(settings: Settings, error: unknown): Response {
 }
 
 async function route(settings: Settings, request: Request): Promise<Response> {
+  const receivedAt = Date.now();
   const { method } = request;
   if (method !== 'POST' && method !== 'GET' && method !== 'DELETE')
     throw new RequestError(405, 'Use POST, GET or DELETE');
@@ -154,7 +165,7 @@ async function route(settings: Settings, request: Request): Promise<Response> {
   if (owner === null || owner === undefined || owner === '') throw new RequestError(401, 'Sign in first');
   if (typeof owner !== 'string' && typeof owner !== 'number')
     throw invalid("owner must give the user's id as text, or null");
-  if (method === 'POST') return post(settings, request, String(owner));
+  if (method === 'POST') return post(settings, request, String(owner), receivedAt);
   const { chatId, resource } = readPath(request.url);
   return ROUTES[resource][method](settings, await chatOf(String(owner), chatId), request);
 }

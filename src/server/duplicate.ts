@@ -1,26 +1,56 @@
+import { attachmentsOf } from '../protocol/messages.js';
+import type { Message } from '../protocol/model.js';
 import { replyFrames } from '../stream/wire/frames.js';
 import type { Post } from '../stream/wire/post.js';
+import { digest } from './digest.js';
 import type { Chat } from './history.js';
+import { PostConflict } from './http.js';
 import { openPause } from './open-chat.js';
 import type { Settings } from './options.js';
 import type { ChatRecord } from './record/chat-record.js';
+import { postedTurns } from './record/posted-turns.js';
+import type { ChatState, RecordedTurn } from './record/turns.js';
 import { finishedEvents } from './record/visible-events.js';
-import type { RecordedTurn } from './record/turns.js';
 
-async function asksToRegenerate(
+/** Two POSTs of a message with the same digest cannot be told apart. */
+export function digestOfPost({ message, regenerate, isEdit, postId }: Post): Promise<string> {
+  return digest([message!.id, message!.user, !!regenerate, !!isEdit, postId]);
+}
+
+function isSame(one: Message, other: Message): boolean {
+  const urls = (message: Message): string => JSON.stringify(attachmentsOf(message).map(({ url }) => url));
+  return one.content === other.content && urls(one) === urls(other);
+}
+
+/** The turn of the posted message, if the chat has it. */
+export function turnOf({ turns, postDigests }: ChatState, post: Post): RecordedTurn | undefined {
+  const { id, user } = post.message!;
+  const known = turns.findLast((turn) => turn.id === id);
+  if (known || !turns[0]?.origin.isMigrated) return known;
+
+  // A migrated pause lacks the client's ids, but the clients of its time posted the whole chat.
+  const earlier = postedTurns(post.earlier);
+  const turn = turns[earlier.length];
+  if (!turn?.origin.isMigrated || earlier.some((each, at) => each.user.content !== turns[at]!.user.content))
+    return undefined;
+  // A message that comes alone may as well be a newer client's latest.
+  const fits = earlier.length
+    ? post.isEdit || isSame(turn.user, user)
+    : !postDigests.length && isSame(turn.user, user);
+  return fits ? turn : undefined;
+}
+
+/** Records of earlier releases have no digests, so whether AG-UI's `runId` is new must be told in other ways. */
+async function mayHaveStarted(
   { store, withRetry }: Settings,
   chat: Chat,
-  { state: { postedRunIds } }: ChatRecord,
-  { origin }: RecordedTurn,
-  { regenerate = false, ids: { runId } = {} }: Post,
+  { id, origin }: RecordedTurn,
+  { ids, message, earlier }: Post,
 ): Promise<boolean> {
-  if (runId === undefined) return regenerate;
-  if (postedRunIds.has(runId)) return false;
-  // A record of version 1 lacks AG-UI's id for the run, but the run's first frame has it.
-  const page = origin.postedRunId
-    ? undefined
-    : await withRetry(() => store.read({ chat: chat.key, run: origin.run }, 0));
-  return !page?.text.includes(`"runId":${JSON.stringify(runId)}`);
+  if (origin.postDigest || !ids?.runId) return false;
+  if (id !== message!.id && !earlier.length) return true;
+  const page = await withRetry(() => store.read({ chat: chat.key, run: origin.run }, 0));
+  return page?.text.includes(`"runId":${JSON.stringify(ids.runId)}`) ?? false;
 }
 
 function hasAnswer({ pieces, isEnded }: RecordedTurn): boolean {
@@ -28,22 +58,38 @@ function hasAnswer({ pieces, isEnded }: RecordedTurn): boolean {
   return isEnded === true && last?.type === 'runEnd' && last.answer !== null;
 }
 
-/** If the post only repeats a message that has its reply, the frames of that reply. */
+export interface EarlierReply {
+  frames?: string;
+  /** In place of frames: the run of the last message, which has no answer. If that is over, the message is answered anew. */
+  run?: string;
+}
+
+/** What a duplicate gets in place of a new reply. Undefined if the POST is no duplicate. */
 export async function replyToDuplicate(
   settings: Settings,
   chat: Chat,
   record: ChatRecord,
   post: Post,
-): Promise<string | undefined> {
-  const { message } = post;
-  const turn = message && record.turns.findLast(({ id }) => id === message.id);
-  if (!turn || JSON.stringify(turn.user) !== JSON.stringify(message.user)) return undefined;
-  if (await asksToRegenerate(settings, chat, record, turn, post)) return undefined;
+  postDigest: string,
+): Promise<EarlierReply | undefined> {
+  const turn = turnOf(record.state, post);
+  const wasTaken = record.state.postDigests.includes(postDigest);
+  if (!turn || !isSame(turn.user, post.message!.user)) {
+    if (!wasTaken) return undefined;
+    throw new PostConflict(
+      'This message was sent before, and has since been replaced or deleted. Regenerate it to send it again.',
+      post,
+    );
+  }
 
   const isLast = turn === record.turns.at(-1);
+  // With no id of its own, each request to regenerate the last reply looks like the one before.
+  const isNew = wasTaken ? isLast && !post.postId : !(await mayHaveStarted(settings, chat, turn, post));
+  if (post.regenerate && isNew) return undefined;
+
   const isWaiting =
     isLast && turn.isEnded === true && (await openPause(settings, chat, record)) !== undefined;
-  if (isLast && !isWaiting && !hasAnswer(turn)) return undefined;
+  if (isLast && !isWaiting && !hasAnswer(turn)) return { run: turn.run };
   const options = { protocol: settings.protocol, ...post.ids, messageId: turn.replyId };
-  return replyFrames(options, finishedEvents(turn, settings.withhold, isWaiting));
+  return { frames: replyFrames(options, finishedEvents(turn, settings.withhold, isWaiting)) };
 }

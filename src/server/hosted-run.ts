@@ -174,7 +174,7 @@ export class HostedRun {
   }
 
   #pause(): StoredPause | undefined {
-    const { lease, messageDigest, tools } = this.#accepted;
+    const { lease, postDigest, tools } = this.#accepted;
     // Nobody can decide on a call that is withheld from them.
     if (!this.#end || this.#fault || this.#settings.withhold?.includes('tools')) return undefined;
     const { snapshot, pending, state } = this.#end;
@@ -182,7 +182,7 @@ export class HostedRun {
     const pause = {
       snapshot,
       pending,
-      question: messageDigest,
+      question: postDigest,
       traceId: this.#traceId,
       usage: state.usage,
       tools,

@@ -1,5 +1,6 @@
 import { DepthLimit } from '../core/json/depth.js';
 import { isRecord, parseJson } from '../core/json/values.js';
+import type { Post } from '../stream/wire/post.js';
 
 /** It leaves room for a message around the deepest value that a client is sent. */
 const MAX_BODY_DEPTH = 256;
@@ -11,6 +12,16 @@ export class RequestError extends Error {
   constructor(status: number, message: string) {
     super(message);
     this.status = status;
+  }
+}
+
+/** A POST that does not fit the state of its chat. AG-UI's client expects this error in a stream. */
+export class PostConflict extends RequestError {
+  readonly ids: Post['ids'];
+
+  constructor(message: string, { ids }: Post) {
+    super(409, message);
+    this.ids = ids;
   }
 }
 

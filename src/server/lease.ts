@@ -149,19 +149,19 @@ export async function pollWithinLease(
   return true;
 }
 
-/** Takes the chat, and stops any run that has it, unless that run `keepsRunning`. Then it gives that run's key. */
-export async function takeChat(
+/** Takes the chat, and stops any run that has it, unless `insteadOfStopping` gives something else to do. */
+export async function takeChat<Other = never>(
   settings: Settings,
   { key: chat, owner }: Chat,
-  messageDigest: string,
-  keepsRunning: (holder: LeaseHolder) => boolean,
-): Promise<Lease | RunKey> {
+  postDigest: string,
+  insteadOfStopping?: (holder: LeaseHolder) => Promise<Other | undefined>,
+): Promise<Lease | Other> {
   const { store, withRetry, retryWithinLease, limits } = settings;
   const key = { chat, run: newRunId() };
-  let taken: Lease | RunKey | undefined;
+  let taken: Lease | Other | undefined;
   let cancelled: string | undefined;
   await pollWithinLease(settings, async () => {
-    const holder = await withRetry(() => store.start(key, messageDigest, limits, owner)).catch(
+    const holder = await withRetry(() => store.start(key, postDigest, limits, owner)).catch(
       (error: unknown) => {
         // The store may yet carry out what it has not answered.
         retryWithinLease(() => store.release(key, limits)).catch(() => {});
@@ -169,8 +169,10 @@ export async function takeChat(
       },
     );
     if (holder.run === key.run) taken = new Lease(settings, key);
-    else if (keepsRunning(holder)) taken = { chat, run: holder.run };
-    else if (holder.run !== cancelled) cancelled = await withRetry(() => store.cancel(chat));
+    else if (holder.run !== cancelled) {
+      taken = await insteadOfStopping?.(holder);
+      if (!taken) cancelled = await withRetry(() => store.cancel(chat, holder.run));
+    }
     return taken !== undefined;
   });
   if (!taken) throw new RequestError(409, 'This chat is still answering, and did not stop. Try again.');

@@ -1,15 +1,13 @@
 import { checkCounts, checkKeys } from '../common/checks.js';
 import { endsLog, FrameLog } from '../stream/wire/frame-log.js';
 import { type LiveRun, MemoryChats, type StoredChat } from './memory-chats.js';
+import { memoryHistory } from './memory-history.js';
 import type { ChatStore, RunKey } from './store.js';
 
 export interface MemoryStoreOptions {
   /** Past this size, chats that are not running are dropped, from the owner who holds most. Default 256 MiB. */
   maxBytes?: number;
 }
-
-/** About what the objects around an entry take. */
-const ENTRY_OVERHEAD = 96;
 
 function listen<Listener>(listeners: Set<Listener> | undefined, listener: Listener): () => void {
   listeners?.add(listener);
@@ -48,20 +46,21 @@ export function memoryStore(options: MemoryStoreOptions = {}): ChatStore {
     return chat?.live;
   };
   const chats = new MemoryChats(maxBytes, (chat) => liveRun(chat) !== undefined);
+  const deletions = new MemoryChats(maxBytes / 8, () => false);
   const chatHeldBy = ({ chat: key, run }: RunKey): StoredChat | undefined => {
     const chat = chats.get(key);
     return chat?.live?.run === run ? chat : undefined;
   };
 
   return {
-    async start({ chat: key, run }, messageDigest, lifetimes, owner) {
+    async start({ chat: key, run }, postDigest, lifetimes, owner) {
       liveRun(chats.get(key));
       const chat = chats.use(key, owner);
       if (!chat.live) {
         const renewedAt = performance.now();
         chat.live = {
           run,
-          messageDigest,
+          postDigest,
           lifetimes,
           renewedAt,
           isCancelled: false,
@@ -70,7 +69,7 @@ export function memoryStore(options: MemoryStoreOptions = {}): ChatStore {
         };
         chat.logs.set(run, { bytes: 0, frames: new FrameLog(), listeners: new Set() });
       }
-      return { run: chat.live.run, messageDigest: chat.live.messageDigest };
+      return { run: chat.live.run, postDigest: chat.live.postDigest };
     },
     async append(key, batch, { keepPause }, stored) {
       const chat = chats.get(key.chat);
@@ -129,11 +128,11 @@ export function memoryStore(options: MemoryStoreOptions = {}): ChatStore {
       if (chat?.unseen === run) chat.unseen = undefined;
     },
     pause: async (key) => chats.get(key)?.pause?.stored,
-    async cancel(key) {
-      const chat = chats.get(key);
+    async cancel(key, run) {
+      const chat = run ? chatHeldBy({ chat: key, run }) : chats.get(key);
       if (chat) chats.drop(chat, chat.pause);
       const live = chat?.live;
-      if (live) Object.assign(live, { isCancelled: true, messageDigest: '' });
+      if (live) Object.assign(live, { isCancelled: true, postDigest: '' });
       for (const listener of live?.listeners ?? []) listener('cancel');
       return live?.run;
     },
@@ -153,23 +152,6 @@ export function memoryStore(options: MemoryStoreOptions = {}): ChatStore {
     },
     onBatch: async ({ chat, run }, listener) => listen(chats.get(chat)?.logs.get(run)?.listeners, listener),
     onNotice: async (key, listener) => listen(chatHeldBy(key)?.live?.listeners, listener),
-    history: (keepChat) => ({
-      read: async ({ key, owner }) =>
-        chats.get(key) ? [...(chats.use(key, owner).record?.entries ?? [])] : [],
-      async append({ key, owner }, position, entry) {
-        if ((chats.get(key)?.record?.entries.length ?? 0) !== position) return false;
-        const chat = chats.use(key, owner);
-        const record = (chat.record ??= { bytes: 0, entries: [] });
-        record.entries.push(entry);
-        chats.count(chat, record, entry, ENTRY_OVERHEAD);
-        chats.expire(chat, record, keepChat);
-        chats.makeRoom();
-        return true;
-      },
-      async delete({ key }) {
-        const chat = chats.get(key);
-        if (chat) chats.drop(chat, chat.record);
-      },
-    }),
+    history: (keepChat) => memoryHistory(chats, deletions, keepChat),
   };
 }

@@ -18,7 +18,7 @@ export interface Pause {
   pending: PendingAction[];
   /** The usage that `onFinish` has already been given. */
   usage: Usage;
-  /** A digest of the message that the run answers. */
+  /** A digest of the POST whose message the run answers. */
   question?: string;
   /** The tools that the client had posted. */
   tools?: PostedTool[];

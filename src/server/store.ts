@@ -18,10 +18,10 @@ export interface FramePage extends FrameBatch {
   isOver: boolean;
 }
 
-/** The run that holds a chat. `messageDigest` is of the message that it answers, and is blank once it is cancelled. */
+/** The run that holds a chat. `postDigest` is of the POST that it answers, and is blank once it is cancelled. */
 export interface LeaseHolder {
   run: string;
-  messageDigest: string;
+  postDigest: string;
 }
 
 /** A paused run, as text that only the server reads. `run` is the one that paused. */
@@ -55,7 +55,7 @@ export type Unsubscribe = () => void;
  */
 export interface ChatStore {
   /** Makes the run live if none is. Gives the one that is live then. */
-  start(key: RunKey, messageDigest: string, lifetimes: Lifetimes, owner: string): Promise<LeaseHolder>;
+  start(key: RunKey, postDigest: string, lifetimes: Lifetimes, owner: string): Promise<LeaseHolder>;
   /** False if the run is not live, or has lost frames. The batch that ends the log ends the run, and puts `pause` in place of the chat's. */
   append(key: RunKey, batch: FrameBatch, lifetimes: Lifetimes, pause?: StoredPause): Promise<boolean>;
   /** Undefined if the run is not live. */
@@ -70,8 +70,8 @@ export interface ChatStore {
   runs(chat: string): Promise<{ live: string | undefined; unseen: string | undefined }>;
   markSeen(key: RunKey): Promise<void>;
   pause(chat: string): Promise<StoredPause | undefined>;
-  /** Drops the chat's pause, and asks its live run to stop. Gives that run. */
-  cancel(chat: string): Promise<string | undefined>;
+  /** Drops the chat's pause, and asks its live run to stop. Gives that run. With `only`, it does nothing unless that run is live. */
+  cancel(chat: string, only?: string): Promise<string | undefined>;
   /** Counts a chat among its owner's running ones for one lease. False if `most` others are counted already. */
   takeSlot(owner: string, chat: string, most: number, lifetimes: Lifetimes): Promise<boolean>;
   freeSlot(owner: string, chat: string): Promise<void>;

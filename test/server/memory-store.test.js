@@ -66,6 +66,21 @@ test.each([
   expect(await eve.messages('c0', { user: 'eve' })).toEqual([]);
 });
 
+test('a deleted chat stays deleted, however many chats come after it', async () => {
+  const server = backend({ model: () => ['Fine'], store: memoryStore({ maxBytes: 1_000_000 }) });
+  await framesOf(server.say('m1', 'A secret'));
+  const shown = await server.messages();
+  await server.erase('c');
+  // The second time, the chat that began again is dropped.
+  for (const round of [1, 2]) {
+    const messages = [{ role: 'user', content: 'x'.repeat(100_000) }];
+    for (let i = 0; i < 15; i++) await framesOf(server.post({ chatId: `${round}.${i}`, messages }));
+    expect((await server.say('m1', 'A secret')).status).toBe(409);
+    await framesOf(server.post({ chatId: 'c', messages: [...shown, { role: 'user', content: 'Hello' }] }));
+    expect((await server.messages()).map(({ content }) => content)).toEqual(['Hello', 'Fine']);
+  }
+});
+
 test.each([{ maxByte: 1 }, { maxBytes: 0 }, { maxBytes: '1' }])('the options %j are refused', (options) => {
   expect(() => memoryStore(options)).toThrow('maxByte');
 });

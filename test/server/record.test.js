@@ -155,13 +155,20 @@ test('what a program does to the messages that it is given stays out of later tu
   expect(JSON.stringify(await server.messages())).not.toContain('Changed');
 });
 
-test('of a deleted chat, nothing is kept but that it was deleted', async () => {
+test('of a deleted chat, nothing is kept but that it was deleted, and digests', async () => {
   const history = listHistory();
   const server = backend({ model: numbered(), history });
   await framesOf(server.say('A secret'));
   await server.erase('c');
   expect(history.entries.map((entry) => JSON.parse(entry))).toEqual([
-    { version: 2, position: 0, type: 'deleted', run: expect.any(String) },
+    {
+      version: 2,
+      position: 0,
+      type: 'deleted',
+      run: expect.any(String),
+      postDigests: [expect.stringMatching(/^[\da-f]{40}$/)],
+      receivedAt: expect.any(Number),
+    },
   ]);
 });
 

@@ -247,6 +247,20 @@ describe.each(AI_SDKS)('ai %i', (_major, sdk) => {
     expect(await messages()).toEqual(chat.messages);
   });
 
+  test('an edit can go back, and a reply can be regenerated time after time', async () => {
+    const { api, messages } = await serveChat({ model: scriptedModel((_, index) => `Reply ${index + 1}`) });
+    const chat = openChat(api);
+    await chat.sendMessage({ text: 'A' });
+    for (const text of ['B', 'A']) await chat.sendMessage({ text, messageId: chat.messages[0].id });
+    for (const _ of [1, 2]) {
+      await chat.regenerate();
+      await chat.sendMessage({ text: 'More' });
+      await chat.regenerate({ messageId: chat.messages[1].id });
+    }
+    expect(textOf(chat)).toBe('Reply 9');
+    expect(await messages()).toEqual(chat.messages);
+  });
+
   test('a file that is refused is refused once, and any other reaches the model', async () => {
     const model = scriptedModel(['Read']);
     const chat = openChat((await serveChat({ model })).api);

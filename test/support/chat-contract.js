@@ -13,6 +13,9 @@ const REGENERATE = {
   'ag-ui': { runId: 'another' },
 };
 
+/** And what it adds to make a POST one of a kind. */
+const unique = (protocol) => ({ [protocol === 'ag-ui' ? 'runId' : 'postId']: crypto.randomUUID() });
+
 const numbered = () => scriptedModel((_, index) => `Reply ${index + 1}`);
 const textIn = (frames) => withoutIds(frames).flatMap(({ part, text }) => (part ? text : []));
 
@@ -70,6 +73,61 @@ export function chatContract(connect) {
       expect(await one.messages('chat')).toHaveLength(2);
     });
 
+    test.each([
+      ['an edit removed it', (server) => send(server, 'm1', { text: 'Edited' })],
+      ['it was edited', (server) => send(server, 'm2', { text: 'Edited' })],
+      ['its chat was deleted', (server) => server.erase('chat')],
+      [
+        'its chat was deleted twice',
+        async (server) => {
+          await server.erase('chat');
+          await send(server, 'm3');
+          await server.erase('chat');
+        },
+      ],
+    ])('is refused after %s, unless the client means it', async (_, change) => {
+      const model = numbered();
+      const [one, other] = await servers({ model, protocol });
+      for (const id of ['m1', 'm2']) await send(one, id);
+      await change(one);
+      const before = [await one.messages('chat'), model.requests.length];
+      const refused = await other.post(POSTS[protocol]('m2', 'm2'));
+      expect(refused.status).toBe(protocol === 'ag-ui' ? 200 : 409);
+      expect(await refused.text()).toContain('was sent before');
+      expect([await one.messages('chat'), model.requests.length]).toEqual(before);
+      for (const meant of [REGENERATE[protocol], unique(protocol)]) {
+        await send(one, 'm2', { text: 'Other', ...unique(protocol) });
+        await send(other, 'm2', meant);
+        expect(toldTo(model).at(-1)).toBe('m2');
+      }
+    });
+
+    test('to regenerate it does not cut the turns that came since', async () => {
+      const model = numbered();
+      const [one, other] = await servers({ model, protocol });
+      await send(one, 'm1');
+      await send(one, 'm1', REGENERATE[protocol]);
+      await send(one, 'm2');
+      expect(textIn(await send(other, 'm1', REGENERATE[protocol]))).toEqual(['Reply 2']);
+      expect(await one.messages('chat')).toHaveLength(4);
+      const meant = { ...REGENERATE[protocol], ...unique(protocol) };
+      for (const server of [one, other]) expect(textIn(await send(server, 'm1', meant))).toEqual(['Reply 4']);
+      expect(await one.messages('chat')).toHaveLength(2);
+    });
+
+    test('to regenerate it stops its running reply, and copies of both POSTs follow the new one', async () => {
+      const model = handFedModel();
+      const [one, other] = await servers({ model, protocol });
+      const first = POSTS[protocol]('m1', 'm1');
+      const second = { ...first, ...REGENERATE[protocol] };
+      await one.post(first);
+      const responses = [await other.post(second), await one.post(second), await one.post(first)];
+      expect(model.replies).toHaveLength(2);
+      model.say('Anew');
+      model.end();
+      for (const response of responses) expect(textIn(await framesOf(response))).toEqual(['Anew']);
+    });
+
     test('is answered anew if its reply failed or was stopped, but only while it is the last', async () => {
       const model = handFedModel();
       const replies = [
@@ -119,6 +177,64 @@ export function chatContract(connect) {
     await pauseOn(one);
     await framesOf(other.say('Never mind'));
     expect(toldTo(agent.model)).toEqual(['Hi', expect.stringMatching(/not run/i), 'Never mind']);
+  });
+
+  describe('a message that is held up before it takes the chat', () => {
+    /** Posts `First` to a server whose `context` waits, for longer than a tick, until `release` is called. */
+    async function heldUp(model) {
+      const [shared, alsoShared] = await connect();
+      const owner = crypto.randomUUID();
+      let thaw;
+      const context = () => new Promise((resolve) => (thaw = resolve));
+      const slow = backend({ model, ...shared, owner: () => owner, context, limits: { unread: 200 } });
+      const response = slow.say('First');
+      await expect.poll(() => thaw).toBeDefined();
+      await new Promise((resume) => setTimeout(resume, 60));
+      const release = () => {
+        thaw({});
+        return response;
+      };
+      return { other: backend({ model, ...alsoShared, owner: () => owner }), release };
+    }
+
+    test('is answered if nothing came since', async () => {
+      const { release } = await heldUp(numbered());
+      expect(answerIn(await framesOf(release()))).toBe('Reply 1');
+    });
+
+    test.each([
+      ['a later turn', (other) => framesOf(other.say('Second'))],
+      ['a deletion', (other) => other.erase('c')],
+    ])('is not put after %s', async (_, change) => {
+      const { other, release } = await heldUp(numbered());
+      await change(other);
+      const before = await other.messages();
+      expect([(await release()).status, await other.messages()]).toEqual([409, before]);
+    });
+
+    test.each([
+      [[], 409],
+      [['First'], 200],
+    ])('does not stop a later run, after %j', async (retried, status) => {
+      const model = handFedModel();
+      const { other, release } = await heldUp(model);
+      for (const id of retried) await other.say(id);
+      const second = framesOf(await other.say('Second'));
+      expect((await release()).status).toBe(status);
+      model.say('Whole');
+      model.end();
+      expect(answerIn(await second)).toBe('Whole');
+    });
+  });
+
+  test('a request to stop one run leaves any other alone', async () => {
+    const [{ store }] = await connect();
+    const key = { chat: crypto.randomUUID(), run: 'later' };
+    const lifetimes = { lease: 60_000, keepFrames: 1000 };
+    await store.start(key, 'digest', lifetimes, 'ann');
+    expect(await store.cancel(key.chat, 'earlier')).toBeUndefined();
+    expect(await store.renew(key, lifetimes)).toMatchObject({ isCancelled: false });
+    expect(await store.cancel(key.chat, 'later')).toBe('later');
   });
 
   test('a server that is frozen past its lease, at any point of a run, writes nothing more', async () => {

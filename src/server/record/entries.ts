@@ -19,15 +19,19 @@ interface TurnsEntry {
   /** How many turns of the chat stay. The rest are replaced. */
   keep: number;
   turns: StoredTurn[];
-  /** The `runId` that an AG-UI client posted with it. */
-  postedRunId?: string | undefined;
-  /** The last turn was paused already, as in an `RunEnding`. */
+  /** Of the POST that brought it. Version 1 has neither this nor `receivedAt`, the time when the POST arrived. */
+  postDigest?: string;
+  receivedAt?: number;
+  /** Only in the entry made from a pause that had no record: its last turn was paused already, as in a `RunEnding`. */
   pausedAfter?: number;
 }
 
 /** The only entry that is left of a deleted chat. */
 interface DeletedEntry {
   type: 'deleted';
+  /** Of the POSTs that the chat had taken. */
+  postDigests?: string[];
+  receivedAt?: number;
 }
 
 /** A run has taken up the last turn's pause. The pause stays open until that run has a step to record. */
@@ -79,11 +83,19 @@ function isChange({ index, message }: Record<string, unknown>): boolean {
   return isCount(index) && areMessages([message]);
 }
 
-function isEntry({ type, run, keep, turns, changes, pieces }: Record<string, unknown>): boolean {
+function isEntry({
+  type,
+  run,
+  keep,
+  turns,
+  changes,
+  pieces,
+  postDigests = [],
+}: Record<string, unknown>): boolean {
   if (!isText(run)) return false;
   if (type === 'turns') return isCount(keep) && isListOf(turns, isTurn);
   if (type === 'step') return isCount(keep ?? 0) && isListOf(changes, isChange) && areEvents(pieces);
-  return type === 'resume' || type === 'deleted';
+  return type === 'resume' || (type === 'deleted' && Array.isArray(postDigests));
 }
 
 /** A step of version 1 listed all the messages from the first that had changed. */
@@ -99,6 +111,12 @@ function fromVersion1(entry: Record<string, unknown>): Record<string, unknown> {
 /** An entry names its own position, so that a missing one is noticed. */
 export function writeEntry(entry: Entry, position: number): string {
   return JSON.stringify({ version: VERSION, position, ...entry });
+}
+
+const DELETION = JSON.stringify({ version: VERSION, position: 0, type: 'deleted' }).slice(0, -1);
+
+export function isDeletion(text: string): boolean {
+  return text.startsWith(DELETION);
 }
 
 export function readEntry(text: string, position: number): Entry {

@@ -8,7 +8,7 @@ export interface RecordedTurn extends StoredTurn {
   /** The latest run to work on the reply. */
   run: string;
   /** The entry that added the turn. */
-  origin: { run: string; postedRunId?: string | undefined };
+  origin: { run: string; postDigest: string | undefined; isMigrated: boolean };
   hasActed: boolean;
   /** The calls and results of turns that this one replaced. An edit does not undo a side effect. */
   replacedCalls: Message[];
@@ -25,19 +25,21 @@ export interface ChatState {
   entries: number;
   /** Only the last is ever changed in place. */
   turns: RecordedTurn[];
-  /** Every `runId` that an AG-UI client has posted with a message. */
-  postedRunIds: Set<string>;
+  /** Of every POST whose message the chat has taken, even if that was replaced or deleted since. */
+  postDigests: string[];
+  /** When the latest message or deletion reached its server, or 0. */
+  receivedAt: number;
 }
 
 export function emptyState(): ChatState {
-  return { entries: 0, turns: [], postedRunIds: new Set() };
+  return { entries: 0, turns: [], postDigests: [], receivedAt: 0 };
 }
 
 /** A state to which entries can be applied without changing this one. */
-export function forkState({ entries, turns, postedRunIds }: ChatState): ChatState {
+export function forkState({ entries, turns, postDigests, receivedAt }: ChatState): ChatState {
   const last = turns.at(-1);
   const copy = last && { ...last, messages: [...last.messages], pieces: [...last.pieces] };
-  return { entries, turns: copy ? turns.with(-1, copy) : [], postedRunIds: new Set(postedRunIds) };
+  return { entries, turns: copy ? turns.with(-1, copy) : [], postDigests: [...postDigests], receivedAt };
 }
 
 const REPLACED = 'An earlier message here was edited or sent again. What was done for it still stands:';
@@ -80,10 +82,15 @@ export function applyEntry(state: ChatState, entry: Entry): boolean {
   const { turns } = state;
   const { run } = entry;
   state.entries++;
-  if (entry.type === 'deleted') return !turns.length;
+  if ('receivedAt' in entry) state.receivedAt = entry.receivedAt ?? 0;
+  if (entry.type === 'deleted') {
+    state.postDigests = [...(entry.postDigests ?? [])];
+    return !turns.length;
+  }
   if (entry.type === 'turns') {
     if (entry.keep > turns.length) return false;
-    if (entry.postedRunId) state.postedRunIds.add(entry.postedRunId);
+    const origin = { run, postDigest: entry.postDigest, isMigrated: entry.pausedAfter !== undefined };
+    if (origin.postDigest) state.postDigests.push(origin.postDigest);
     let replacedCalls = turns.splice(entry.keep).flatMap(sideEffectMessages);
     for (const [index, { id, user, replyId, messages, pieces, hasActed = false }] of entry.turns.entries()) {
       const isLast = index === entry.turns.length - 1;
@@ -95,7 +102,7 @@ export function applyEntry(state: ChatState, entry: Entry): boolean {
         messages: [...messages],
         pieces: [...pieces],
         run,
-        origin: entry,
+        origin,
         hasActed,
         replacedCalls,
         isEnded: !isLast || pause !== undefined,

@@ -1,6 +1,6 @@
 /*
  * A run's scripts get the first few of these keys, all of one chat and so of one shard:
- *   KEYS[1]  the live run: a hash of `run`, `question` (the message's digest), `reads` and `cancelled`.
+ *   KEYS[1]  the live run: a hash of `run`, `question` (the POST's digest), `reads` and `cancelled`.
  *            It expires with the lease.
  *   KEYS[2]  the run's frames: a string of 16 digits, which are its log's length in UTF-16 units, and then the log
  *   KEYS[3]  the pause: a hash of `run` and `json`
@@ -19,7 +19,7 @@ const LIST_RUN = `
 redis.call('HSET', KEYS[4], ARGV[1], 1, 'unseen', ARGV[1])
 redis.call('PEXPIRE', KEYS[4], ARGV[6])`;
 
-/** ARGV: run, lease, the frames' lifetime, the message's digest. */
+/** ARGV: run, lease, the frames' lifetime, the POST's digest. */
 export const START = `
 if redis.call('EXISTS', KEYS[1]) == 0 then
   redis.call('SET', KEYS[2], string.rep('0', 16), 'NX')
@@ -106,8 +106,9 @@ if redis.call('HGET', KEYS[4], 'unseen') == ARGV[1] then redis.call('HDEL', KEYS
 
 export const PAUSE = `return redis.call('HMGET', KEYS[3], 'run', 'json')`;
 
-/** ARGV: '', the command that publishes. The notice goes out under the name of the live run's key. */
+/** ARGV: the only run to stop or '', the command that publishes. The notice goes out under the name of the live run's key. */
 export const CANCEL = `
+if ARGV[1] ~= '' and not (${IS_LIVE}) then return false end
 redis.call('DEL', KEYS[3])
 local run = redis.call('HGET', KEYS[1], 'run')
 if run then

@@ -46,9 +46,9 @@ export function redisStore(client: RedisClient, options: RedisStoreOptions = {})
     redis.evaluate<Reply>(script, [key], values);
 
   return {
-    async start(key, messageDigest, { lease, keepFrames }) {
-      const [run, digest] = await ofRun<Texts>(scripts.START, key, lease, lease + keepFrames, messageDigest);
-      return { run: run!, messageDigest: digest ?? '' };
+    async start(key, postDigest, { lease, keepFrames }) {
+      const [run, digest] = await ofRun<Texts>(scripts.START, key, lease, lease + keepFrames, postDigest);
+      return { run: run!, postDigest: digest ?? '' };
     },
     async append(key, { at, text }, { lease, keepFrames, keepPause }, { run, json } = { run: '', json: '' }) {
       const add = (script: string, ...more: (string | number)[]): Promise<unknown> =>
@@ -81,7 +81,8 @@ export function redisStore(client: RedisClient, options: RedisStoreOptions = {})
       const [run, json] = await ofChat<Texts>(scripts.PAUSE, chat);
       return run && json ? { run, json } : undefined;
     },
-    cancel: async (chat) => (await ofChat<string | null>(scripts.CANCEL, chat, publishCommand)) ?? undefined,
+    cancel: async (chat, run = '') =>
+      (await ofRun<string | null>(scripts.CANCEL, { chat, run }, publishCommand)) ?? undefined,
     takeSlot: async (owner, chat, most, { lease }) =>
       isYes(await ofKey(scripts.TAKE_SLOT, keyOf(owner, 'running'), chat, most, lease)),
     freeSlot: (owner, chat) => ofKey(scripts.FREE_SLOT, keyOf(owner, 'running'), chat),

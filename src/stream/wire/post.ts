@@ -23,6 +23,10 @@ export interface Post {
   message?: { id: string; user: Message };
   /** The client asks for a new reply to a message that it has sent before. */
   regenerate?: boolean;
+  /** The client says that the message takes the place of the one with its id. */
+  isEdit?: boolean;
+  /** An id that the client gives to no other POST of this message. */
+  postId?: string | undefined;
   /** The client's decision on a pending call, if it sent one. */
   decide?: (
     call: PendingAction,
@@ -45,6 +49,10 @@ export function idIn(body: Record<string, unknown>, name: string): string {
   const id = body[name];
   if (isId(id)) return id;
   throw invalid(`${name} must be text of 1 to ${MAX_ID_LENGTH} characters`);
+}
+
+export function postIdIn(body: Record<string, unknown>): string | undefined {
+  return body['postId'] === undefined ? undefined : idIn(body, 'postId');
 }
 
 export function recordsIn(body: Record<string, unknown>, name: string): Record<string, unknown>[] {

@@ -20,7 +20,8 @@ export interface ChatMessage {
 }
 
 export type Post =
-  { messages: ChatMessage[]; regenerate: boolean } | { traceId: string; decisions: Decisions };
+  | { messages: ChatMessage[]; regenerate: boolean; postId: string }
+  | { traceId: string; decisions: Decisions };
 
 /** Each visitor has one chat. The agents share a store, so any of them can read it or stop it. */
 const CHAT_ID = 'main';

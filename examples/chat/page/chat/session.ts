@@ -28,6 +28,8 @@ const RELOADED = 'The page was reloaded before the server had this message.';
 const FORGOTTEN = 'The server no longer has the earlier messages. It has restarted, or the chat was cleared.';
 const NOT_TAKEN = 'Your decision did not reach the server. Please decide again.';
 
+const newId = (): string => crypto.getRandomValues(new BigUint64Array(2)).join('-');
+
 /** What the user has asked of one exchange. It is kept, also across a reload, since the server may not have it yet. */
 interface Wishes {
   id?: string;
@@ -89,11 +91,7 @@ export class ChatSession {
   }
 
   /** With the id of an earlier message, it takes that one's place. */
-  send(
-    content: string,
-    agent: AgentName,
-    id = crypto.getRandomValues(new BigUint64Array(2)).join('-'),
-  ): void {
+  send(content: string, agent: AgentName, id = newId()): void {
     const regenerate = this.#state.exchanges.some((each) => each.id === id && !each.isUnsent);
     const kept = this.#state.exchanges
       .filter((each) => each.id !== id && !each.isUnsent)
@@ -101,7 +99,7 @@ export class ChatSession {
     this.#unsent = undefined;
     const added: Exchange = { ...newExchange(id, content, agent), isUnsent: true };
     this.#set({ exchanges: [...kept, added], wishes: { id }, notice: undefined });
-    void this.#post({ messages: [{ id, role: 'user', content }], regenerate });
+    void this.#post({ messages: [{ id, role: 'user', content }], regenerate, postId: newId() });
   }
 
   /** A reply that called a tool stays, as the record of what was done. Any other is replaced. */

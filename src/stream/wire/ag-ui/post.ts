@@ -55,8 +55,11 @@ export function readAgUiPost(body: Fields): Post {
     read: () => readContent(content ?? ''),
   }));
   const last = messages.findLast(({ role }) => role === 'user' || role === 'assistant' || role === 'tool');
-  if (!hasDecisions && last?.['role'] !== 'tool')
-    return { chatId, ids, ...messageIn(posted), tools: () => readTools(body['tools'] ?? []) };
+  if (!hasDecisions && last?.['role'] !== 'tool') {
+    const tools = (): PostedTool[] => readTools(body['tools'] ?? []);
+    // Each new `runId` asks for a new reply.
+    return { chatId, ids, ...messageIn(posted), regenerate: true, postId: ids.runId, tools };
+  }
 
   const entries = new Map(
     (hasDecisions ? recordsIn(body, 'resume') : []).map((entry) => [entry['interruptId'], entry]),

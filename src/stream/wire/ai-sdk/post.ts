@@ -3,7 +3,7 @@ import { isRecord } from '../../../core/json/values.js';
 import type { Decisions, PendingAction } from '../../../protocol/run.js';
 import { toObservation } from '../../../tools/results.js';
 import { callPartId } from '../part-encoder.js';
-import { approval, idIn, messageIn, type Post, recordsIn } from '../post.js';
+import { approval, idIn, isId, messageIn, type Post, postIdIn, recordsIn } from '../post.js';
 import { contentOf, isToolPart, partsOf, type UIMessage, type UIPart } from './ui-messages.js';
 
 function decisionOn(
@@ -26,8 +26,14 @@ export function readAiSdkPost(body: Record<string, unknown>): Post {
     return { id: message.id, role: message.role, read: () => contentOf(partsOf(message)) };
   });
   const last = messages.at(-1)!;
-  if (last.role !== 'assistant')
-    return { chatId, ...messageIn(posted), regenerate: body['trigger'] === 'regenerate-message' };
+  if (last.role !== 'assistant') {
+    const { trigger, messageId } = body;
+    const regenerate = trigger === 'regenerate-message';
+    const isEdit = !regenerate && isId(messageId) && messageId === last.id;
+    // A reply is replaced only once, so its id is as good as one for the POST.
+    const replyId = regenerate && isId(messageId) && messageId !== last.id ? messageId : undefined;
+    return { chatId, ...messageIn(posted), regenerate, isEdit, postId: postIdIn(body) ?? replyId };
+  }
 
   const parts = partsOf(last).filter(isToolPart);
   const calls = new Map(parts.map((part) => [part.toolCallId, part]));

@@ -2,7 +2,7 @@ import { invalid } from '../../../common/errors.js';
 import { isRecord } from '../../../core/json/values.js';
 import { isDecisionOn } from '../../../protocol/decisions.js';
 import type { ResultPart } from '../../../tools/results.js';
-import { attachment, idIn, messageIn, type Post, recordsIn } from '../post.js';
+import { attachment, idIn, messageIn, type Post, postIdIn, recordsIn } from '../post.js';
 
 function contentOf({ content, images = [], files = [] }: Record<string, unknown>): ResultPart[] {
   if (typeof content !== 'string') throw invalid('Each message needs text as its content');
@@ -15,7 +15,7 @@ function contentOf({ content, images = [], files = [] }: Record<string, unknown>
   ];
 }
 
-/** `{ chatId, messages, regenerate? }`, or `{ chatId, traceId, decisions }`. Ids repeat between runs, so decisions name theirs. */
+/** `{ chatId, messages, regenerate?, postId? }`, or `{ chatId, traceId, decisions }`. Ids repeat between runs, so decisions name theirs. */
 export function readStepstreamPost(body: Record<string, unknown>): Post {
   const chatId = idIn(body, 'chatId');
   const { decisions, regenerate = false } = body;
@@ -24,7 +24,7 @@ export function readStepstreamPost(body: Record<string, unknown>): Post {
     const posted = recordsIn(body, 'messages').map((message) => {
       return { id: message['id'], role: message['role'], read: () => contentOf(message) };
     });
-    return { chatId, ...messageIn(posted), regenerate };
+    return { chatId, ...messageIn(posted), regenerate, postId: postIdIn(body) };
   }
 
   if (!isRecord(decisions)) throw invalid('decisions must be an object');
