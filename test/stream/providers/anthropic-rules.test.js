@@ -242,6 +242,11 @@ test.each([
   ],
   [16_384, 'max_tokens (32,000) exceeds the limit of 16,384'],
   [16_384, 'max_tokens 32000 is above 16384 for model-2024'],
+  [8192, 'The maximum tokens you requested exceeds the model limit of 8192'],
+  [8192, 'maxTokens must be in the range 1-8192'],
+  [8192, 'max_tokens must be in 1..8192'],
+  [8000, 'max_tokens: 32000 > 8000'],
+  [16_384, 'max_tokens (32000) exceeds the output limit of 16384 for this model (context length 131072)'],
   [4096, 'max_tokens is too large'],
 ])('max_tokens becomes %i after "%s"', async (limit, message) => {
   const { model, bodies } = await standIn(

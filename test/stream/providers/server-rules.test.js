@@ -39,6 +39,7 @@ describe('a typed answer', () => {
     ['This model does not support response format `json_schema`.', [400, 200, 200]],
     ['This response_format type is unavailable now', [400, 200, 200]],
     ["Invalid schema for response_format 'answer': 'format' is not permitted.", [400, 200, 400, 200]],
+    ['Response format is not supported', [400, 200, 400, 200]],
     ['Schema is too complex for compilation.', [400, 200, 400, 200]],
   ])('is asked for without its schema after "%s"', async (message, expected) => {
     const { model, statuses } = await standIn('openai-chat', (body) =>

@@ -7,7 +7,8 @@ import {
   createReActAgent,
   fallbackModel,
 } from 'stepstream/agents';
-import { beforeEach, describe, expect, test, vi } from 'vitest';
+import { beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { z } from 'zod';
 import { answerIn, backend, framesOf } from '../../support/chats.js';
 import { user } from '../../support/providers.js';
 import { collect } from '../../support/replies.js';
@@ -90,6 +91,114 @@ describe('a workaround', () => {
     const request = { messages: [user], stop: ['x'] };
     expect((await collect(cached(request).pipe(parseReAct()))).events.at(-1).step.final_answer).toBe('Done');
     expect(warningsOf(await collect(cached(request)))).toEqual([]);
+  });
+});
+
+describe('a wrong guess', () => {
+  /** A server that refuses the requests with these numbers, counted from 1, whatever they hold. */
+  function failingAt(numbers, provider, ...error) {
+    let count = 0;
+    return standIn(provider, () => numbers.includes(++count) && refusal(...error), { retryDelay: 1 });
+  }
+  const tools = [tool('go', () => '')];
+
+  test.each([
+    ['anthropic', 'Internal error while counting output tokens', 500],
+    ['openai-chat', 'Worker crashed on {"stream_options":{}}', 500],
+    ['anthropic', 'Invalid input: the content was flagged', 400],
+  ])('from a passing error of %s changes no later request: %s', async (...error) => {
+    const { model, bodies } = await failingAt([1, 4], ...error);
+    for (const _ of [1, 2, 3, 4]) await createAgent({ model, tools }).ask('Hi');
+    expect([bodies[2], bodies[5]]).toEqual([bodies[0], bodies[0]]);
+  });
+
+  test('is not confirmed by a request that met the same fault', async () => {
+    const { model, bodies } = await failingAt([1, 2], 'anthropic', 'Invalid input');
+    const ask = () => createAgent({ model, tools }).ask('Hi');
+    await Promise.all([ask(), ask()]);
+    await ask();
+    expect(bodies.at(-1)).toEqual(bodies[0]);
+  });
+
+  test('but a vague error that comes again is believed', async () => {
+    const { model, statuses } = await standIn(
+      'anthropic',
+      (body) => holds(body, 'eager_') && refusal('Invalid input'),
+    );
+    for (const _ of [1, 2, 3]) await createAgent({ model, tools }).ask('Hi');
+    expect(statuses).toEqual([400, 200, 400, 200, 200]);
+  });
+
+  test('is forgotten after ten minutes', async () => {
+    vi.useFakeTimers({ toFake: ['Date'] });
+    onTestFinished(() => void vi.useRealTimers());
+    const { model, bodies } = await failingAt([1], 'openai-chat', 'Unknown: stream_options');
+    for (const minutes of [0, 9, 2]) {
+      vi.advanceTimersByTime(minutes * 60_000);
+      await createAgent({ model }).ask('Hi');
+    }
+    expect(bodies.map((body) => 'stream_options' in body)).toEqual([true, false, false, true]);
+  });
+
+  test.each([
+    [1200, 'max_tokens (32000) must be <= 1200: the prompt has 198800 tokens'],
+    [5000, 'max_tokens is too large: 32000. The conversation has 195000 tokens, so only 5000 remain'],
+    [7311, 'max_tokens must be at most 7311'],
+    [4096, 'max_tokens does not fit the context length'],
+  ])('at a token limit of %i is for one request, after "%s"', async (room, message) => {
+    const { model, bodies } = await standIn(
+      'anthropic',
+      (body) => holds(body, 'Long') && body.max_tokens > room && refusal(message),
+    );
+    for (const task of ['Long', 'Long', 'Short']) await createAgent({ model }).ask(task);
+    expect(bodies.map(({ max_tokens }) => max_tokens)).toEqual([32_000, room, 32_000, room, 32_000]);
+  });
+
+  test('at a refused schema leaves other schemas alone', async () => {
+    const { model, bodies } = await standIn('openai-chat', ({ response_format: format = {} }) =>
+      holds(format, 'odd')
+        ? refusal("Invalid schema for response_format: 'odd' is not supported for this model")
+        : { text: ['{"odd":1,"plain":1}'] },
+    );
+    for (const key of ['odd', 'plain', 'odd'])
+      await createAgent({ model, output: z.object({ [key]: z.number() }) }).ask('Hi');
+    expect(bodies.map((body) => 'response_format' in body)).toEqual([true, false, true, false]);
+  });
+
+  test('at a cache mark that one block cannot have leaves caching on', async () => {
+    const { model, bodies } = await standIn(
+      'anthropic',
+      (body) =>
+        holds(body, 'Odd') &&
+        holds(body, 'cache_control') &&
+        refusal('messages.0.content.1: cache_control cannot be set here'),
+    );
+    for (const task of ['Odd', 'Odd', 'Hi']) await createAgent({ model, tools }).ask(task);
+    expect(bodies.at(-1)).toHaveProperty('cache_control');
+  });
+
+  test.each([
+    [GOOD, 'Upstream error from provider. See this URL for status'],
+    [GOOD, 'Could not process image'],
+    [web('good'), 'Timeout while downloading'],
+  ])('costs a chat its accepted file %s for one request: %s', async (url, message) => {
+    const { model, bodies } = await failingAt([2, 5], 'openai-chat', message);
+    const server = backend({ model });
+    await framesOf(server.say('First', 'First', { images: [url] }));
+    for (const id of ['a', 'b', 'c', 'd']) await framesOf(server.say(id));
+    expect(bodies.map((body) => holds(body, url))).toEqual([true, true, false, true, true, false, true]);
+  });
+
+  test('but an accepted file that is refused twice in a row stays out, and takes no later one with it', async () => {
+    const { model, bodies, statuses } = await standIn(
+      'openai-chat',
+      (body) => body.messages.length > 2 && holds(body, BAD) && refusal('Could not process image'),
+    );
+    const server = backend({ model });
+    for (const [id, url] of Object.entries({ a: BAD, b: GOOD }))
+      await framesOf(server.say(id, id, { images: [url] }));
+    for (const id of ['c', 'd']) await framesOf(server.say(id));
+    expect([statuses, holds(bodies.at(-1), GOOD)]).toEqual([[200, 400, 200, 400, 200, 200], true]);
   });
 });
 

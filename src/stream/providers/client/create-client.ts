@@ -12,6 +12,7 @@ import type { Api, ClientOptions, ModelClient } from './api.js';
 import { FULL_CAPABILITIES } from './capabilities.js';
 import { sendWithWorkarounds, type Server } from './send-with-workarounds.js';
 import { RequestTranslator } from './request-translator.js';
+import { ServerKnowledge } from './server-knowledge.js';
 
 // prettier-ignore
 const OPTIONS = [
@@ -44,6 +45,7 @@ export function createClient(api: Api, options: ClientOptions, hooks: ClientHook
   const known = api.capabilities?.({ url, model, extra });
   const server: Server = {
     target: { url, model, extra, capabilities: { ...FULL_CAPABILITIES, ...known, cache, streamArguments } },
+    knowledge: new ServerKnowledge(),
     secrets: secretsOf(options, url),
     post: (wire) =>
       request(url.href, { headers: addHeaders(headers, wire.headers), body: wire.body }, settings),

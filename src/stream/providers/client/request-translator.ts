@@ -58,6 +58,7 @@ export class RequestTranslator {
   readonly #request: ModelRequest;
   /** The real name behind each that had to be changed. */
   readonly #realNames = new Map<string, string>();
+  #schemaKey: string | undefined;
 
   constructor(api: Api, host: string, model: string, request: ModelRequest) {
     this.#api = api;
@@ -69,6 +70,11 @@ export class RequestTranslator {
       (file) => file.state !== 'asked' && request.refusedFiles?.includes(this.keyOf(file)),
     );
     this.files = files.filter((file) => !this.#refused.includes(file));
+  }
+
+  /** A fingerprint of the answer's schema. */
+  get schemaKey(): string {
+    return (this.#schemaKey ??= fingerprint(JSON.stringify(this.#request.output ?? null)));
   }
 
   keyOf(file: RequestFile): string {

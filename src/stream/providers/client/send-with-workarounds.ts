@@ -4,14 +4,16 @@ import { redactSecrets, HttpError } from '../errors.js';
 import type { Target } from './api.js';
 import { describeAttachment } from './attachments.js';
 import type { ServerCapabilities } from './capabilities.js';
+import type { RequestFile } from './request-files.js';
 import type { RequestTranslator, WireRequest } from './request-translator.js';
+import type { ServerKnowledge } from './server-knowledge.js';
 import { namesAFile, type Workaround, workaroundsFor } from './workarounds.js';
 
 const MAX_ATTEMPTS = 8;
 
 export interface Server {
-  /** Its `capabilities` are the client's own, and are updated here. */
   target: Target;
+  knowledge: ServerKnowledge;
   secrets: string[];
   post(request: WireRequest): Observable<ModelChunk>;
 }
@@ -39,8 +41,17 @@ function beforeOutput(reply: Observable<ModelChunk>, action: () => ModelChunk[])
  * reported until a retry has been accepted.
  */
 export function sendWithWorkarounds(translator: RequestTranslator, server: Server): Observable<ModelChunk> {
-  const { target, secrets } = server;
+  const { target, knowledge, secrets } = server;
+  const { files } = translator;
   const known = { ...target.capabilities };
+  for (const { capabilities, schema } of knowledge.lessons.values())
+    if (!schema || schema === translator.schemaKey) Object.assign(known, capabilities);
+  // These are read now, so that requests which meet one passing fault together do not confirm each other.
+  const { unconfirmed } = knowledge;
+  const doubts = files.length ? knowledge.doubtedFiles.values() : [];
+  const doubted = doubts.length
+    ? files.filter((file) => file.state !== 'asked' && doubts.includes(translator.keyOf(file)))
+    : [];
   const sentBodies: string[] = [];
 
   const translate = (workarounds: Workaround[]): WireRequest => {
@@ -52,19 +63,47 @@ export function sendWithWorkarounds(translator: RequestTranslator, server: Serve
     );
   };
 
-  const confirm = ({ description, capabilities, leftOut, isForOneRequest }: Workaround): WarningChunk => {
-    if (!isForOneRequest) Object.assign(target.capabilities, capabilities);
-    const accepted = `${target.url.host} refused a request for ${target.model}, and accepted it ${description}.`;
+  /** Gives the keys of the files that are to stay out. */
+  const confirmFiles = (leftOut: RequestFile[], needsRepeat: boolean): string[] =>
+    leftOut.flatMap((file) => {
+      const key = translator.keyOf(file);
+      if (!needsRepeat || doubted.includes(file)) return key;
+      knowledge.doubtedFiles.set(key, key);
+      return [];
+    });
+
+  const confirm = ({
+    description,
+    capabilities,
+    leftOut,
+    scope,
+    needsRepeat = false,
+  }: Workaround): WarningChunk => {
+    const message = `${target.url.host} refused a request for ${target.model}, and accepted it ${description}.`;
+    if (leftOut) return { type: 'warning', message, refusedFiles: confirmFiles(leftOut, needsRepeat) };
+    if (scope === 'request') return { type: 'warning', message };
+    if (needsRepeat && !unconfirmed.includes(description)) {
+      knowledge.unconfirmed = [...knowledge.unconfirmed, description];
+      return { type: 'warning', message };
+    }
+    const schema = scope && translator.schemaKey;
+    knowledge.lessons.set(`${description} ${schema}`, { capabilities, schema });
     return {
       type: 'warning',
-      message: isForOneRequest ? accepted : `${accepted} Later requests are sent that way.`,
-      ...(leftOut && { refusedFiles: leftOut.map((file) => translator.keyOf(file)) }),
+      message: `${message} Later requests${schema ? ' with this schema' : ''} are sent that way.`,
     };
+  };
+
+  /** The server has accepted the request, which also clears the doubts on whatever it still held. */
+  const learn = (workarounds: Workaround[]): WarningChunk[] => {
+    knowledge.unconfirmed = [];
+    for (const file of doubted) knowledge.doubtedFiles.delete(translator.keyOf(file));
+    return workarounds.map(confirm);
   };
 
   const explain = (error: unknown): unknown => {
     redactSecrets(error, secrets);
-    const asked = translator.files.filter(({ state }) => state === 'asked');
+    const asked = files.filter(({ state }) => state === 'asked');
     if (error instanceof HttpError && namesAFile(error) && asked.length)
       error.message += ` (The last message has: ${asked.map(({ part }) => describeAttachment(part)).join(', ')})`;
     return error;
@@ -73,9 +112,13 @@ export function sendWithWorkarounds(translator: RequestTranslator, server: Serve
   const attempt = (workarounds: Workaround[], request: WireRequest): Observable<ModelChunk> => {
     sentBodies.push(request.body);
     const reply = server.post(request);
-    return (workarounds.length ? beforeOutput(reply, () => workarounds.map(confirm)) : reply).pipe(
+    const isTrial = workarounds.length + unconfirmed.length + doubted.length > 0;
+    return (isTrial ? beforeOutput(reply, () => learn(workarounds)) : reply).pipe(
       catchError((error: unknown) => {
-        const suggested = sentBodies.length < MAX_ATTEMPTS ? workaroundsFor(error, translator.files) : [];
+        const suggested =
+          sentBodies.length < MAX_ATTEMPTS
+            ? workaroundsFor(error, { body: request.body, files, doubted })
+            : [];
         // One that is suggested again did not help, and must not get the credit for the next.
         const kept = workarounds.filter((tried) =>
           suggested.every(({ description }) => description !== tried.description),

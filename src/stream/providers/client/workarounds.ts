@@ -8,13 +8,18 @@ export interface Workaround {
   description: string;
   capabilities?: Partial<ServerCapabilities>;
   leftOut?: RequestFile[];
-  /** The cause may lie in what this request holds, so it says nothing of the next. */
-  isForOneRequest?: boolean;
+  /**
+   * Where the cause may lie in what this request holds, its capabilities say nothing of other requests, or only of those with
+   * the same schema for the answer.
+   */
+  scope?: 'request' | 'schema';
+  /** The error may have passed by itself, so nothing is remembered until the workaround is needed again. */
+  needsRepeat?: boolean;
 }
 
 const STOP = String.raw`\W{0,2}stop(_?sequences)?\b\W{0,2}`;
 const SCHEMA =
-  /response_format|json.schema|json mode|text\.format|output_config|response_?(json_?)?schema|structured output/i;
+  /response.format|json.schema|json mode|text\.format|output_config|response_?(json_?)?schema|structured output/i;
 const CACHE = /cache_control|prompt_cache_key|prompt caching/i;
 
 const WITHOUT_CACHE = { description: 'without prompt caching', capabilities: { cache: false } };
@@ -81,7 +86,7 @@ const BY_WORDING: (Workaround & { wording: RegExp[] })[] = [
     wording: [/bound to a different conversation|invalid `signature` in `thinking`/i],
     description: 'without the thinking of past replies',
     capabilities: { pastThinking: false },
-    isForOneRequest: true,
+    scope: 'request',
   },
   {
     wording: [/block_binding|adaptive|binding-controls|anthropic-beta|beta flag/i],
@@ -100,6 +105,7 @@ const BY_WORDING: (Workaround & { wording: RegExp[] })[] = [
     wording: [SCHEMA, /\b(tools|(tool|function).call)/i, /combined|together|both|not support|unsupported/i],
     description: 'without a JSON Schema for the answer beside tools',
     capabilities: { outputSchemaWithTools: false },
+    scope: 'schema',
   },
   {
     wording: [
@@ -108,18 +114,20 @@ const BY_WORDING: (Workaround & { wording: RegExp[] })[] = [
     ],
     description: 'without JSON Schema mode',
     capabilities: { outputSchema: false },
+    scope: 'schema',
   },
   {
     wording: [new RegExp(`${SCHEMA.source}|\\bschemas?\\b|grammar`, 'i')],
     description: "without the answer's JSON Schema",
     capabilities: { outputSchema: false },
-    isForOneRequest: true,
+    scope: 'request',
   },
 ];
 
-/** Some servers do not say which field they do not know. */
-const UNNAMED_FIELD =
-  /(unknown|unrecogni[sz]ed|unexpected|unsupported|invalid|extra|additional) (request )?(field|input|propert|param|argument|key)/i;
+/** Some servers do not say which field they do not know. Vertex only ever says that an argument is invalid. */
+const UNKNOWN_FIELD =
+  /(unknown|unrecogni[sz]ed|unexpected|unsupported|extra|additional) (request )?(field|input|propert|param|argument|key)|contains an invalid argument/i;
+const INVALID_FIELD = /invalid (request )?(field|input|propert|param|argument|key)/i;
 const WITHOUT_OPTIONAL_FIELDS: Workaround[] = [
   WITHOUT_STREAMED_ARGUMENTS,
   WITHOUT_CACHE,
@@ -129,23 +137,58 @@ const WITHOUT_OPTIONAL_FIELDS: Workaround[] = [
   },
 ];
 
-const NAMES_TOKEN_LIMIT = /max_(\w+_)?tokens|(completion|output) tokens|in the (completion|output)/i;
-const NAMES_PROMPT_SIZE = /(inputs?|prompt)\W+(tokens|length)|in the messages|context (length|limit|size)/i;
-/** A number of four digits or more that is no part of a name, a date or an id. */
-const LARGE_NUMBER = /(?<![\w.-])(\d{1,3},\d{3}|\d{4,})(?![\w-])/g;
+const NAMES_A_BLOCK = /messages\W+\d|\bblocks?\b/i;
 
-function smallerTokenLimits({ message, code }: HttpError): Workaround[] {
-  if (!NAMES_TOKEN_LIMIT.test(message)) return [];
-  const description = 'with a smaller max_tokens';
-  // Then the room that is left depends on this request, and no number in the message is a limit on the output.
-  if (code === 'context_full' || NAMES_PROMPT_SIZE.test(message))
-    return [{ description, capabilities: { maxTokens: 0 }, isForOneRequest: true }];
-  // One that is no less than what was asked for changes nothing, and so is passed over.
-  const stated = [...message.matchAll(LARGE_NUMBER)].map(([digits]) => Number(digits.replace(',', '')));
-  return [...stated.toSorted((a, b) => b - a), 0].map((maxTokens) => ({
-    description,
-    capabilities: { maxTokens },
+function byWording({ message, status }: HttpError): Workaround[] {
+  // A cache mark goes on the user's content, so a server that knows the field may still refuse it there.
+  const isAboutContent = CACHE.test(message) && NAMES_A_BLOCK.test(message) && !UNKNOWN_FIELD.test(message);
+  const rows = BY_WORDING.filter(({ wording }) => wording.every((pattern) => pattern.test(message)));
+  return rows.map((row) => ({
+    ...row,
+    needsRepeat: status === 500,
+    ...(isAboutContent && { scope: 'request' }),
   }));
+}
+
+function withoutOptionalFields({ message, status, code }: HttpError): Workaround[] {
+  if (status === 500 || code === 'context_full') return [];
+  if (UNKNOWN_FIELD.test(message)) return WITHOUT_OPTIONAL_FIELDS;
+  return INVALID_FIELD.test(message)
+    ? WITHOUT_OPTIONAL_FIELDS.map((each) => ({ ...each, needsRepeat: true }))
+    : [];
+}
+
+const NAMES_TOKEN_LIMIT =
+  /max(imum)?[ _]?([a-z]+_)?tokens|(completion|output) tokens|in the (completion|output)/i;
+const NAMES_PROMPT_SIZE = /(inputs?|prompt)\W+(tokens|length)|in the messages/i;
+const CONTEXT_SIZE = /context.(length|limit|size|window)(\W{1,3}((is|of) )?\d[\d,]*)?/gi;
+/** A number of four digits or more that is no part of a name, a date or an id, though it may end a range. */
+const LARGE_NUMBER = /(?:(?<![\w.-])|(?<=(?<![\w.-])[01](?:-|\.\.+)))(?:\d{1,3},\d{3}|\d{4,})(?![\w-])/g;
+
+function smallerTokenLimits({ message, status, code }: HttpError, body: string): Workaround[] {
+  if (status === 500 || !NAMES_TOKEN_LIMIT.test(message)) return [];
+  const limitOf = (maxTokens: number, isModels: boolean): Workaround => ({
+    description: 'with a smaller max_tokens',
+    capabilities: { maxTokens },
+    ...(!isModels && { scope: 'request' }),
+  });
+  // Then the room that is left depends on this request, and no number in the message is a limit on the output.
+  if (NAMES_PROMPT_SIZE.test(message)) return [limitOf(0, false)];
+  const rest = message.replace(CONTEXT_SIZE, '');
+  const numbers = new Set(rest.match(LARGE_NUMBER)?.map((digits) => Number(digits.replace(',', ''))));
+  // One that is more than what was asked for changes nothing, and so is passed over.
+  const stated = [...numbers]
+    .filter((each) => !body.includes(`"max_tokens":${each},`))
+    .toSorted((a, b) => b - a);
+  // A model's limit is round, and what a prompt leaves over seldom is. Any further number may be the prompt's size.
+  const isRound = (limit: number): boolean =>
+    limit % 1024 === 0 || (limit % 1000 === 0 && stated.length === 1);
+  if (code === 'context_full')
+    return [...stated.filter((each) => each % 1024 === 0), 0].map((each) => limitOf(each, false));
+  return [
+    ...stated.map((each) => limitOf(each, isRound(each))),
+    limitOf(0, !stated.length && rest === message),
+  ];
 }
 
 const NAMES_A_FILE =
@@ -158,7 +201,7 @@ export function namesAFile({ message, status }: HttpError): boolean {
 }
 
 /** The sets of files that an error casts doubt on, the smallest first, so that as few as possible are lost. */
-function suspectFiles(error: HttpError, files: RequestFile[]): RequestFile[][] {
+function suspectFiles(error: HttpError, { files, doubted }: SentRequest): RequestFile[][] {
   const earlier = files.filter(({ state }) => state !== 'asked');
   const unanswered = earlier.filter(({ state }) => state === 'unanswered');
   // A tool's long result is for `compact` to shorten.
@@ -168,28 +211,36 @@ function suspectFiles(error: HttpError, files: RequestFile[]): RequestFile[][] {
   if (!namesAFile(error)) return error.status === 500 ? [] : [unanswered];
   const quoted = earlier.filter(({ part }) => error.message.includes(part.url));
   // Bytes that were once accepted stay good, but an address can expire.
-  const doubtful = earlier.filter(({ state, part }) => state === 'unanswered' || !/^data:/i.test(part.url));
-  return [quoted, unanswered, doubtful, earlier];
+  const mayHaveExpired = earlier.filter(
+    ({ state, part }) => state === 'unanswered' || !/^data:/i.test(part.url),
+  );
+  return [quoted, unanswered, doubted, mayHaveExpired, earlier];
 }
 
-function withoutFiles(leftOut: RequestFile[]): Workaround {
+function withoutFiles(leftOut: RequestFile[], { message }: HttpError): Workaround {
   return {
     description: `without ${leftOut.length} of the conversation's files`,
     leftOut,
-    isForOneRequest: true,
+    scope: 'request',
+    needsRepeat: leftOut.some(({ state, part }) => state === 'answered' && !message.includes(part.url)),
   };
 }
 
+/** A request that was sent. `doubted` are those of its files that an earlier request had to leave out. */
+interface SentRequest {
+  body: string;
+  files: RequestFile[];
+  doubted: RequestFile[];
+}
+
 /** What an error suggests trying, likeliest first. */
-export function workaroundsFor(error: unknown, files: RequestFile[]): Workaround[] {
+export function workaroundsFor(error: unknown, sent: SentRequest): Workaround[] {
   // llama.cpp refuses with a 500.
   if (!(error instanceof HttpError) || ![400, 413, 415, 422, 500].includes(error.status)) return [];
-  const { message, status, code } = error;
-  const hasUnknownField = status !== 500 && code !== 'context_full' && UNNAMED_FIELD.test(message);
   return [
-    ...BY_WORDING.filter(({ wording }) => wording.every((pattern) => pattern.test(message))),
-    ...smallerTokenLimits(error),
-    ...(hasUnknownField ? WITHOUT_OPTIONAL_FIELDS : []),
-    ...suspectFiles(error, files).map(withoutFiles),
+    ...byWording(error),
+    ...smallerTokenLimits(error, sent.body),
+    ...withoutOptionalFields(error),
+    ...suspectFiles(error, sent).map((files) => withoutFiles(files, error)),
   ];
 }
