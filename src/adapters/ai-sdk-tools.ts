@@ -147,6 +147,7 @@ function convert(source: Source, settings: Settings): DefinedTool {
       ...about,
       ...settings,
       sensitive: sensitiveOf(source, settings),
+      origin: tool,
       execute: (args, call) => execute(source, args, call),
       toModel: toModelOf(tool),
     });

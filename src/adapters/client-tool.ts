@@ -14,5 +14,6 @@ export function clientTool<Schema extends StandardSchemaV1 | undefined = undefin
   const execute = (): never => {
     throw rejection(`Tool '${definition.name}' runs only on the client`);
   };
-  return defineTool({ sideEffects: true, ...definition, execute, runsOnClient: true });
+  // A page knows its tools by their names alone.
+  return defineTool({ sideEffects: true, ...definition, execute, runsOnClient: true, origin: clientTool });
 }

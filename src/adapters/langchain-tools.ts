@@ -3,6 +3,7 @@ import { validate as validateWith } from '../core/formats/validation.js';
 import { invalid } from '../common/errors.js';
 import { isRecord } from '../core/json/values.js';
 import type { DefinedTool } from '../protocol/tool.js';
+import { PARSED_BY_TOOL } from '../tools/call-key.js';
 import { defineTool } from '../tools/define-tool.js';
 import type { ResultPart } from '../tools/results.js';
 import { fromForeignSchema } from './json-schema.js';
@@ -30,7 +31,9 @@ function toSchema(schema: object): StandardSchemaV1 {
   const standard = (schema as StandardSchemaV1)['~standard'];
   const validate = async (value: unknown): Promise<StandardSchemaV1.Result<unknown>> => {
     const result = await validateWith(schema as StandardSchemaV1, value);
-    return result.issues ? result : { value };
+    if (result.issues) return result;
+    if (isRecord(value)) PARSED_BY_TOOL.set(value, result.value);
+    return { value };
   };
   return { '~standard': { ...standard, validate } };
 }
@@ -75,6 +78,7 @@ export function fromLangChainTools(
     return defineTool({
       name,
       description,
+      origin: tool,
       schema: !schema || takesText(schema) ? undefined : toSchema(schema),
       ...settingsFor(name, settings),
       execute: async (args, { signal, context }) =>

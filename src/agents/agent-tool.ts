@@ -15,7 +15,7 @@ export type AgentToolOptions<
   Context = unknown,
 > = Omit<
   ToolDefinition<Schema, ToolCallWith<Context>, Promise<Output>>,
-  'execute' | 'isAgent' | 'runsOnClient'
+  'execute' | 'isAgent' | 'origin' | 'runsOnClient'
 >;
 
 /** A tool that gives its input to another agent, whose events, usage and pauses become its caller's. */
@@ -41,5 +41,13 @@ export function agentTool<Context, Output, Schema extends StandardSchemaV1 | und
   const { sideEffects = true, timeout = Infinity, retries = 0 } = options;
   // A pause never reaches `toModel` or an event, so to them the result is the output.
   const typed = execute as (task: unknown, call: ToolCall) => Promise<Output>;
-  return defineTool({ ...options, sideEffects, timeout, retries, isAgent: true, execute: typed });
+  return defineTool({
+    ...options,
+    sideEffects,
+    timeout,
+    retries,
+    isAgent: true,
+    origin: agent,
+    execute: typed,
+  });
 }

@@ -22,6 +22,7 @@ import { type AgentOptions, RESUME_OPTIONS, type RunOptions } from './options.js
 import { OutputReader } from './output.js';
 import { append, newRecord, pendingOf, type RunRecord } from './record.js';
 import { Run } from './run.js';
+import { AGENT_TOOLS } from './side-effects/tool-origins.js';
 import { readSnapshot, writeSnapshot } from './stored/snapshot.js';
 
 /** The options of a run, which must give `context` if the agent's tools or guards need one. */
@@ -164,5 +165,7 @@ export function buildAgent<Context, Output>(
     if (end.answer === null) throw noAnswer(end);
     return (output ? end.output : end.answer) as Output;
   };
-  return { run, ask, resume };
+  const built = { run, ask, resume };
+  AGENT_TOOLS.set(built, options.tools ?? []);
+  return built;
 }

@@ -15,7 +15,7 @@ function checkDecisions(decisions: Decisions, pending: PendingAction[]): void {
   if (!undecided) return;
   const { id, runsOnClient } = undecided;
   throw invalid(
-    `The call '${id}' needs a decision: ${runsOnClient ? '{ result }' : 'true'}, false or a reason`,
+    `The call '${id}' needs a decision: ${runsOnClient ? '{ result }, { error }' : 'true'}, false or a reason`,
   );
 }
 

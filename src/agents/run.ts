@@ -115,7 +115,7 @@ export class Run {
     this.sideEffects =
       given.sideEffectLog instanceof SideEffectLog
         ? given.sideEffectLog
-        : SideEffectLog.open(record.sideEffects, record.input);
+        : SideEffectLog.open(record.sideEffects, record.input, this.tools);
     this.checkpoints = new Checkpoints(record, options, this.#reported);
     const inherited = given.redactor instanceof Redactor ? given.redactor : undefined;
     this.redactor = Redactor.of(options.redact, inherited, (error) => this.fail(error));

@@ -7,6 +7,7 @@ export type ErrorCode =
   | 'invalid_input'
   | 'action_rejected'
   | 'action_held'
+  | 'client_tool_failed'
   | 'token_limit'
   | 'context_full'
   | 'filtered'

@@ -133,6 +133,8 @@ export interface SideEffect {
   /** What the model was told. */
   result: string;
   isUnknown: boolean;
+  /** It is from an earlier turn, and a sub-agent's call was held for it. */
+  wasHeld?: true;
 }
 
 export interface Message {
@@ -155,6 +157,8 @@ export interface Message {
   wasHeld?: true;
   /** The side effects of the sub-agent that the call ran, with long inputs and results cut. */
   childEffects?: SideEffect[];
+  /** The agent wrote this `user` message, to correct the model, so it begins no turn. */
+  isFeedback?: true;
   /** Its `toolCalls` were written in labels, and are shown to the model in labels again. */
   inLabels?: true;
   /** A fingerprint of the prompt and tools under which its signed pieces were made. */

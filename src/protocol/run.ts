@@ -86,8 +86,10 @@ export interface PendingAction extends Action {
   runsOnClient?: true;
 }
 
-/** By a pending call's id: `true`, `false`, the reason for a refusal, or the result of a tool that the client ran. */
-export type Decisions = Readonly<Record<string, boolean | string | { result: unknown }>>;
+/** By a pending call's id: `true`, `false`, the reason for a refusal, or how a tool that the client ran has ended. */
+export type Decisions = Readonly<
+  Record<string, boolean | string | { result: unknown; error?: undefined } | { error: string }>
+>;
 
 /** A paused run, as plain JSON. It holds the whole conversation, so keep it on the server. */
 export interface Snapshot {

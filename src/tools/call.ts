@@ -35,6 +35,8 @@ export interface Call extends Action {
   threw?: true;
   /** It failed, or follows a call that could not be read, so its reply's side effects from here on are skipped. */
   isLost?: true;
+  /** It was refused, because it has run as often as it may. */
+  isRepeat?: true;
   /** The side effects of its sub-agent, at any depth, by their keys. */
   childEffects?: Record<string, SideEffect>;
   /** The whole result of a tool that `isAnswer`. */

@@ -51,7 +51,7 @@ const FLAGS = [
 // prettier-ignore
 const FIELDS = [
   'name', 'description', 'schema', 'parameters', 'examples', 'execute', 'sensitive', 'timeout', 'retries', 'retryDelay',
-  'prepare', 'toModel', ...FLAGS,
+  'prepare', 'toModel', 'origin', ...FLAGS,
 ] satisfies (keyof DefinedTool)[];
 
 /** Refuses a tool with a field that is misspelt or of the wrong kind, which could switch a safeguard off. */
@@ -82,5 +82,5 @@ export function defineTool<
 ): DefinedTool<Call, ArgumentsOf<Schema>, Result> {
   const tool = definition as DefinedTool;
   checkDefinition(tool);
-  return { ...definition, parameters: parametersOf(tool) };
+  return { ...definition, origin: tool.origin ?? tool.execute, parameters: parametersOf(tool) };
 }

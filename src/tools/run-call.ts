@@ -52,6 +52,8 @@ export interface FailedResult {
   error: Error;
   /** What the call asks for has been done before, so later side effects can build on it. */
   wasDone?: true;
+  /** It has run as often as it may. */
+  isRepeat?: true;
 }
 
 export type CallResult =
@@ -120,7 +122,7 @@ async function checkRepeatAndApproval(
   env: CallEnvironment,
 ): Promise<CheckedCall | CallResult> {
   const { repeatCheck } = env;
-  call.key ??= repeatCheck?.keyOf(call, tool, args);
+  call.key = repeatCheck?.keyOf(call, tool, args);
   const isNewEffect = call.sideEffects && !call.saved && !isDoneByClient(call);
   const held = isNewEffect && repeatCheck && (await repeatCheck.check(call, tool));
   return held || checkApproval(call, tool, args, env);
@@ -156,7 +158,11 @@ async function checkApproval(
   const { id, action, input, repaired } = call;
   const { sensitive, runsOnClient } = tool;
   const decision = call.decisions?.[id];
-  if (typeof decision === 'object') return successOf(call, tool, args, decision.result);
+  if (typeof decision === 'object') {
+    if (decision.error === undefined) return successOf(call, tool, args, decision.result);
+    call.threw = true;
+    throw new StepstreamError('client_tool_failed', toObservation(decision.error));
+  }
   const needsDecision =
     decision !== undefined ||
     runsOnClient ||

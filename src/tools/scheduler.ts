@@ -334,7 +334,8 @@ export class Scheduler {
     if (result.status === 'done') {
       return emit({ type: 'toolResult', id, action, observation: result.observation, result: result.result });
     }
-    const { error, wasDone } = result;
+    const { error, wasDone, isRepeat } = result;
+    if (isRepeat) call.isRepeat = true;
     if (!wasDone) this.#skipLaterEffects(job);
     job.preparation?.abort();
     emit({ type: 'toolError', id, action, error, ...(isResultUnknown(call) && { resultUnknown: true }) });

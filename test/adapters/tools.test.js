@@ -176,7 +176,13 @@ describe("useChat's messages", () => {
       { role: 'assistant', content: 'Looking.', toolCalls: calls },
       { role: 'tool', content: '{"ok":true}', toolCall: calls[0] },
       { role: 'tool', content: 'The action was refused. No', isError: true, toolCall: calls[1] },
-      { role: 'tool', content: 'The call has no result.', isError: true, toolCall: calls[2] },
+      {
+        role: 'tool',
+        content: 'The call has no result.',
+        isError: true,
+        resultUnknown: true,
+        toolCall: calls[2],
+      },
       { role: 'assistant', content: 'Done.' },
     ]);
   });

@@ -100,7 +100,7 @@ test.each([
   ['an empty reply', '', /reply is empty/, []],
 ])('the model is told of %s', async (_name, reply, note, echoed) => {
   const { messages } = (await runScript([reply, 'ok'])).requests[1];
-  expect(messages.at(-1)).toEqual({ role: 'user', content: expect.stringMatching(note) });
+  expect(messages.at(-1)).toEqual({ role: 'user', content: expect.stringMatching(note), isFeedback: true });
   expect(messages.filter(({ role }) => role === 'tool').map(({ toolCall }) => toolCall.name)).toEqual(echoed);
 });
 

@@ -1,8 +1,10 @@
+import { tool as langChainTool } from '@langchain/core/tools';
 import { defineTool } from 'stepstream';
+import { fromLangChainTools } from 'stepstream/adapters';
 import { createAgent, createReActAgent } from 'stepstream/agents';
 import { cohere, deepseek, harmony, hermes, inkling, json, kimi, llama, mistral } from 'stepstream/dialects';
 import { scriptedModel } from 'stepstream/testing';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { z } from 'zod';
 import { resultsIn, scriptedAgent, stored } from '../support/agents.js';
 import { calling } from '../support/calls.js';
@@ -91,13 +93,23 @@ class Account {
   }
 }
 const RANDOM = z.object({ sum: z.number(), id: z.string().default(() => crypto.randomUUID()) });
+const RANDOM_AND_FIXED = RANDOM.extend({ currency: z.string().default('EUR') });
+const MASKED = z.object({ to: z.string().transform((id) => ({ id, toJSON: () => '***' })) });
 const HIDDEN = z.object({ to: z.string().transform((id) => new Account(id)) });
 
 test.each([
   ['a schema that adds a random id', RANDOM, '{"sum":5}', '{"sum":5}', 1],
   ['a schema that hides its fields', HIDDEN, '{"to":"a"}', '{ "to": "a" }', 1],
   ['a schema that hides its fields', HIDDEN, '{"to":"a"}', '{"to":"b"}', 2],
+  ['a schema that adds a random id', RANDOM, '{"sum":5}', '{"sum": "5",}', 1],
+  ['a schema that adds a random id', RANDOM, '{"sum":5}', '{"sum":6}', 2],
+  ['a schema that adds a random id', RANDOM, '{"sum":5,"id":"a"}', '{"sum":5,"id":"b"}', 2],
+  ['a random default and a fixed one', RANDOM_AND_FIXED, '{"sum":5}', '{"sum":5,"currency":"EUR"}', 1],
+  ['a schema that masks its fields', MASKED, '{"to":"a"}', '{"to":"b"}', 2],
   ['no schema', undefined, '{"sum":5}', '{"sum":5.0}', 1],
+  ['no schema', undefined, '{"sum":5}', '{"sum":5,}', 1],
+  ['no schema', undefined, "{'sum':5}", '{"sum":5}', 1],
+  ['no schema', undefined, '{"sum":5}', '{"sum":"5"}', 2],
   ['no schema', undefined, '{"input":"a"}', '{"input": "a",}', 1],
   ['no schema', undefined, '{"id":12345678901234567890}', '{"id":12345678901234567891}', 2],
   ['no schema', undefined, '{"input":"1.10"}', '{"input":"1.1"}', 2],
@@ -108,6 +120,30 @@ test.each([
   const inTwo = scriptedAgent([calling(['pay', first]), 'Done', calling(['pay', second]), 'Done'], options);
   await inTwo.agent.ask([user('Pay'), ...(await ran(inTwo.agent)).end.messages, user('Go on')]);
   expect([inOne.executed.length, inTwo.executed.length]).toEqual([count, count]);
+});
+
+test.each([
+  [
+    'only parameters',
+    (run) =>
+      defineTool({
+        name: 'pay',
+        description: '',
+        parameters: z.toJSONSchema(schema, { io: 'input' }),
+        execute: run,
+      }),
+    SAME.filter(([, input]) => !input.includes('Ann ')),
+  ],
+  ["LangChain's schema", (run) => fromLangChainTools([langChainTool(run, { name: 'pay', schema })])[0], SAME],
+])('a tool with %s is held in every spelling, and not for another payment', async (_name, define, same) => {
+  for (const second of [...same, ...DIFFERENT.slice(0, -1)]) {
+    const run = vi.fn(execute);
+    await createAgent({
+      model: scriptedModel([calling(PLAIN), calling(second), 'Done']),
+      tools: [define(run)],
+    }).ask('Pay');
+    expect([second, run.mock.calls.length]).toEqual([second, same.includes(second) ? 1 : 2]);
+  }
 });
 
 test('a call whose twin was skipped is held in the next turn', async () => {
@@ -131,5 +167,5 @@ test('a call with no key is held though only beforeStep knows its tool', async (
 
 test('a key is what it was when messages first stored it', async () => {
   const { agent } = scriptedAgent([calling(PLAIN), 'Done'], { tools });
-  expect((await ran(agent)).end.messages[1].callKey).toMatchInlineSnapshot(`"548y9a-127dbgk"`);
+  expect((await ran(agent)).end.messages[1].callKey).toMatchInlineSnapshot(`"548y9a-127dbgk~84d4dt-17mozef"`);
 });

@@ -29,15 +29,30 @@ const repliesOf = (...calls) =>
     { maxLength: 4 },
   );
 const delegation = (replies) => fc.record({ tool: fc.constant('clerk'), replies });
+/** An agent of another firm, whose `pay` is another tool. */
+const outsider = fc.record({ tool: fc.constant('outsider'), replies: repliesOf(payment, look) });
+const SUM = z.object({ sum: z.number() });
+const INPUTS = {
+  'a schema': { schema: SUM },
+  'a random default': { schema: SUM.extend({ id: z.string().default(() => crypto.randomUUID()) }) },
+  'only parameters': { schema: undefined, parameters: z.toJSONSchema(SUM) },
+};
 const aChat = fc.record({
   turns: fc.array(
-    repliesOf(payment, look, delegation(repliesOf(payment, look, delegation(repliesOf(payment, look))))),
-    {
-      minLength: 1,
-      maxLength: 3,
-    },
+    fc.record({
+      replies: repliesOf(
+        payment,
+        look,
+        outsider,
+        delegation(repliesOf(payment, look, outsider, delegation(repliesOf(payment, look)))),
+      ),
+      // As after Regenerate, which keeps a turn's calls and drops its answer.
+      isReplaced: fc.constantFrom(false, false, true),
+    }),
+    { minLength: 1, maxLength: 4 },
   ),
   needsApproval: fc.boolean(),
+  input: fc.constantFrom(...Object.keys(INPUTS)),
 });
 
 /** A payment that times out lands only when a model next thinks. */
@@ -61,7 +76,7 @@ function expected({ turns }) {
   const world = new World();
   const attempts = new Map();
   const told = [];
-  function play(replies, agent) {
+  function play(replies, agent, firm) {
     for (const calls of replies) {
       world.think();
       const warned = [];
@@ -70,16 +85,17 @@ function expected({ turns }) {
         if (each.tool === 'look') return world.look();
         if (each.tool === 'wait') return `time ${++world.time}`;
         if (hasFailed) return 'skipped';
-        if (each.tool === 'clerk') return play(each.replies, {});
-        const earlier = attempts.get(each.sum);
+        if (each.replies) return play(each.replies, {}, each.tool === 'outsider' ? 'theirs' : 'ours');
+        const earlier = attempts.get(firm + each.sum);
         if (earlier && !earlier.knownTo.includes(agent)) {
           warned.push(earlier);
+          earlier.isSpent ||= earlier.isEarlier && agent !== 'outermost';
           hasFailed = earlier.isUnknown;
           return 'held';
         }
         world.pay(each);
         hasFailed = each.fate !== 'succeeds';
-        attempts.set(each.sum, { isUnknown: hasFailed, knownTo: hasFailed ? [] : [agent] });
+        attempts.set(firm + each.sum, { isUnknown: hasFailed, knownTo: hasFailed ? [] : [agent] });
         return hasFailed ? 'unknown' : 'paid';
       });
       for (const { knownTo } of warned) knownTo.push(agent);
@@ -88,9 +104,12 @@ function expected({ turns }) {
     world.think();
     return 'answered';
   }
-  for (const replies of turns) {
-    play(replies, 'outermost');
-    for (const [sum, { isUnknown }] of attempts) if (!isUnknown) attempts.delete(sum);
+  for (const { replies, isReplaced } of turns) {
+    play(replies, 'outermost', 'ours');
+    for (const [key, attempt] of attempts) {
+      if (!isReplaced && (!attempt.isUnknown || attempt.isSpent)) attempts.delete(key);
+      attempt.isEarlier = true;
+    }
   }
   return { told, paid: world.paid };
 }
@@ -101,7 +120,7 @@ function kindOf({ content, resultUnknown }) {
   return content.includes('Skipped') ? 'skipped' : content;
 }
 
-async function actual({ turns, needsApproval }, prefetch) {
+async function actual({ turns, needsApproval, input: inputKind }, prefetch) {
   const world = new World();
   const told = [];
   /** By a task's text: the replies that are still to come. */
@@ -132,11 +151,11 @@ async function actual({ turns, needsApproval }, prefetch) {
       events.pipe(tap(({ type, traceId, task }) => type === 'runStart' && tasks.set(traceId, task))),
   ];
   const define = (name, fields) => defineTool({ name, description: '', schema: z.object({}), ...fields });
-  const tools = [
+  const newTools = () => [
     define('look', { sideEffects: false, execute: () => world.look() }),
     define('wait', { sideEffects: false, prefetch: false, execute: () => `time ${++world.time}` }),
     define('pay', {
-      schema: z.object({ sum: z.number() }),
+      ...INPUTS[inputKind],
       sensitive: needsApproval,
       timeout: 1,
       execute(_args, { id, runId }) {
@@ -148,12 +167,18 @@ async function actual({ turns, needsApproval }, prefetch) {
     }),
   ];
   const limits = { maxRepeats: 99, maxRecoveries: 99, maxToolFailures: 99 };
-  const agent = createAgent({ model, tools, prefetch, observers, ...limits });
-  tools.push(agentTool(agent, { name: 'clerk', description: '' }));
+  const tools = newTools();
+  const [agent, other] = [tools, newTools()].map((own) =>
+    createAgent({ model, tools: own, prefetch, observers, ...limits }),
+  );
+  tools.push(
+    agentTool(agent, { name: 'clerk', description: '' }),
+    agentTool(other, { name: 'outsider', description: '' }),
+  );
 
   const chat = [];
   let used = 0;
-  for (const replies of turns) {
+  for (const { replies, isReplaced } of turns) {
     chat.push({ role: 'user', content: taskFor(replies) });
     for (let run = agent.run([...chat]); run;) {
       const { messages, snapshot, pending, state } = await watched(run);
@@ -162,6 +187,7 @@ async function actual({ turns, needsApproval }, prefetch) {
       run =
         snapshot && agent.resume(stored(snapshot), Object.fromEntries(pending.map(({ id }) => [id, true])));
     }
+    if (isReplaced) chat.pop();
   }
   return { seen: { told, paid: world.paid }, used };
 }

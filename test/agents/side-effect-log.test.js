@@ -1,13 +1,14 @@
 import { lastValueFrom, NEVER } from 'rxjs';
 import { defineTool, reduceConversation } from 'stepstream';
-import { agentTool, createAgent, createReflexionAgent } from 'stepstream/agents';
+import { clientTool, fromLangChainTools, fromUIMessages } from 'stepstream/adapters';
+import { agentTool, createAgent, createPlanExecuteAgent, createReflexionAgent } from 'stepstream/agents';
 import { scriptedModel } from 'stepstream/testing';
 import { describe, expect, test, vi } from 'vitest';
 import { resultsIn, scriptedAgent, stored } from '../support/agents.js';
 import { calling } from '../support/calls.js';
 import { backend, framesOf } from '../support/chats.js';
 import { pause, thinking, watched } from '../support/shop.js';
-import { lastMessage, ofType, ran } from '../support/steps.js';
+import { act, answer, lastMessage, ofType, ran } from '../support/steps.js';
 
 const never = () => new Promise(() => {});
 const fail = () => Promise.reject(new Error('fetch failed'));
@@ -222,4 +223,148 @@ describe('no guess starts after an unknown result', () => {
     const { events } = await watched(agentOf([PAY, delegate('Look')].map(native), clerk([])).run('Pay'));
     expect(guessesIn({ events: ofType(events, 'childEvent').map(({ event }) => event) })).toBe(more);
   });
+});
+
+describe('tools of one name in two sub-agents', () => {
+  const once = (reply) => scriptedModel(({ messages }) => (messages.at(-1).role === 'user' ? reply : 'Over'));
+  const ask = (name) => calling([name, '{"input":"Pay"}']);
+  /** Made anew for each run, as in another process. */
+  function firm(script, toolsOf, order = ['hr', 'sales']) {
+    const tools = order.map((name) =>
+      agentTool(createAgent({ model: once(PAY), ...toolsOf(name) }), { name, description: '' }),
+    );
+    return createAgent({ model: scriptedModel(script), tools: [...tools, tool('ask', { sensitive: true })] });
+  }
+  const langChainPay = (invoke) => ({ name: 'pay', description: '', invoke });
+  const wrapped = (inner) => ({ ...inner, execute: (...params) => inner.execute(...params) });
+
+  test.each([
+    ['two tools', 2, (run) => () => ({ tools: [tool('pay', { execute: () => run() })] })],
+    ['two functions', 2, (run) => () => ({ tools: { pay: () => run() } })],
+    ['one function', 1, (run) => () => ({ tools: { pay: run } })],
+    ['one function, defined twice', 1, (execute) => () => ({ tools: [tool('pay', { execute })] })],
+    [
+      'one tool, wrapped twice',
+      1,
+      (execute, pay = tool('pay', { execute })) =>
+        () => ({ tools: [wrapped(pay)] }),
+    ],
+    [
+      'one tool, adapted twice',
+      1,
+      (run, pay = langChainPay(run)) =>
+        () => ({ tools: fromLangChainTools([pay]) }),
+    ],
+    [
+      'one tool from beforeStep',
+      1,
+      (execute) => () => ({ beforeStep: () => ({ tools: [tool('pay', { execute })] }) }),
+    ],
+  ])('%s: %i run, in one run, over a pause and over two turns', async (_name, count, toolsWith) => {
+    const paid = vi.fn(fail);
+    const anew = (script, order) =>
+      firm(
+        script,
+        toolsWith(() => paid()),
+        order,
+      );
+    await anew([ask('hr'), ask('sales'), ask('hr'), 'Done']).ask('Pay');
+    const { snapshot } = (await ran(anew([ask('hr'), calling('ask')]))).end;
+    const rest = () => anew([ask('sales'), ask('hr'), 'Done'], ['sales', 'hr']);
+    await lastValueFrom(rest().resume(stored(snapshot), { call_2_1: true }));
+    const { messages } = (await ran(anew([ask('hr'), 'Done']))).end;
+    await rest().ask([user('Pay'), ...stored(messages), user('Again')]);
+    expect(paid).toHaveBeenCalledTimes(3 * count);
+  });
+});
+
+test.each([
+  ['succeeded', () => 'Paid', []],
+  ['failed, and was held there', fail, [act('pay', '5')]],
+])("a plan's later step is held for a payment that %s", async (_name, execute, more) => {
+  const pay = vi.fn(execute);
+  const model = scriptedModel([act('pay', '5'), ...more, answer('Over'), act('pay', '5'), answer('Over')]);
+  const planner = { model: scriptedModel(['["a", "b"]']) };
+  const replanner = { model: scriptedModel(['["b"]', answer('Done')]) };
+  await createPlanExecuteAgent({ model, tools: { pay }, planner, replanner }).ask('Pay');
+  expect(lastMessage(model.requests.at(-1))).toContain('Not run again');
+  expect(pay).toHaveBeenCalledOnce();
+});
+
+describe("a sub-agent's payment in later turns", () => {
+  test('is held at each Regenerate, though it succeeded and the lead then slipped', async () => {
+    const turn = [delegate('Pay'), '', calling(['nothing', '{}']), 'Done'];
+    const { agent, paid } = office([...turn, ...turn, ...turn]);
+    const chat = backend({ agent });
+    await framesOf(chat.say('m1'));
+    const again = { chatId: 'c', regenerate: true, messages: [{ id: 'm1', ...user('m1') }] };
+    await framesOf(chat.post(again));
+    await framesOf(chat.post(again));
+    expect(paid).toHaveBeenCalledOnce();
+  });
+
+  test('is held in one turn after it failed, and runs in the next', async () => {
+    const { agent, paid } = office((_request, n) => (n % 2 ? 'Done' : delegate('Pay')), { execute: fail });
+    const [chat, counts] = [[], []];
+    while (counts.length < 4) {
+      chat.push(user('Pay'));
+      chat.push(...stored((await ran(agent, [...chat])).end.messages));
+      counts.push(paid.mock.calls.length);
+    }
+    expect(counts).toEqual([1, 1, 2, 2]);
+  });
+});
+
+describe('a client tool', () => {
+  const agentOf = (script) =>
+    createAgent({ model: scriptedModel(script), tools: [clientTool({ name: 'pay', description: '' })] });
+
+  test('that fails is told as a failure, and is then held once', async () => {
+    const agent = agentOf([PAY, PAY, PAY]);
+    const { snapshot } = (await ran(agent)).end;
+    const end = await lastValueFrom(agent.resume(stored(snapshot), { call_1_1: { error: 'fetch failed' } }));
+    expect(resultsIn(end)).toEqual(['Error: fetch failed', expect.stringContaining('Not run again')]);
+    expect(end.pending).toMatchObject([{ id: 'call_3_1' }]);
+  });
+
+  test('is handed over at most maxRepeats times in one reply', async () => {
+    const agent = agentOf([calling(...Array(6).fill(['pay', '{"input":"5"}'])), 'Done']);
+    const { snapshot, pending } = (await ran(agent)).end;
+    expect(pending).toHaveLength(3);
+    const results = Object.fromEntries(pending.map(({ id }) => [id, { result: 'Paid' }]));
+    expect((await lastValueFrom(agent.resume(snapshot, results))).outcome).not.toBe('paused');
+  });
+});
+
+test.each([
+  ['output-error', 0],
+  ['input-available', 0],
+  ['approval-requested', 1],
+  ['output-available', 1],
+])("after a page's payment in the state %s, the same call runs %i times", async (state, count) => {
+  const { agent, paid } = office([PAY, 'Done']);
+  const parts = [{ type: 'tool-pay', toolCallId: 'a', state, input: { input: '5' }, errorText: 'timed out' }];
+  await agent.ask([user('Pay'), ...fromUIMessages([{ role: 'assistant', parts }]), user('Again')]);
+  expect(paid).toHaveBeenCalledTimes(count);
+});
+
+test('a payment that goes on being refused between new reads ends the run as repeating', async () => {
+  const script = (_request, n) => calling(['look', `{"n":${n}}`], 'pay');
+  const { agent } = scriptedAgent(script, { tools: { pay: {}, look: { sideEffects: false } } });
+  expect((await ran(agent)).end.outcome).toBe('repeating');
+});
+
+test('guesses start again two turns after a failure, however the model slipped since', async () => {
+  const tools = [tool('look', { sideEffects: false }), tool('pay', { execute: fail })];
+  const script = [{ type: 'toolCall', index: 0, ...PAY.toolCalls[0] }, ''];
+  const model = thinking(() => script.shift() ?? 'Done');
+  const agent = createAgent({ model, tools, prefetch: () => [{ action: 'look' }] });
+  const [chat, guesses] = [[], []];
+  while (guesses.length < 3) {
+    chat.push(user('Go'));
+    const { messages, state } = await watched(agent.run([...chat]));
+    chat.push(...stored(messages));
+    guesses.push(state.prefetch.started);
+  }
+  expect(guesses).toEqual([1, 0, 1]);
 });

@@ -21,6 +21,7 @@ function convert(client: McpClient, tool: McpTool, settings: ToolSettings): Defi
     description,
     schema: fromForeignSchema<Record<string, unknown>>(inputSchema),
     dynamic: true,
+    origin: client,
     sideEffects: annotations?.readOnlyHint !== true,
     sensitive: annotations?.destructiveHint === true,
     ...settingsFor(name, settings, DEFAULT_TIMEOUT),

@@ -47,5 +47,7 @@ export function roundMessages(round: Round, options: AgentOptions, starting?: Ca
   const results = calls.map((_call, index) => resultMessage(round, index, options, starting));
   // Some providers refuse an empty message.
   const said = calls.length || reply.content ? reply : { ...reply, content: wordingOf(options).empty };
-  return [said, ...results, ...(note && !reply.inLabels ? [{ role: 'user', content: note }] : [])];
+  const feedback: Message[] =
+    note && !reply.inLabels ? [{ role: 'user', content: note, isFeedback: true }] : [];
+  return [said, ...results, ...feedback];
 }

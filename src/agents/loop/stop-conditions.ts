@@ -43,7 +43,8 @@ export function countRound({ record, options }: Run, round: Round): StopReason |
   ]);
 
   if (failures.some((times) => times > maxToolFailures)) return 'toolFailed';
-  if (mistakes.some((times) => times > maxRecoveries)) return 'maxRecoveries';
+  if (mistakes.some((times) => times > maxRecoveries))
+    return round.calls.some(({ isRepeat }) => isRepeat) ? 'repeating' : 'maxRecoveries';
   // A round that repeats one call but makes a new one beside it is still getting somewhere.
   if (repeats.length && repeats.every((times) => times >= maxRepeats)) return 'repeating';
   return loop.rounds.length >= maxSteps ? 'maxSteps' : undefined;

@@ -22,6 +22,7 @@ export class StepExecution {
     const { record, options } = run;
     const { language = 'en' } = options;
     const task = `${describeProgress(record.task, done, language)}\n\n${PLAN_WORDING[language].execute}: ${text}`;
+    run.sideEffects.holdAll();
     record.loop = newLoop(record.messages.length, task);
     run.emit({ type: 'planStepStart', index: done.length, text });
     return new StepExecution(run, text, done.length, permit);

@@ -13,8 +13,15 @@ function shorten(text: string): string {
 }
 
 /** As much of a side effect as the result of a sub-agent's call keeps. */
-export function briefEffect({ key, action, input, result, isUnknown }: SideEffect): SideEffect {
-  return { key, action, input: input && shorten(input), result: shorten(result), isUnknown };
+export function briefEffect({ key, action, input, result, isUnknown, wasHeld }: SideEffect): SideEffect {
+  return {
+    key,
+    action,
+    input: input && shorten(input),
+    result: shorten(result),
+    isUnknown,
+    ...(wasHeld && { wasHeld }),
+  };
 }
 
 /** Side effects, for a model that has not seen them. Empty if there are none. */

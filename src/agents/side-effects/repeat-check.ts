@@ -1,7 +1,7 @@
 import { rejection, StepstreamError } from '../../common/errors.js';
 import type { SideEffect } from '../../protocol/model.js';
 import { callKey } from '../../tools/call-key.js';
-import { type Call, mayHaveActed } from '../../tools/call.js';
+import { type Call, hasStarted, mayHaveActed } from '../../tools/call.js';
 import type { RepeatCheck, FailedResult } from '../../tools/run-call.js';
 import type { ResolvedTool, ToolTable } from '../../tools/tool-table.js';
 import { wordingOf } from '../loop/prompts.js';
@@ -22,9 +22,9 @@ export class RunRepeatCheck implements RepeatCheck {
     this.#tools = tools;
   }
 
-  /** A task that is handed down from agent to agent is no repeat, so each agent has keys of its own for its sub-agents. */
-  keyOf({ action, input, repaired }: Call, { isAgent }: ResolvedTool, args: unknown): string {
-    return callKey(isAgent ? this.#log.agent + action : action, args, repaired ?? input);
+  keyOf(call: Call, tool: ResolvedTool, args: unknown): string {
+    const { action, input, repaired, sideEffects } = call;
+    return sideEffects ? this.#log.keyOf(call, tool, args) : callKey(action, args, repaired ?? input);
   }
 
   async check(call: Call, tool: ResolvedTool): Promise<FailedResult | undefined> {
@@ -51,7 +51,7 @@ export class RunRepeatCheck implements RepeatCheck {
   }
 
   logFor(call: Call): SideEffectLog {
-    return this.#log.forSubagent(call.id, (effect) => {
+    return this.#log.forSubagent(call, (effect) => {
       (call.childEffects ??= {})[effect.key!] = briefEffect(effect);
       this.#run.checkpoints.noteChange(call);
       return this.#save(effect);
@@ -63,15 +63,19 @@ export class RunRepeatCheck implements RepeatCheck {
   }
 
   #refusal(call: Call): FailedResult | undefined {
-    const { options, state } = this.#run;
+    const { options, state, record } = this.#run;
     const wording = wordingOf(options);
     const earlier = this.#log.findUnseen(call, state.iteration);
     if (earlier) {
       const error = new StepstreamError('action_held', wording.held(earlier.result, earlier.isUnknown));
       return { status: 'failed', error, ...(!earlier.isUnknown && { wasDone: true }) };
     }
-    const repeats = this.#log.repeatsOf(call);
+    // The log hears of a client's calls only when their results come back.
+    const handedOver = record.loop.open?.calls.filter(
+      (other) => other.key === call.key && other.status === 'paused' && hasStarted(other),
+    );
+    const repeats = this.#log.repeatsOf(call) + (handedOver?.length ?? 0);
     if (repeats < (options.maxRepeats ?? DEFAULT_MAX_REPEATS)) return undefined;
-    return { status: 'failed', error: rejection(wording.repeated(repeats)) };
+    return { status: 'failed', error: rejection(wording.repeated(repeats)), isRepeat: true };
   }
 }

@@ -1,15 +1,11 @@
 import type { Message, SideEffect } from '../../protocol/model.js';
-import { callKey } from '../../tools/call-key.js';
+import { sideEffectKeys } from '../../tools/call-key.js';
 import type { Call } from '../../tools/call.js';
 import { resolveName } from '../../tools/tool-name.js';
 import type { ResolvedTool, ToolTable } from '../../tools/tool-table.js';
-import {
-  type AgentPath,
-  type EarlierEntry,
-  earlierEntries,
-  type LogEntry,
-  type StoredLog,
-} from './stored-log.js';
+import { type EarlierEntry, earlierEntries, hasRecentUnknown } from './earlier-turns.js';
+import type { AgentPath, LogEntry, StoredLog } from './stored-log.js';
+import { ToolOrigins, type ToolPath } from './tool-origins.js';
 
 /** Tells the parent of a sub-agent's side effect. It resolves once the checkpoint has it. */
 type Report = (effect: SideEffect) => Promise<void> | undefined;
@@ -18,20 +14,32 @@ type Report = (effect: SideEffect) => Promise<void> | undefined;
 interface Shared {
   readonly stored: StoredLog;
   readonly earlier: EarlierEntry[];
-  /** The key of each entry, by its call as written. */
-  readonly keys: Map<string, string>;
+  readonly origins: ToolOrigins;
+  /** The keys that are in use in this run, under each of their hashes. */
+  readonly keys: Map<string, string[]>;
   hasActed: boolean;
 }
 
-function asWritten({ action, input }: Pick<SideEffect, 'action' | 'input'>): string {
-  return `${action}\n${input}`;
+/** A side effect's key is its tool's path and then its hashes, as in `clerk/1a-2b~3c-4d`. */
+function writeKey(path: ToolPath, hashes: string[]): string {
+  return path + hashes.join('~');
+}
+
+function readKey(key: string): { path: ToolPath; hashes: string[] } {
+  const end = key.lastIndexOf('/') + 1;
+  return { path: key.slice(0, end), hashes: key.slice(end).split('~') };
+}
+
+function addKey({ keys }: Shared, key: string): string {
+  for (const hash of readKey(key).hashes) keys.set(hash, [...(keys.get(hash) ?? []), key]);
+  return key;
 }
 
 /** The key of a call that was stored without one. It is empty if the tool no longer takes that input. */
 async function keyOfStored(tool: ResolvedTool, input: string | null): Promise<string> {
   try {
     const { value, repaired } = await tool.read(input, false);
-    return callKey(tool.name, value, repaired ?? input);
+    return writeKey('', sideEffectKeys(tool.name, tool, value, repaired ?? input));
   } catch {
     return '';
   }
@@ -40,25 +48,43 @@ async function keyOfStored(tool: ResolvedTool, input: string | null): Promise<st
 /** One agent's view of the side effects of its whole run, those of parents and sub-agents included. */
 export class SideEffectLog {
   readonly #shared: Shared;
-  readonly agent: AgentPath;
+  readonly #agent: AgentPath;
+  readonly #toolPath: ToolPath;
   readonly report: Report;
 
-  static open(stored: StoredLog, conversation: readonly Message[]): SideEffectLog {
-    const earlier = earlierEntries(conversation);
-    stored.hasUnknown ||= earlier.length > 0;
-    const keys = new Map(Object.entries(stored.entries).map(([key, entry]) => [asWritten(entry), key]));
-    const shared = { stored, earlier: [...earlier, ...stored.migrated], keys, hasActed: false };
-    return new SideEffectLog(shared, '', () => undefined);
+  static open(stored: StoredLog, conversation: readonly Message[], tools: () => ToolTable): SideEffectLog {
+    stored.hasUnknown ||= hasRecentUnknown(conversation);
+    const earlier = [...earlierEntries(conversation), ...stored.migrated];
+    const shared = { stored, earlier, origins: new ToolOrigins(tools), keys: new Map(), hasActed: false };
+    for (const key of Object.keys(stored.entries)) addKey(shared, key);
+    return new SideEffectLog(shared, '', '', () => undefined);
   }
 
-  private constructor(shared: Shared, agent: AgentPath, report: Report) {
+  private constructor(shared: Shared, agent: AgentPath, toolPath: ToolPath, report: Report) {
     this.#shared = shared;
-    this.agent = agent;
+    this.#agent = agent;
+    this.#toolPath = toolPath;
     this.report = report;
   }
 
-  forSubagent(callId: string, report: Report): SideEffectLog {
-    return new SideEffectLog(this.#shared, `${this.agent}${callId}/`, report);
+  forSubagent({ id, action }: Call, report: Report): SideEffectLog {
+    return new SideEffectLog(this.#shared, `${this.#agent}${id}/`, `${this.#toolPath}${action}/`, report);
+  }
+
+  /** The key of a side effect. If the run has met the same call, it is the key that it had then. */
+  keyOf({ action, input, repaired }: Call, tool: ResolvedTool, args: unknown): string {
+    const { origins, keys } = this.#shared;
+    // A task that is handed down from agent to agent is no repeat, so each agent has keys of its own for its sub-agents.
+    const hashes = sideEffectKeys(
+      tool.isAgent ? this.#agent + action : action,
+      tool,
+      args,
+      repaired ?? input,
+    );
+    const key = writeKey(this.#toolPath, hashes);
+    origins.noteCall(this.#toolPath, action, tool);
+    const known = hashes.flatMap((hash) => keys.get(hash) ?? []);
+    return known.find((other) => this.#isSame(action, key, other)) ?? addKey(this.#shared, key);
   }
 
   /** A side effect has started since the run began or was resumed. */
@@ -78,31 +104,31 @@ export class SideEffectLog {
   list(): LogEntry[] {
     const { migrated, entries } = this.#shared.stored;
     const unmatched = migrated.filter(({ key }) => !key || !entries[key]);
-    return [...unmatched, ...Object.values(entries)].filter(({ by }) => by.startsWith(this.agent));
+    return [...unmatched, ...Object.values(entries)].filter(({ by }) => by.startsWith(this.#agent));
   }
 
-  /** The agent starts again with a model that has seen none of them. */
+  /** The agent goes on with a model that has seen none of them. */
   holdAll(): void {
-    for (const { knownTo } of this.list()) delete knownTo[this.agent];
+    const { migrated, entries } = this.#shared.stored;
+    for (const { knownTo } of [...migrated, ...Object.values(entries)]) delete knownTo[this.#agent];
   }
 
   /** Brings into the log what is known of the call from earlier turns and older snapshots. */
   async recall(call: Call, tool: ResolvedTool, tools: ToolTable): Promise<void> {
-    const { stored, earlier, keys } = this.#shared;
-    // A schema may add a random id or the time, which gives the very same text another key.
-    if (!tool.isAgent) call.key = keys.get(asWritten(call)) ?? call.key;
+    const { stored, earlier } = this.#shared;
     const key = call.key!;
-    let wasHeld = false;
+    let wasWarned = false;
     for (const entry of stored.entries[key] ? [] : earlier.toReversed()) {
       if (resolveName(tools, entry.action, true) !== tool.name) continue;
       entry.key ??= await keyOfStored(tool, entry.input);
-      if (entry.key !== key && entry.input !== call.input) continue;
-      if (entry.outcome === 'confirmed' || stored.entries[key]) return;
-      if (entry.outcome === 'held') wasHeld = true;
+      if (!this.#isSame(tool.name, key, entry.key)) continue;
+      if (entry.outcome === 'settled' || stored.entries[key]) return;
+      if (entry.outcome === 'warned') wasWarned = true;
       else {
         entry.key = key;
         if (entry.formerKey) stored.repeats[key] = stored.repeats[entry.formerKey] ?? 0;
-        this.#put(call, { ...entry, hasEnded: true, knownTo: wasHeld ? { '': 0 } : entry.knownTo });
+        const knownTo = wasWarned ? { '': 0 } : entry.knownTo;
+        this.#put(call, { ...entry, hasEnded: true, knownTo, isEarlier: !stored.migrated.includes(entry) });
         return;
       }
     }
@@ -111,12 +137,15 @@ export class SideEffectLog {
   /** The earlier attempt, unless this agent's model knew of it when it wrote this step. */
   findUnseen({ key }: Call, step: number): LogEntry | undefined {
     const entry = this.#shared.stored.entries[key!];
-    return (entry?.knownTo[this.agent] ?? Infinity) > step ? entry : undefined;
+    return (entry?.knownTo[this.#agent] ?? Infinity) > step ? entry : undefined;
   }
 
   /** The model is told of the earlier attempt, and may repeat it from its next step on. */
   noteHeld({ key }: Call, step: number): void {
-    this.#shared.stored.entries[key!]!.knownTo[this.agent] = step + 1;
+    const entry = this.#shared.stored.entries[key!]!;
+    entry.knownTo[this.#agent] = step + 1;
+    // Each turn has new sub-agents, which would all be held.
+    if (entry.isEarlier) void this.report({ ...entry, wasHeld: true });
   }
 
   repeatsOf({ key }: Call): number {
@@ -127,7 +156,7 @@ export class SideEffectLog {
   begin(call: Call, result: string): LogEntry {
     const { hasEnded } = this.#shared.stored.entries[call.key!] ?? {};
     this.#shared.hasActed = true;
-    return this.#put(call, { result, isUnknown: true, by: this.agent, knownTo: {}, hasEnded });
+    return this.#put(call, { result, isUnknown: true, by: this.#agent, knownTo: {}, hasEnded });
   }
 
   /** Handing work to a sub-agent is no new side effect, whatever the words. What the sub-agent does may be. */
@@ -139,20 +168,26 @@ export class SideEffectLog {
     if (isDone && isNew && !isDelegation) stored.repeats = {};
     stored.repeats[key] = this.repeatsOf(call) + 1;
     this.#shared.hasActed = true;
-    const knownTo = isDone ? { [this.agent]: 0 } : {};
+    const knownTo = isDone ? { [this.#agent]: 0 } : {};
     return this.#put(call, {
       result: call.told!.text,
       isUnknown: !isDone,
-      by: this.agent,
+      by: this.#agent,
       knownTo,
       hasEnded: true,
     });
   }
 
+  #isSame(name: string, key: string, other: string): boolean {
+    const [a, b] = [readKey(key), readKey(other)];
+    return (
+      a.hashes.some((hash) => b.hashes.includes(hash)) && this.#shared.origins.isOneTool(name, a.path, b.path)
+    );
+  }
+
   #put(call: Call, facts: Omit<LogEntry, 'action' | 'input'>): LogEntry {
     const { key, action, input } = call;
-    const { result, isUnknown, by, knownTo, hasEnded } = facts;
-    this.#shared.keys.set(asWritten(call), key!);
+    const { result, isUnknown, by, knownTo, hasEnded, isEarlier } = facts;
     return (this.#shared.stored.entries[key!] = {
       key,
       action,
@@ -162,6 +197,7 @@ export class SideEffectLog {
       by,
       knownTo,
       hasEnded,
+      isEarlier,
     });
   }
 }

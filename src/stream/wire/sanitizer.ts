@@ -22,8 +22,14 @@ const SAFE_MESSAGES: Partial<Record<ErrorCode, string>> = {
 };
 export const TOOL_FAILED = 'The tool failed';
 const CHECK_FAILED = 'The answer did not pass its check';
-/** Errors with these codes say why a call was not run or was given up. Any other of a tool's may hold anything. */
-const SAFE_CALL_ERRORS: ErrorCode[] = ['tool_not_found', 'invalid_input', 'action_rejected', 'timeout'];
+/** Errors with these codes say why a call was not run or was given up, or are the client's own words. Any other of a tool's may hold anything. */
+const SAFE_CALL_ERRORS: ErrorCode[] = [
+  'tool_not_found',
+  'invalid_input',
+  'action_rejected',
+  'timeout',
+  'client_tool_failed',
+];
 
 const HELD = 'Not run, as the same call has been made before';
 /** What the model is told of a call that failed may quote its exception. The call's own event says more than these. */

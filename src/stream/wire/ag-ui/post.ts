@@ -35,7 +35,7 @@ function readTools(tools: unknown): PostedTool[] {
 }
 
 function resultIn({ error, content }: Fields): Decisions[string] {
-  if (error) return toObservation(error);
+  if (error) return { error: toObservation(error) };
   if (!Array.isArray(content)) return { result: content };
   const parts = readContent(content);
   const { content: text } = userMessage(parts);

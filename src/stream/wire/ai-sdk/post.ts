@@ -11,7 +11,7 @@ function decisionOn(
   { runsOnClient }: PendingAction,
 ): Decisions[string] | undefined {
   if (!runsOnClient) return approval(part?.approval?.approved, part?.approval?.reason);
-  if (part?.state === 'output-error') return toObservation(part.errorText) || false;
+  if (part?.state === 'output-error') return { error: toObservation(part.errorText) };
   return part?.state === 'output-available' ? { result: part.output } : undefined;
 }
 

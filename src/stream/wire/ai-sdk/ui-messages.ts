@@ -56,6 +56,12 @@ function resultOfPart({
   };
 }
 
+/** A page does not say which tools have side effects, nor whether a call that has no output had started. */
+function mayHaveRun({ state, input, preliminary, approval }: UIPart): boolean {
+  if (input === undefined || approval?.approved === false) return false;
+  return Boolean(preliminary) || ['input-available', 'approval-responded', 'output-error'].includes(state!);
+}
+
 function argumentsOf(input: unknown): string {
   try {
     return JSON.stringify(input);
@@ -74,7 +80,12 @@ function readStep(parts: UIPart[]): Message[] {
       name: String(toolName),
       arguments: argumentsOf(input),
     };
-    return { role: 'tool', ...resultOfPart(part), toolCall };
+    return {
+      role: 'tool',
+      ...resultOfPart(part),
+      ...(mayHaveRun(part) && { resultUnknown: true as const }),
+      toolCall,
+    };
   });
   const calls = results.map(({ toolCall }) => toolCall);
   return content || calls.length ? [withCalls({ role: 'assistant', content }, calls), ...results] : [];
