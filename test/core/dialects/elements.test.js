@@ -76,6 +76,13 @@ describe('toolTags', () => {
     ['<open>{path: "a.md",}</open>', ''],
     [`<think>Maybe\n<clock></clock>\nNo.</think>${OPEN}`, ''],
     [`<think></think>${OPEN}`, ''],
+    ['Let me look.\n<open path="a.md"></open>', 'Let me look.'],
+    ["Let me look. <open path='a.md' />", 'Let me look.'],
+    ['<open path="a.md">\n</open>', ''],
+    ['<open>\n```json\n{"path": "a.md"}\n```\n</open>', ''],
+    ['Let me look. <open>\n```\n{"path": "a.md"}\n```\n</open>', 'Let me look.'],
+    [`\`\`\`xml\n${OPEN}\n\`\`\``, '```xml\n```'],
+    ['<think>Hm.</think>\n```\n<open path="a.md"/>\n```', '```\n```'],
   ])('reads %j', (text, prose) => expect(read(toolTags, text)).toEqual({ calls: [A], prose, offsets: [] }));
 
   test('reads several calls, and types their values', () => {
@@ -86,6 +93,22 @@ describe('toolTags', () => {
       ['open', { line: 7, path: '007', mode: 'r' }],
     ]);
   });
+
+  test('reads tags with no body, and types their attributes', () => {
+    expect(read(toolTags, '<clock/>\n<clock /><open line="7" path="0/7"/>').calls).toEqual([
+      ['clock', {}],
+      ['clock', {}],
+      ['open', { line: 7, path: '0/7' }],
+    ]);
+  });
+
+  test.each(['<clock/>\nis the call.', `\`\`\`xml\n${OPEN}\n\`\`\`\nis the call.`])(
+    '%j is doubtful',
+    (text) => {
+      const { actions } = eventsAtEveryCut(text, { dialect: toolTags({ tools }) }).at(-1);
+      expect(actions).toMatchObject([{ doubtful: true }]);
+    },
+  );
 
   test.each([
     'const a: Array<string> = b < c && "&lt;";\n',
@@ -114,6 +137,12 @@ describe('toolTags', () => {
     `So:\n\n    <open>\n    <path>a.md</path>\n    </open>`,
     '<open> is the tag that reads a file.',
     'Which tag? <open>',
+    '<clock/> tells the time.',
+    'Use <clock/>',
+    '<open path="a.md"> is how it begins.',
+    '<open>a.md</open> would be wrong.',
+    'So:\n```xml\n<clock/>\n```',
+    '```html\n<search>\n<query>a</query>\n</search>\n```\nis the page.',
     'So:\n<open>{path}</open>',
     'A page:\n<search>\n<form action="/">\n</form>\n</search>',
     '<other>\n<path>a.md</path>\n</other>',
@@ -126,6 +155,15 @@ describe('toolTags', () => {
     '<open>\n<path>a</path> or <path>b</path>\n</open>',
     '<open>\n<path>a</path></path>\n</open>',
     '<open>\n<file>a</file>\n</open>',
+    '<open>a.md</open>',
+    '<open>\na.md\n</open>',
+    '<open>a\nb</open>',
+    '<open file="a"/>',
+    '<open path=a/>',
+    '<open path="a&amp;b"></open>',
+    '<open path="a" path="b"/>',
+    '<open path="a">\ntext\n</open>',
+    '<open path="a"><line>1</line></open>',
     '<open>\n{"path": "a"}\n<line>1</line>\n</open>',
     '<order>\n<ship><zip>1</zip><zip>2</zip></ship>\n</order>',
   ])('refuses %j alone', (broken) => {
@@ -137,6 +175,8 @@ describe('toolTags', () => {
     '<open>\n<path>a.md\n</open>',
     '<open>\n<path>a.md\n<line>1</line>\n</open>',
     '<open>\n<path>a.md</path>',
+    '<open path="a.',
+    '<open path="a.md">',
     ...BADLY_NESTED.map((body) => `<order>\n${body}\n</order>`),
   ])('refuses %j', (text) => expect(read(toolTags, text)).toEqual({ calls: [], prose: '', offsets: [0] }));
 

@@ -169,7 +169,7 @@ refuses('an unknown form', [
   ['hermes', '```python\nget_time(text="x")\n```'],
   ['kimi', '{"tool": "get_time", "input": {"text": "x"}}'],
   ['hermes', '{"tool_calls": [{"function": {"name": "get_time", "arguments": {}}}]}'],
-  ['hermes', '<get_time text="x"/>'],
+  ['hermes', '<call tool="get_time" text="x"/>'],
   ['hermes', 'Action: get_time\nAction Input: x'],
 ]);
 

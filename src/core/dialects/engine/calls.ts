@@ -53,6 +53,10 @@ export class Calls implements Writer {
     return this.#input.text + this.#unsent;
   }
 
+  get proseText(): string {
+    return this.#prose.text;
+  }
+
   /** The last visible character of the prose, and the indent of its last line if that is blank so far. */
   get proseEnd(): { last: string; indent: string | undefined } {
     return { last: String.fromCharCode(this.#prose.last), indent: this.#prose.indent };

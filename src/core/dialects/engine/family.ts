@@ -9,6 +9,8 @@ export interface Opener {
   isUnmarked?: boolean;
   /** Documents are full of its like, so it does not count in a fence, in quotes or in the middle of a sentence. */
   isOutsideCode?: boolean;
+  /** It counts only in a fence, and not in the middle of a sentence there. */
+  isInFence?: boolean;
   /** A word that it is stuck to would be a name that was not read. */
   needsBoundary?: boolean;
   /** It begins with a fence, which within a block would be that block's end. */

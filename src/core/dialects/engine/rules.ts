@@ -36,6 +36,7 @@ const outsideText = (place: number): boolean =>
 function placesOf(opener: Opener): Rule['counts'] {
   if (opener.atStartOnly) return atStart;
   if (opener.isOutsideCode) return outsideText;
+  if (opener.isInFence) return (place) => fenceAt(place) !== 0 && precedingOf(place) === Preceding.Plain;
   const limit = opener.isUnmarked || opener.needsBoundary ? Preceding.Word : Preceding.SpanStart;
   return (place) => precedingOf(place) < limit && !(opener.opensFence && fenceAt(place));
 }
