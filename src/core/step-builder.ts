@@ -84,6 +84,8 @@ export class StepBuilder implements Sink, ActionOwner {
     if (hasLabels && !this.#options.acceptUnlabelled) return new Field(false, this.listener, 'textDelta');
     this.#prose ??= new Field(true, this.listener, 'answerDelta');
     this.#prose.keepsIndent = !hasLabels;
+    // It may be a file, or hold one.
+    this.#prose.keepsReturns = true;
     return this.#prose;
   }
 

@@ -1,4 +1,8 @@
+import { lastValueFrom } from 'rxjs';
+import { createAgent, createReActAgent } from 'stepstream/agents';
 import { anyDialect } from 'stepstream/dialects';
+import { jsonFormat, read, tagFormat } from 'stepstream/formats';
+import { scriptedModel } from 'stepstream/testing';
 import { describe, expect, test } from 'vitest';
 import { textOf } from '../support/events.js';
 import { eventsAtEveryCut } from '../support/every-cut.js';
@@ -18,7 +22,7 @@ describe.each([
   test.each([
     ['    return x + 1', '    return x + 1'],
     ['\treturn x\n', '\treturn x'],
-    ['\ufeff \r\n\r\n  a\r\n  b', '  a\n  b'],
+    ['\ufeff \r\n\r\n  a\r\n  b', '  a\r\n  b'],
     [' Hello', 'Hello'],
     ['  \nHello', 'Hello'],
     ['  <think>Hm</think>Hello', 'Hello'],
@@ -26,7 +30,8 @@ describe.each([
   ])('in %j gives %j', (text, answer) => expect(answerOf(text, options)).toBe(answer));
 });
 
-test('a labelled answer is still trimmed', () => {
+test('a labelled answer is still trimmed, and its CRLF is LF', () => {
+  expect(answerOf('Final Answer: a\r\nb')).toBe('a\nb');
   expect(answerOf('Final Answer:\n    4')).toBe('4');
 });
 
@@ -36,3 +41,19 @@ test.each([
   ['Done.</s>', { dialect: anyDialect() }, 'Done.'],
   ['Final Answer: Done.</s>', {}, 'Done.'],
 ])('the end of %j', (text, options, answer) => expect(answerOf(text, options)).toBe(answer));
+
+describe.each([
+  ['an agent', createAgent, {}],
+  ['a dialect', createAgent, { dialect: anyDialect() }],
+  ['redaction', createAgent, { redact: [{ match: 'secret', with: '#' }] }],
+  ['no label', createReActAgent, { acceptUnlabelled: true }],
+])('an output keeps CRLF, as read() does, with %s', (_name, create, options) => {
+  test.each([
+    [tagFormat({ file: {} }), '<file>\r\na\r\nb\r\n</file>', [{ body: 'a\r\nb' }]],
+    [jsonFormat(), '{"text": "a\r\nb"}', { text: 'a\r\nb' }],
+  ])('%#', async (output, text, value) => {
+    const end = await lastValueFrom(create({ model: scriptedModel([text]), output, ...options }).run('Go'));
+    expect(end.output).toMatchObject(value);
+    expect(end.output).toEqual(read(text, output).value);
+  });
+});

@@ -31,6 +31,8 @@ export class Field extends TextBuffer {
   isHolding = false;
   /** A first line's indent of two spaces or a tab is part of the value. One space is only a tokenizer's habit. */
   keepsIndent = false;
+  /** CRLF stays as it was written. */
+  keepsReturns = false;
   readonly #keeps: boolean;
   readonly #type: DeltaType;
   readonly #id: string | undefined;
@@ -172,7 +174,7 @@ export class Field extends TextBuffer {
     let delta = this.#takeHeld();
     if (!this.#keeps && !this.#listener) return;
     // Looking in each part, not in the two joined, saves copying them.
-    const hasReturn = !decoded && (holdsReturn(text) || holdsReturn(delta));
+    const hasReturn = !decoded && !this.keepsReturns && (holdsReturn(text) || holdsReturn(delta));
     delta += text;
     // A run of white space is always released whole, so no CRLF is ever split here.
     if (hasReturn) delta = dropReturns(delta);
