@@ -27,8 +27,8 @@ export function agentTool<Context, Output, Schema extends StandardSchemaV1 | und
   if (typeof agent?.resume !== 'function') throw invalid('agentTool needs an agent');
 
   async function execute(task: unknown, { signal, context, parent }: ToolCall): Promise<unknown> {
-    const { resumed, scope, confirm, relay, sideEffectLog, redactor } = parent ?? {};
-    const settings = { signal, context, scope, confirm, sideEffectLog, redactor };
+    const { resumed, scope, conversationId, confirm, relay, sideEffectLog, redactor } = parent ?? {};
+    const settings = { signal, context, scope, conversationId, confirm, sideEffectLog, redactor };
     const events = resumed
       ? agent.resume(resumed.snapshot, resumed.decisions, settings)
       : agent.run(typeof task === 'string' ? task : toJson(task)!, settings);

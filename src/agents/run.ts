@@ -126,6 +126,10 @@ export class Run {
     return this.record.state;
   }
 
+  get conversationId(): string | undefined {
+    return this.#given.conversationId;
+  }
+
   /** What hooks have stored in this conversation. */
   get memo(): Record<string, unknown> {
     return (this.#memo ??= memoOf(this.record));

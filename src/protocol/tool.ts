@@ -51,6 +51,7 @@ export interface ParentRun {
   /** Decides on sensitive calls, where the parent would not pause for them. */
   confirm: Guard | undefined;
   scope: string | undefined;
+  conversationId: string | undefined;
   /** For the sub-agent's run, so that the two keep one log. */
   sideEffectLog: object | undefined;
   /** Applies the parent's `redact` rules. */

@@ -18,7 +18,8 @@ export interface CallEnvironment extends Guards {
   runId: string;
   context?: unknown;
   scope?: string;
-  /** Handed on to sub-agents. */
+  /** Both are handed on to sub-agents. */
+  conversationId?: string;
   redactor?: object;
   emit: (event: ToolEvent) => void;
   /** A call that needs a decision may pause. Otherwise it is refused. */
@@ -201,6 +202,7 @@ function parentOf(call: Call, env: CallEnvironment): ParentRun {
     relay: (event) => env.emit({ type: 'childEvent', id, event }),
     confirm: env.confirm ?? (env.canPause ? undefined : refuseUnconfirmed),
     scope: env.scope,
+    conversationId: env.conversationId,
     redactor: env.redactor,
     sideEffectLog: env.repeatCheck?.logFor(call),
     resumed: saved && {

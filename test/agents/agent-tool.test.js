@@ -128,3 +128,19 @@ test('a parent whose child never answers is told what the child had done, also b
   expect(resultsIn(await lastValueFrom(dropped))[0]).toMatch(told);
   expect(checkpoint.mock.lastCall[0].open.at(-1).content).toMatch(told);
 });
+
+test("a sub-agent's run has its parent's conversationId, whatever carries the context of spans", async () => {
+  const helper = agentTool(createAgent({ model: scriptedModel(['Found']) }), {
+    name: 'help',
+    description: '',
+  });
+  const agent = createAgent({
+    model: scriptedModel([calling(['help', '{"input":"a"}']), 'Done']),
+    tools: [helper],
+  });
+  const { events } = await ran(agent, 'Go', { conversationId: 'c' });
+  expect(events.find(({ type }) => type === 'childEvent').event).toMatchObject({
+    type: 'runStart',
+    conversationId: 'c',
+  });
+});

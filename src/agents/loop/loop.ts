@@ -196,6 +196,7 @@ export class Loop {
       tools: () => tools,
       runId: record.traceId,
       scope: record.scope,
+      conversationId: run.conversationId,
       redactor: run.redactor,
       context: run.context,
       concurrency: options.concurrency,

@@ -12,6 +12,7 @@ import { resolveName } from '../../tools/tool-name.js';
 import type { RequestSettings } from '../apply-hooks.js';
 import type { OutputReader } from '../output.js';
 import type { Round } from '../record.js';
+import { CallRedactor } from '../redaction/call-redactor.js';
 import { RedactingParser } from '../redaction/redacting-parser.js';
 import { rewriteReply } from '../redaction/rewrite-reply.js';
 import { StepRedactor } from '../redaction/step-redactor.js';
@@ -34,6 +35,7 @@ export class ModelStep {
   readonly #output: OutputReader | undefined;
   readonly #request: StepRequest;
   readonly #idPrefix: string;
+  readonly #callRedactor: CallRedactor | undefined;
   readonly #record = new ReplyRecord();
   /** Text before any label. */
   readonly #text = new TextBuffer();
@@ -48,6 +50,7 @@ export class ModelStep {
     this.settings = settings;
     this.#output = output;
     this.#request = buildRequest(run, settings, output);
+    this.#callRedactor = run.redactor && new CallRedactor(run.redactor, settings.tools);
     this.#idPrefix = `call_${run.state.iteration}_`;
   }
 
@@ -88,7 +91,10 @@ export class ModelStep {
     };
     const parserFor = (listener: Listener): ReplyParser =>
       redactor
-        ? new RedactingParser(new StepRedactor(listener, redactor, this.#output), stepOptions)
+        ? new RedactingParser(
+            new StepRedactor(listener, redactor, this.#output, this.#callRedactor),
+            stepOptions,
+          )
         : new ReplyParser(listener, stepOptions);
     return this.#run
       .request(model, this.#request.request, (chunk) => this.#noteChunk(chunk, onProviderCall))
@@ -166,13 +172,15 @@ export class ModelStep {
     const byCall = new Map<Call, NativeCall>();
 
     for (const recorded of this.#record.calls.values()) {
-      const { index, name, signature } = recorded;
+      const { index, signature } = recorded;
+      const name = recorded.name && (this.#callRedactor?.name(recorded.name) ?? recorded.name);
       const action = this.#parser?.actionOf(index);
       let call = action && byId.get(action.id);
       // A provider wants every call of its reply answered, those past the limit too.
       if (!action && name && answersSurplus) {
         const told = { text: wordingOf(options).surplus, error: 'rejected' } as const;
-        const [id, input] = [`${this.#idPrefix}extra_${index}`, recorded.arguments.text];
+        const [id, { text }] = [`${this.#idPrefix}extra_${index}`, recorded.arguments];
+        const input = this.#callRedactor?.input(recorded.name, text) ?? text;
         calls.push(
           (call = { id, action: name, written: name, input, status: 'failed', sideEffects: false, told }),
         );

@@ -10,7 +10,15 @@ import { MarkupReplacer } from './typed/markup-replacer.js';
 import { valueReplacer } from './typed/value-replacer.js';
 
 /** In a provider's opaque data, the fields that hold its own names and ids, and none of the model's words. */
-const PROVIDER_FIELDS = new Set(['type', 'id', 'format', 'phase', 'container', 'customCall']);
+const PROVIDER_FIELDS = new Set([
+  'type',
+  'id',
+  'format',
+  'phase',
+  'container',
+  'customCall',
+  'encrypted_content',
+]);
 
 /** A run's `redact` rules, applied to each form in which a model's text comes. */
 export class Redactor {
@@ -59,7 +67,7 @@ export class Redactor {
     return replaceWhole(this.open(output), text);
   }
 
-  /** Redacts the parts of a reply that no parser reads: a refusal, unsigned reasoning, and an error that quotes it. */
+  /** Redacts the parts of a reply that no parser reads: a refusal, unsigned reasoning or a summary, and an error that quotes it. */
   unparsed(): MonoTypeOperatorFunction<string | ModelChunk> {
     return pipe(
       map((chunk) => (typeof chunk === 'string' ? chunk : this.#chunk(chunk))),

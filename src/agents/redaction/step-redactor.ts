@@ -1,14 +1,18 @@
 import { TextBuffer } from '../../common/text-buffer.js';
-import type { Listener, Step, StepEvent } from '../../protocol/step.js';
+import type { Action, Listener, Step, StepEvent } from '../../protocol/step.js';
 import type { OutputReader } from '../output.js';
+import { CallRedactor } from './call-redactor.js';
 import type { FieldReplacer } from './field-replacer.js';
 import type { Redactor } from './redactor.js';
 
 type TextType = 'reasoningDelta' | 'textDelta' | 'thoughtDelta' | 'answerDelta';
 
-/** Stands between a parser and its listener. Each kind of text has a replacer of its own, and actions pass unchanged. */
+/** Stands between a parser and its listener. Each kind of text has a replacer of its own. */
 export class StepRedactor {
   readonly #listener: Listener;
+  readonly #calls: CallRedactor;
+  /** The ids of the calls to no tool, whose input goes out only when it is whole. */
+  readonly #strays = new Set<string>();
   readonly #replacers: Record<TextType, FieldReplacer>;
   /** The kinds whose replacer may hold text, in the order in which they began. */
   readonly #open = new Set<TextType>();
@@ -18,7 +22,13 @@ export class StepRedactor {
   /** What streamed as the answer and was cancelled, which beside a call is the step's thought. */
   readonly #prose = new TextBuffer();
 
-  constructor(listener: Listener, redactor: Redactor, output: OutputReader | undefined) {
+  constructor(
+    listener: Listener,
+    redactor: Redactor,
+    output: OutputReader | undefined,
+    calls = new CallRedactor(redactor, new Map()),
+  ) {
+    this.#calls = calls;
     this.#listener = listener;
     this.#replacers = {
       reasoningDelta: redactor.open(),
@@ -40,7 +50,18 @@ export class StepRedactor {
         return this.#push(event.type, event.text);
       case 'actionStart':
         this.#release();
-        return this.#listener(event);
+        if (!this.#calls.toolOf(event.action)) this.#strays.add(event.id);
+        return this.#listener({ ...event, action: this.#calls.name(event.action) });
+      case 'actionInputDelta':
+        return this.#strays.has(event.id) ? undefined : this.#listener(event);
+      case 'actionReady': {
+        const ready = this.#actionOf(event);
+        if (this.#strays.has(event.id) && ready.input)
+          this.#listener({ type: 'actionInputDelta', id: event.id, text: ready.input });
+        return this.#listener(ready);
+      }
+      case 'actionCancelled':
+        return this.#listener({ ...event, action: this.#calls.name(event.action) });
       case 'answerCancelled':
         this.#release();
         this.#prose.append(this.#answer.take());
@@ -50,7 +71,11 @@ export class StepRedactor {
         return this.#listener({ ...event, text: this.#answer.text });
       case 'settled':
         this.#release();
-        return this.#listener({ ...event, step: this.stepOf(event.step) });
+        return this.#listener({
+          ...event,
+          step: this.#settledStep(event.step),
+          actions: event.actions.map((action) => this.#actionOf(action)),
+        });
       default:
         return this.#listener(event);
     }
@@ -69,6 +94,20 @@ export class StepRedactor {
   /** The reply was cut short, so what is held may be the start of a match, and is never sent. */
   dropHeld(): void {
     this.#open.clear();
+  }
+
+  #actionOf<Written extends Action>(written: Written): Written {
+    const { action, input } = written;
+    return { ...written, action: this.#calls.name(action), input: this.#calls.input(action, input) };
+  }
+
+  #settledStep(raw: Step): Step {
+    const { action, action_input: input } = raw;
+    return {
+      ...this.stepOf(raw),
+      action: action && this.#calls.name(action),
+      action_input: this.#calls.input(action ?? '', input),
+    };
   }
 
   #push(type: TextType, text: string): void {

@@ -33,9 +33,9 @@ test.each([
   expect(JSON.parse(sent).messages.at(-2)[field]).toEqual(valueOf('[key]'));
 });
 
-test("Anthropic's signed thinking is sent back as it came, and is only in the messages", async () => {
-  const thinking = { type: 'thinking', thinking: SECRET, signature: 'signed' };
-  const blocks = [thinking, { type: 'tool_use', id: 'a', name: 'look', input: {} }];
+/** An exchange with Anthropic whose first reply has this block before its call. */
+function afterBlock(kept) {
+  const blocks = [kept, { type: 'tool_use', id: 'a', name: 'look', input: {} }];
   const first = [
     { type: 'message_start', message: {} },
     ...blocks.flatMap((block, index) => [
@@ -45,11 +45,22 @@ test("Anthropic's signed thinking is sent back as it came, and is only in the me
     { type: 'message_delta', delta: { stop_reason: 'tool_use' } },
     { type: 'message_stop' },
   ];
-  const { events, sent } = await exchange(
-    anthropic,
-    first.map(named).join(''),
-    bodyOf('anthropic', { text: ['Done'] }),
-  );
+  return exchange(anthropic, first.map(named).join(''), bodyOf('anthropic', { text: ['Done'] }));
+}
+
+test("Anthropic's summary is stored and sent back redacted", async () => {
+  const { events, sent } = await afterBlock({ type: 'compaction', content: SECRET, encrypted_content: 'e' });
+  expect(JSON.parse(sent).messages[1].content[0]).toEqual({
+    type: 'compaction',
+    content: '[key]',
+    encrypted_content: 'e',
+  });
+  expect(leaksIn(events)).toEqual([]);
+});
+
+test("Anthropic's signed thinking is sent back as it came, and is only in the messages", async () => {
+  const thinking = { type: 'thinking', thinking: SECRET, signature: 'signed' };
+  const { events, sent } = await afterBlock(thinking);
   expect(JSON.parse(sent).messages[1].content[0]).toEqual(thinking);
   expect(events).toContainEqual({ type: 'reasoningDelta', text: '[key]' });
   expect(leaksIn(events.map((event) => ({ ...event, messages: undefined })))).toEqual([]);

@@ -237,3 +237,41 @@ test("no rule changes a judge's verdict, or breaks a plan", async () => {
   const planned = createPlanExecuteAgent({ model, redact: rules });
   expect([await judged.ask('Go'), await planned.ask('Go')]).toEqual(['a', 'b']);
 });
+
+describe('a call that no tool gets', () => {
+  const look = defineTool({ name: 'look', description: '', sideEffects: false, execute: () => 'Seen' });
+  const run = (create, reply, rules = redact) =>
+    ran(create({ model: replaying(reply, ['Final Answer: x']), tools: [look, echo], redact: rules }));
+
+  test.each([
+    ['prose as the action', createReActAgent, chunked(`Action: I should say that the key is ${SECRET}`)],
+    ['long prose', createReActAgent, chunked(`Action: ${'word '.repeat(38)}${SECRET} ${'word '.repeat(99)}`)],
+    [
+      'an input that is cut',
+      createReActAgent,
+      [...chunked(`Action: say\nAction Input: ${PART}`), finish('length')],
+    ],
+    ['a remark on a read', createReActAgent, chunked(`Action: look (for ${SECRET})\nAction Input: a`)],
+    ['an input', createReActAgent, chunked(`Action: respond\nAction Input: The key is ${SECRET}`)],
+    ['a cancelled one', createReActAgent, chunked(`Action: say ${SECRET}\nAction Input: a\nFinal Answer: x`)],
+    ['a native one', createAgent, [call(0, SECRET, JSON.stringify({ text: SECRET }))]],
+    [
+      'one past the limit',
+      createAgent,
+      Array.from({ length: 17 }, (_, at) => call(at, SECRET, `"${SECRET}"`)),
+    ],
+  ])('is redacted: %s', async (_name, create, reply) => {
+    const { events } = await run(create, reply);
+    expect(ofType(events, 'actionStart')).not.toEqual([]);
+    expect(leaksIn(events)).toEqual([]);
+  });
+
+  test.each([
+    ['echo!!', /!+/, []],
+    ['Echo', /E/, ['echo']],
+    ['echo', /echo/, ['echo']],
+  ])('a rule does not change which tool %s runs', async (name, match, tools) => {
+    const { events } = await run(createAgent, [call(0, name)], [{ match, with: '' }]);
+    expect(ofType(events, 'toolStart').map(({ action }) => action)).toEqual(tools);
+  });
+});

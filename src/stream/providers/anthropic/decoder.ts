@@ -126,7 +126,8 @@ export const anthropic: Decoder<Payload> = {
       const block = kept.get(index)?.whole();
       kept.delete(index);
       if (!block) return;
-      reply.keep('anthropic', block);
+      // A summary is plain text, which stands whatever came before it.
+      reply.keep('anthropic', block, block.type !== 'compaction' || Boolean(block.signature));
       if (block.id) serverCalls.set(block.id, block);
       if (!block.tool_use_id) return;
       const { name = block.type.replace(/_tool_result$/, ''), input } =
