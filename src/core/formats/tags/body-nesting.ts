@@ -1,7 +1,7 @@
 import { Char, isSpace } from '../../../common/chars.js';
 import { Look, matchLineEnd } from '../../text/look-ahead.js';
 import { matchTag, Place } from './marks.js';
-import type { Search } from './search.js';
+import type { Search } from '../search.js';
 
 type Verdict = boolean | Look.More;
 

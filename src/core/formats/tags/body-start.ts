@@ -1,7 +1,7 @@
 import { Char, isSpace } from '../../../common/chars.js';
 import { Look, skipBlanks } from '../../text/look-ahead.js';
 import { type FenceLine, matchFenceLine } from '../code-fences.js';
-import type { Search } from './search.js';
+import type { Search } from '../search.js';
 
 export interface BodyStart {
   /** Where the body's own text begins. */

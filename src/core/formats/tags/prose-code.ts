@@ -2,7 +2,7 @@ import { Char, isSpace } from '../../../common/chars.js';
 import { Look, skipRun } from '../../text/look-ahead.js';
 import { closesFence, CodeBlocks, type FenceLine, matchFenceLine } from '../code-fences.js';
 import { matchTag, Place } from './marks.js';
-import type { Search } from './search.js';
+import type { Search } from '../search.js';
 
 /** Backticks or tildes, up to `end`. Those of a fence that wraps the reply are no part of the prose. */
 interface Ticks {

@@ -16,7 +16,7 @@ import { MAX_PROBLEMS, NodeBuilder } from './node-builder.js';
 import { Opener } from './opener.js';
 import { ProseCode } from './prose-code.js';
 import { RawBody } from './raw-body.js';
-import { Search } from './search.js';
+import { Search } from '../search.js';
 import type { TagsByName } from './tag.js';
 
 export interface TagSettings {

@@ -1,4 +1,4 @@
-import { Look } from '../../text/look-ahead.js';
+import { Look } from '../text/look-ahead.js';
 
 const MAX_DISTANCE = 1024;
 
