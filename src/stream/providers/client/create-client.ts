@@ -12,7 +12,7 @@ import type { Api, ClientOptions, ModelClient } from './api.js';
 import { FULL_CAPABILITIES } from './capabilities.js';
 import { sendWithWorkarounds, type Server } from './send-with-workarounds.js';
 import { RequestTranslator } from './request-translator.js';
-import { ServerKnowledge } from './server-knowledge.js';
+import { ServerKnowledge } from './knowledge.js';
 
 // prettier-ignore
 const OPTIONS = [

@@ -6,7 +6,7 @@ import { describeAttachment } from './attachments.js';
 import type { ServerCapabilities } from './capabilities.js';
 import type { RequestFile } from './request-files.js';
 import type { RequestTranslator, WireRequest } from './request-translator.js';
-import type { ServerKnowledge } from './server-knowledge.js';
+import type { ServerKnowledge } from './knowledge.js';
 import { namesAFile, type Workaround, workaroundsFor } from './workarounds.js';
 
 const MAX_ATTEMPTS = 8;
@@ -44,7 +44,7 @@ export function sendWithWorkarounds(translator: RequestTranslator, server: Serve
   const { target, knowledge, secrets } = server;
   const { files } = translator;
   const known = { ...target.capabilities };
-  for (const { capabilities, schema } of knowledge.lessons.values())
+  for (const { capabilities, schema } of knowledge.proven.values())
     if (!schema || schema === translator.schemaKey) Object.assign(known, capabilities);
   // These are read now, so that requests which meet one passing fault together do not confirm each other.
   const { unconfirmed } = knowledge;
@@ -87,7 +87,7 @@ export function sendWithWorkarounds(translator: RequestTranslator, server: Serve
       return { type: 'warning', message };
     }
     const schema = scope && translator.schemaKey;
-    knowledge.lessons.set(`${description} ${schema}`, { capabilities, schema });
+    knowledge.proven.set(`${description} ${schema}`, { capabilities, schema });
     return {
       type: 'warning',
       message: `${message} Later requests${schema ? ' with this schema' : ''} are sent that way.`,

@@ -4,7 +4,7 @@ import type { ServerCapabilities } from './capabilities.js';
 const LIFETIME = 600_000;
 const MAX_ENTRIES = 256;
 
-export interface Lesson {
+interface ProvenChange {
   capabilities: Partial<ServerCapabilities> | undefined;
   /** It holds only for requests with the answer's schema that has this fingerprint. */
   schema: string | undefined;
@@ -37,7 +37,7 @@ class RecentMap<Value> {
 
 /** What a client has learned of its server from retries. */
 export class ServerKnowledge {
-  readonly lessons = new RecentMap<Lesson>();
+  readonly proven = new RecentMap<ProvenChange>();
   /** The keys of the files that a retry had to leave out once, after the model had accepted them. */
   readonly doubtedFiles = new RecentMap<string>();
   /** The workarounds that helped once after a vague error, with no request accepted unchanged since. */
