@@ -8,7 +8,7 @@ import { joinDeltas, parsed, textOf } from '../support/events.js';
 const PIECES = [
   'Thought:', '\nThought: ', 'Action:', '\nAction: ', '\nAction: go\n', 'Action Input:', '\nAction Input: ',
   'Final Answer:', '\nFinal Answer: ', '\nObservation:', '\nInput:', '\n**Action:', '\n**Final Answer: ', '\naction: ',
-  '\n## ', '**', '*', 'Act', 'ion', ' Input', 'Final', ' Answer', '\nObs', 'erv', 'Thought 2', ':', '：', 'A', 'F',
+  '\n## ', '\n## Thought\n', '\n## Action', '1. ', '__', '**', '*', 'Act', 'ion', ' Input', 'Final', ' Answer', '\nObs', 'erv', 'Thought 2', ':', '：', 'A', 'F',
   '```', '\n```', '\n```\n', '```json\n', '````', '`', '"', "'", '\\', '\\n', '\\u00e9', '\\ud83e', '\\udda6', '\\u0',
   '{', '}', '{"', '{}', '(', ')', '[', ']', ',', '{"action": "go"', '{"action": "Final Answer", ', '"action": "b"',
   '"action_input": ', '"action_input": "', 'null', 'Finish[', 'go(', 'None', '<think>', '</think>', '<', '思考：', '行动：',

@@ -15,6 +15,11 @@ describe('labels', () => {
     '1. Thought: hm\n2. Action: find\n3. Action Input: herons',
     '- Thought: hm\n- Action: find\n- Action Input: herons',
     '> Thought: hm\n> Action: find\n> Action Input: herons',
+    '**1. Thought:** hm\n**2. Action:** find\n**3. Action Input:** herons',
+    '### 1. Thought: hm\n### 2. Action: find\n### 3. Action Input: herons',
+    '__Thought:__ hm\n__Action:__ find\n__Action Input__: herons',
+    `## Thought\n${'hm '.repeat(200)}\n\n## Action\nfind\n\n## Action Input\nherons\n## Observation\nthree`,
+    'Thought: so\n## Action\nis due, and\n**1. action:** comes first\n_action: x\nAction: find\nAction Input: herons',
     'Action: find\nAction_Input: herons',
     'Action: find\nActionInput: herons',
     'Action: find\nAction\u00a0Input: herons',
@@ -28,6 +33,11 @@ describe('labels', () => {
 
   test.each(['Action: finish[4]', 'Action: Finish(4)', 'Action: FINISH\nAction Input: 4'])('%j', (text) =>
     expectStep(text, { final_answer: '4' }),
+  );
+
+  test.each(['## Action', '## 1. Action: x', '**1. Action:** x', '__action__: x'])(
+    '%j stays in an input',
+    (line) => expectStep(`Action: go\nAction Input: a\n${line}\nb`, withInput(`a\n${line}\nb`)),
   );
 
   test('the Chinese labels are ready-made', () =>

@@ -8,9 +8,11 @@ export const enum Style {
   Heading = 2,
   /** In a list or a block quote. */
   List = 4,
-  /** With an underscore, or nothing, between its words. */
+  /** With an underscore, or nothing, between its words, or with underscores around them. */
   Joined = 8,
-  Any = LowerCase | Heading | List | Joined,
+  /** A heading that is alone on its line, with no colon. */
+  Title = 16,
+  Any = LowerCase | Heading | List | Joined | Title,
 }
 
 export interface LabelMatch<Flags extends number = Label['kind']> {
@@ -45,6 +47,10 @@ function skipListMarks(text: string, from: number): number {
   return end > digits + 1 || end === text.length || digits > start ? end : start;
 }
 
+function skipItemNumber(text: string, from: number): number {
+  return isDigit(codeAt(text, from)) ? skipListMarks(text, from) : from;
+}
+
 /** Skips what may stand for the space between a label's words: any blank, a number, an underscore, or nothing. */
 function skipGap(text: string, from: number): number {
   const afterEscape = skipRun(text, from, Char.Backslash, Char.Backslash, 1);
@@ -67,13 +73,20 @@ export function matchLineLabel<Flags extends number>(
 ): LabelMatch<Flags> | Look {
   let start = skipListMarks(text, from);
   let marks = start > from ? Style.List : 0;
-  if (codeAt(text, start) === Char.Hash) {
+  const hashes = skipRun(text, start, Char.Hash) - start;
+  if (hashes) {
     marks |= Style.Heading;
-    start = skipBlanks(text, skipRun(text, start, Char.Hash));
+    start = skipBlanks(text, start + hashes);
   }
   if (marks & ~styles && (start < text.length || text.charCodeAt(from) !== Char.Star)) return Look.No;
-  const bold = skipRun(text, start, Char.Star, Char.Star, 3) - start;
-  if ((start += bold) === text.length) return Look.More;
+  // The item's number may stand in the heading, or in the bold.
+  const boldStart = hashes ? skipItemNumber(text, start) : start;
+  const emphasis = codeAt(text, boldStart) === Char.Underscore ? Char.Underscore : Char.Star;
+  const bold = skipRun(text, boldStart, emphasis, emphasis, 3) - boldStart;
+  const wordStart = bold ? skipItemNumber(text, boldStart + bold) : boldStart;
+  if (wordStart > start + bold) marks |= Style.List;
+  if (emphasis === Char.Underscore) marks |= Style.Joined;
+  if ((start = wordStart) === text.length) return Look.More;
   const first = text.charCodeAt(start);
 
   for (const { kind, lower, upper } of labels) {
@@ -98,14 +111,23 @@ export function matchLineLabel<Flags extends number>(
     if (style & ~styles) continue;
 
     if (matched === lower.length && i < text.length) {
+      // With one `#` and no capital, it is a comment in code.
+      if (styles & Style.Title && hashes > Number(!isCapital)) {
+        const end = skipRun(text, i, emphasis, emphasis, bold);
+        const lineEnd = matchLineEnd(text, end);
+        if (lineEnd !== Look.No)
+          return lineEnd < 0 ? lineEnd : { kind, end, style: style | Style.Title, leavesBoldOpen: false };
+      }
       const afterNumber = isDigit(lower[matched - 1]!) ? skipBlanks(text, i) : skipNumber(text, i);
-      const afterBold = skipRun(text, afterNumber, Char.Star, Char.Star, bold);
+      const afterBold = skipRun(text, afterNumber, emphasis, emphasis, bold);
       i = afterBold > afterNumber ? skipBlanks(text, afterBold) : afterBold;
       if (isColon(codeAt(text, i))) {
         const unclosed = afterBold > afterNumber ? 0 : bold;
-        const end = skipRun(text, ++i, Char.Star, Char.Star, unclosed);
+        const end = skipRun(text, ++i, emphasis, emphasis, unclosed);
         if (end - i < unclosed && end === text.length) return Look.More;
-        return { kind, end, style, leavesBoldOpen: unclosed > 0 && end === i };
+        const leavesBoldOpen = unclosed > 0 && end === i;
+        // `_plan: 1` is a private name.
+        return leavesBoldOpen && emphasis !== Char.Star ? Look.No : { kind, end, style, leavesBoldOpen };
       }
     }
     if (i === text.length) return Look.More;

@@ -69,7 +69,7 @@ function matchAtLineStart(
   kinds: number,
 ): Mark | Look {
   const zone: Zone = mode & Mode.ZoneMask;
-  const styles = (mode >> Mode.StyleShift) & Mode.StyleMask;
+  const styles = (mode >> Mode.StyleShift) & Style.Any;
   if (kinds & Kind.Remnant && zone !== Zone.BeforeInput && zone < Zone.Inside) {
     const end = matchWord(text, from, 'PAUSE');
     const lineEnd = end < 0 ? end : matchLineEnd(text, end);

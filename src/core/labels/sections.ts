@@ -191,10 +191,12 @@ export class Sections implements Consumer<Mark> {
       (this.#closer << Mode.CloserShift);
   }
 
-  /** The ways to write a label outside an input. Prose has lists and code of its own. */
+  /** The ways to write a label outside an input. Prose has lists, headings and code of its own. */
   get #openStyles(): number {
     const hasLists = this.#isAtStart || this.#zone >= Zone.BeforeName || this.#labelStyle & Style.List;
-    return Style.Any & ~(hasLists ? 0 : Style.List) & ~(this.#fences.openSize ? Style.Joined : 0);
+    const hasTitles = this.#isAtStart || this.#labelStyle & Style.Heading;
+    const unlikely = (hasLists ? 0 : Style.List) | (hasTitles ? 0 : Style.Title);
+    return Style.Any & ~unlikely & ~(this.#fences.openSize ? Style.Joined | Style.Title : 0);
   }
 
   #close(): void {

@@ -54,7 +54,7 @@ export interface Vocabulary {
 }
 
 /** The most that the marks, numbers and blanks of a label can add to its words. */
-const MAX_DECORATION = 208;
+const MAX_DECORATION = 256;
 const MAX_VOCABULARIES = 16;
 
 const FIELDS: [keyof Labels, Label['kind'], string][] = [

@@ -49,9 +49,8 @@ export const enum Mode {
   AllowsIndent = 128,
   /** The `Style`s that a label may have. */
   StyleShift = 8,
-  StyleMask = 15,
   /** A `Closer`, or in reasoning 1 more than the index of its tag. */
-  CloserShift = 12,
+  CloserShift = 13,
 }
 
 /** A mark that ends something in mid-line. From 3 up, it is a fence of that many backticks. */
@@ -95,8 +94,8 @@ const ON_INPUT_LINE = Kind.Observation | Kind.Remnant;
 
 export const ZONES: Record<Zone, Rules> = {
   [Zone.Reasoning]: rules(0, 0, 'none', ''),
-  [Zone.Prose]: rules(Kind.Standard, IN_PROSE, 'blocks', '', ':：`<'),
-  [Zone.Observation]: rules(Kind.Standard, 0, 'blocks', '', ':：`'),
+  [Zone.Prose]: rules(Kind.Standard, IN_PROSE, 'blocks', '', ':：`<#'),
+  [Zone.Observation]: rules(Kind.Standard, 0, 'blocks', '', ':：`#'),
   [Zone.Answer]: rules(0, Kind.Remnant, 'none', '', '<'),
   [Zone.WrappedAnswer]: rules(0, Kind.Remnant, 'blocks', '', '<`'),
   [Zone.AfterValue]: rules(Kind.Standard, IN_PROSE | Kind.Observation, 'blocks', Pauses.VisibleOrLineFeed),

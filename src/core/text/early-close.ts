@@ -2,28 +2,19 @@ import { closerOf } from '../json/nesting.js';
 
 // The two signs, in the text after a call's last bracket, that the call closed too early.
 
-const QUOTE = /["'“‘]/.source;
-const KEY = /(?:["'][^"'\n]+["']|[\w\u0080-\uffff-]+)\s*[:=]/.source;
-
 /**
- * The first sign: the text goes on as data would. The text's end is to be given as a line feed.
+ * The first sign: the text goes on as data would. The text's end is to be given as a line feed. In order, the alternatives are:
+ *
+ * - a separator before what may be a key, though that is cut, or lies behind a comment or out of sight;
+ * - a further key;
+ * - a further object, with no blank line before it;
+ * - the end of a string, or a keyword argument.
  *
  *     {"path": "a"}, "dry_run": true
  *                  ^
  */
-export const MORE_ARGUMENTS = new RegExp(
-  `(?=${[
-    // A further key.
-    String.raw`[\s}\])]*(?:,\s*|; *|(?=["']))${KEY}`,
-    // A separator before what may be one, though it is cut, or lies behind a comment or out of sight.
-    String.raw`[\s}\])]*(?:[,;，]\s*(?:\{|${QUOTE})|,\s*(?:\/[/*]|\w+ *[\r\n<]|\s{64}))`,
-    // A further object, with no blank line before it.
-    String.raw`[}\])]*[^\S\n]*\n?[^\S\n]*\{\s*(?:${QUOTE}|${KEY})`,
-    // The end of a string, or a keyword argument.
-    String.raw`[}\]]*(?:["'][^<\s]| +\w+=[^=\s])`,
-  ].join('|')})`,
-  'y',
-);
+export const MORE_ARGUMENTS =
+  /(?=[\s}\])]*(?:[,;，]\s*["'“‘{]|,\s*(?:\/[/*]|\w+ *[\r\n<]|\s{64})|(?:(?:,\s*|; *)[\w\u0080-\uffff-]+|["'][^"'\n]+["'])\s*[:=])|[}\])]*[^\S\n]*\n?[^\S\n]*\{\s*(?:["'“‘]|[\w\u0080-\uffff-]+\s*[:=])|[}\]]*(?:["'][^<\s]| +\w+=[^=\s]))/y;
 
 /** Whether there is more here than surplus brackets, and the end of the call's bold or code. */
 export function holdsText(trailing: string): boolean {

@@ -36,6 +36,19 @@ describe('a label', () => {
     ['**Plan: a** \nb**\n**Score: 3**', { plan: 'a \nb**', score: 3 }],
     ['Plan: Score: 1 and\nPlanet: b', { plan: 'Score: 1 and\nPlanet: b' }],
     ['Plan:', { plan: '' }],
+    ['**1. Plan:** go\n**2. Score**: 4', { plan: 'go', score: 4 }],
+    ['### 1. Plan: go\n### **2) Score:** 4\n## 3. **Mood**', { plan: 'go', score: 4 }],
+    ['__Plan:__ go\n_Score_: 4', { plan: 'go', score: 4 }],
+    ['## Plan\ngo\n## score \r\n4\n# Side Note', { plan: 'go', score: 4, note: '' }],
+    ['Plan: go\n## Score\n4', { plan: 'go', score: 4 }],
+    ['Sources:\n- a\n**2. Score:** 4', { sources: ['a'], score: 4 }],
+    ['Sources:\n- a\n\n## 2. Score\n4', { sources: ['a'], score: 4 }],
+    ['Plan: a\n## Plan\nb', { plan: 'a\n## Plan\nb' }],
+    ['## Plan\na\n## Plan\nb', refused('ambiguous_value')],
+    ...['## Score 4', '## Score board', '# score', 'Score', '_score: 4', '**2 Score:** 4'].map((line) => [
+      `Plan: a\n${line}\nb`,
+      { plan: `a\n${line}\nb` },
+    ]),
     ['Plan: a <|im_end|>\n', { plan: 'a' }],
     ['Plan: close it with </s>', { plan: 'close it with </s>' }],
     ['Score: 1\nRating: 1', refused('ambiguous_value')],
@@ -73,6 +86,23 @@ describe('a fence', () => {
     ['Here:\n```text\nPlan: a\nScore: 2\n```\nEnjoy.', { plan: 'a', score: 2 }],
     ['```\nPlan: a\n```js\nb\n```\n```', { plan: 'a\n```js\nb\n```' }],
     ['```\nPlan: a\n```\nb\n```\n```', refused('ambiguous_value')],
+    ...[
+      'run ```sh\nls\n```',
+      'do\n1. ```sh\n   ls\n   ```\n2. ~~~\n   ls\n   ~~~',
+      'run: ```\nScore: 1\n```',
+      'run ```yaml\nScore: 1\n```\n```\nScore: 2\n```',
+      'run ```sh\nls```',
+      'run ```ls```',
+      'begin with ```json',
+      'end with ```',
+      'use ``` to open it',
+      `run \`\`\`sh\n${'ls\n'.repeat(400)}\`\`\``,
+    ].flatMap((plan) => [
+      [`Plan: ${plan}\nScore: 4`, { plan, score: 4 }],
+      [`Plan: ${plan}\nIds:\n\`\`\`json\n[4]\n\`\`\``, { plan, ids: [4] }],
+    ]),
+    ['Plan: a ```b```\nIds:\n```\n[4]\n```', { plan: 'a ```b```', ids: [4] }],
+    ['```\nPlan: run ```sh\nls\n```\nScore: 4\n```', { plan: 'run ```sh\nls\n```', score: 4 }],
     ['Plan:\n```js\nlet a;\nScore: 1', refused('unclosed_value')],
   ]);
 });
@@ -85,6 +115,29 @@ describe('a field that is no string', () => {
     ['Side Note: null and void', { note: 'null and void' }],
     ['Score:\nIds:\n```json\n[1, 2,]\n```', { ids: [1, 2] }],
     ['Score: **4**\nDone: true.\nMood: `no`\n\nThanks.', { score: 4, done: true, mood: 'no' }],
+    ['Score: ```\n4\n```\nIds: `[1]`. // one', { score: 4, ids: [1] }],
+    [
+      'Score: My score is:\n4\nIds: Here they are:\n\n```json\n// all\n[1]\n```\nSee [note].',
+      { score: 4, ids: [1] },
+    ],
+    ['Score: null\nIds: None\nMood: **null**\n\nThanks.', {}],
+    ...[
+      'Ids: 4, 7 (see [3])',
+      'Ids: none found [1]',
+      'Ids: see [1]\n- 4\n- 5',
+      'Ids: none\n[1]',
+      'Ids: [3] and 4',
+      'Ids: [see note]\n[1]',
+      'Ids: ["x"]\n[1]',
+      'Ids: ```\nsee [1]\n```',
+      'Ids: 4 and 7 and also:\n[1]',
+      'Ids: null\n- 4',
+      'Score: N/A\n\n1',
+      'Score: unknown\n```\n1\n```',
+      'Score: null\n4',
+      'Done: null\ntrue',
+      'Done: it depends\ntrue',
+    ].map((text) => [text, refused('schema_mismatch')]),
     ['Score: 8/10', refused('schema_mismatch')],
     ['Score: 3\n4', refused('ambiguous_value')],
     ['Mood: maybe', refused('schema_mismatch')],
@@ -103,7 +156,16 @@ describe("Markdown's list", () => {
     ['- Sources:\n  - a\n- Score: 3', { sources: ['a'], score: 3 }],
     ['Sources: ["a"]\n  - Score: 3', { sources: ['a'], score: 3 }],
     ['Sources:\n- a\n\nOr else:\n- b', refused('ambiguous_value')],
-    ['Sources:\n- a\nHope it helps!', { sources: ['a'] }],
+    ['Sources:\n- a\n \n`a` is best:\n```\nx\n```', { sources: ['a'] }],
+    ['Sources:\n- first line that\nwraps', refused('ambiguous_value')],
+    ['Sources:\n1. Install:\n```sh\nnpm i\n```', refused('ambiguous_value')],
+    ['Sources:\n1. Install\n\n~~~sh\nnpm i\n~~~', refused('ambiguous_value')],
+    ['Sources:\n1. Install:\n\nnpm i', refused('ambiguous_value')],
+    ['Sources:\nHere they are:\n- a\n- b', { sources: ['a', 'b'] }],
+    ['Sources: I found these ones:\n\n  1. a\n  2. b', { sources: ['a', 'b'] }],
+    ['Sources:\n- one of these:\n  - a', { sources: ['one of these:\n  - a'] }],
+    ['Sources: a, b, and also:\n- c', refused('schema_mismatch')],
+    ['Sources:\nOther notes:\n- c', refused('schema_mismatch')],
     ['Ids:\n- 1\n- two', refused('schema_mismatch')],
     ['Ids:\n- 9007199254740993', refused('schema_mismatch')],
   ]);
@@ -137,6 +199,13 @@ test('each handler fires in the push that decides it', () => {
   ]);
   expect(reader.value).toEqual({ plan: 'go on', sources: ['a', 'b'] });
   expect([reader.isReady('plan'), reader.isReady('mood')]).toEqual([true, false]);
+});
+
+test('an item that may go on is never ready', () => {
+  const items = [];
+  const reader = createReader(format).on('sources.*', (item) => items.push(item));
+  reader.push('Sources:\n- a\n- b that\nwraps\nScore: 4');
+  expect([reader.end().partial.score, items]).toEqual([4, ['a']]);
 });
 
 test('a problem names its field, and is at its label', () => {

@@ -1,19 +1,32 @@
 import { TextBuffer } from '../../../common/text-buffer.js';
 import { type Shape, Type } from '../../json/shape.js';
-import { Look } from '../../text/look-ahead.js';
-import type { FieldTree } from '../field-tree.js';
+import { FieldTree } from '../field-tree.js';
 import type { JsonDefinition } from '../json/json-format.js';
 import { NestedJson } from '../nested-json.js';
 import type { FormatProblem } from '../types.js';
-import { MarkdownList, matchLineHead } from './markdown-list.js';
+import { beginsItem, MarkdownList } from './markdown-list.js';
+import { findOpeningBracket, MAX_OPENING, skipFence, skipLeadIn, splitAtBracket } from './value-place.js';
 
 /** A first line, without its bold or its backticks, and without a full stop. */
 const BARE_LINE = /^(\*\*?|`|)([^*`].*?)\.?\1\.?$/;
 const MAX_SCALAR_LENGTH = 256;
 
+const NOT_ALONE: FormatProblem = {
+  code: 'schema_mismatch',
+  message: 'Write only its value, as JSON.',
+  offset: 0,
+};
+
 function explain(problem: FormatProblem): FormatProblem {
-  if (problem.code !== 'no_value') return problem;
-  return { ...problem, code: 'schema_mismatch', message: 'Write only its value, as JSON.' };
+  return problem.code === 'no_value' ? NOT_ALONE : problem;
+}
+
+/** Whether this part of a field's text, read by itself, gives a value that fits. */
+function holdsValue(text: string, json: JsonDefinition): boolean {
+  const reader = new NestedJson(json, new FieldTree(), 0, true);
+  reader.append(text);
+  const result = reader.end();
+  return !('code' in result) && result.fits;
 }
 
 /** A declared field. */
@@ -69,7 +82,7 @@ class TextValue implements FieldValue {
   }
 }
 
-/** A number, a boolean or a member of an enum, which models dress as they do prose. One that is blank is left out. */
+/** A value of one line, which models dress as they do prose. One that is blank, or an unwanted null, is left out. */
 class ScalarValue implements FieldValue {
   readonly isOpen = false;
   readonly #field: LabelledField;
@@ -86,27 +99,38 @@ class ScalarValue implements FieldValue {
   }
 
   end(): FormatProblem | undefined {
-    const { text } = this.#text;
-    if (text === '') return undefined;
+    if (this.#text.isEmpty) return undefined;
     const { key, shape, json } = this.#field;
+    const afterLeadIn = this.#text.text.slice(skipLeadIn(this.#text.text));
+    const fence = afterLeadIn.slice(0, skipFence(afterLeadIn));
+    const text = afterLeadIn.slice(fence.length);
     const line = text.split('\n', 1)[0]!.trimEnd();
+    const rest = text.slice(line.length);
     const isBare = line.length > MAX_SCALAR_LENGTH || shape.admits(line);
     const bare = isBare ? line : (BARE_LINE.exec(line)?.[2] ?? line);
+    const value = shape.admits(bare) ? JSON.stringify(bare) : bare;
+    if (/^(null|None)$/.test(value) && !shape.takes(Type.Null)) {
+      const isAlone = !/[\d[{]|^[ \t]*[-*+•] /m.test(rest) && !holdsValue(rest, json!);
+      return isAlone ? undefined : NOT_ALONE;
+    }
+    // JSON is found anywhere in prose, so the first line must be the value by itself.
+    if (/^[^"'[{][^[{]*[[{]/.test(value)) return NOT_ALONE;
     const reader = new NestedJson(json!, this.#tree, key, true);
-    reader.append((shape.admits(bare) ? JSON.stringify(bare) : bare) + text.slice(line.length));
+    reader.append(rest && holdsValue(value, json!) ? fence + value + rest : value);
     const result = reader.end();
     return 'code' in result ? explain(result) : undefined;
   }
 }
 
-/** JSON, or a Markdown list. One that is blank is left out. */
+/** JSON that begins with a bracket, a Markdown list, or else a value of one line. */
 class StructuredValue implements FieldValue {
   readonly #field: LabelledField;
   readonly #tree: FieldTree;
   readonly #isHeld: boolean;
-  /** The text until it is known which of the two it is. */
+  /** The text until it is known which of the three it is. */
   #head = '';
-  #reader: NestedJson | MarkdownList | undefined;
+  #reader: NestedJson | MarkdownList | ScalarValue | undefined;
+  #json: TextBuffer | undefined;
 
   constructor(field: LabelledField, tree: FieldTree, isHeld: boolean) {
     this.#field = field;
@@ -119,27 +143,40 @@ class StructuredValue implements FieldValue {
   }
 
   append(text: string): void {
+    this.#json?.append(text);
     if (this.#reader) return this.#reader.append(text);
-    this.#head += text;
-    const head = this.#field.shape.takes(Type.List) ? matchLineHead(this.#head) : undefined;
-    if (head !== Look.More) this.#begin(head?.isItem === true);
+    const { key, shape, json } = this.#field;
+    const head = (this.#head += text).slice(0, MAX_OPENING);
+    const start = beginsItem(head) ? 0 : skipLeadIn(head);
+    if (shape.takes(Type.List) && beginsItem(head.slice(start))) {
+      this.#begin(new MarkdownList(shape, this.#tree, key), start);
+    } else if (findOpeningBracket(head.slice(start)) >= 0) {
+      this.#json = new TextBuffer();
+      this.#begin(new NestedJson(json!, this.#tree, key, this.#isHeld), start);
+    } else if (head.length === MAX_OPENING) this.#begin(new ScalarValue(this.#field, this.#tree));
   }
 
   end(): FormatProblem | undefined {
-    if (!this.#reader && this.#head !== '') this.#begin(false);
-    const result = this.#reader?.end();
+    if (!this.#reader) this.#begin(new ScalarValue(this.#field, this.#tree));
+    const result = this.#reader!.end();
     if (!result) return undefined;
     if ('code' in result) return explain(result);
-    if (this.#reader instanceof MarkdownList && result.fits) this.#tree.ready(this.#field.key);
+    if (this.#json) return this.#isFirstValue(this.#json.text, result.fits) ? undefined : NOT_ALONE;
+    if (result.fits) this.#tree.ready(this.#field.key);
     return undefined;
   }
 
-  #begin(isList: boolean): void {
-    const { key, shape, json } = this.#field;
-    this.#reader = isList
-      ? new MarkdownList(shape, this.#tree, key)
-      : new NestedJson(json!, this.#tree, key, this.#isHeld);
-    this.#reader.append(this.#head);
+  #begin(reader: NestedJson | MarkdownList | ScalarValue, start = 0): void {
+    this.#reader = reader;
+    this.append(this.#head.slice(start));
+  }
+
+  /** JSON is found anywhere in prose, so what was read may be a later value than the field's own. */
+  #isFirstValue(text: string, fits: boolean): boolean {
+    const parts = splitAtBracket(text);
+    if (!parts) return false;
+    const [value, rest] = parts;
+    return !fits || !/[[{]/.test(rest) || holdsValue(value, this.#field.json!);
   }
 }
 

@@ -3,11 +3,12 @@ import { Field } from '../../text/field.js';
 import { Look } from '../../text/look-ahead.js';
 import { type Consumer, Scanner } from '../../text/scanner.js';
 import type { StateTable } from '../../text/state-table.js';
-import { closesFence, CodeBlocks, type FenceLine, matchFenceLine } from '../code-fences.js';
+import { closesFence, CodeBlocks, type FenceLine, InlineFence, matchFenceLine } from '../code-fences.js';
 import { type FormatParser, mismatch, type Outcome, type Slot, unclosedReasoning } from '../definition.js';
 import type { FieldTree } from '../field-tree.js';
 import { acceptFirst, type Rules } from '../json/readings.js';
 import { LoneClosers, type ReasoningTag } from '../reasoning.js';
+import { Search } from '../search.js';
 import type { SourceText } from '../source-text.js';
 import type { FormatProblem } from '../types.js';
 import type { Validating } from '../validation.js';
@@ -25,6 +26,7 @@ interface OpenField {
 }
 
 const MAX_INDENT = 32;
+const MAX_SPAN = 256;
 
 /** Reads one text of labelled fields. */
 export class LabelParser implements FormatParser, Consumer<Mark> {
@@ -41,11 +43,13 @@ export class LabelParser implements FormatParser, Consumer<Mark> {
   readonly #scanner: Scanner<Mark>;
   readonly #loneClosers: LoneClosers;
   readonly #blocks = new CodeBlocks();
+  readonly #search = new Search();
+  #inline = new InlineFence(this.#search);
   readonly #seen = new Set<LabelledField>();
   /** The first problem of each field. */
   readonly #problems = new Map<LabelledField, FormatProblem>();
   #open: OpenField | undefined;
-  #lastLabel = { indent: 0, isListItem: false };
+  #lastLabel = { indent: 0, isListItem: false, isTitle: false };
   /** The field that a wrapper's closer has ended. */
   #lastInWrapper: OpenField | undefined;
   /** A fence that opened before the first label. */
@@ -77,6 +81,7 @@ export class LabelParser implements FormatParser, Consumer<Mark> {
   }
 
   *end(): Validating<Outcome> {
+    this.#search.isEnd = true;
     // A last line feed decides every look-ahead, and is trimmed away.
     this.#scanner.push('\n', this.#source.length);
     if (this.#reasoning) return { problems: [unclosedReasoning(this.#source.length)] };
@@ -102,7 +107,12 @@ export class LabelParser implements FormatParser, Consumer<Mark> {
     this.place = Place.MidLine;
     if (mark.kind === 'reasoning') return this.#readReasoningTag(mark.tag, text, from, place, offset);
     if (this.#reasoning) return Look.No;
-    if (mark.kind === 'fence') return this.#readFence(text, from);
+    if (mark.kind === 'fence') return this.#readTicks(text, from, place, offset);
+    if (mark.kind === 'label' && this.#inline.isOpen) {
+      const closer = this.#inline.findCloser(text, from);
+      if (closer >= 0) this.content(text, from, closer);
+      if (closer !== Look.No) return closer;
+    }
     if (mark.kind === 'label') return this.#readLabel(mark, offset + from) ? from + mark.length : Look.No;
     if (mark.kind === 'boldEnd') this.mode = Mode.Plain;
     else this.field?.hold(text.slice(from, from + mark.length));
@@ -117,17 +127,18 @@ export class LabelParser implements FormatParser, Consumer<Mark> {
     return from;
   }
 
-  /** False if it is only a key or an item of the open value, as its indent or its bullet shows. */
-  #readLabel({ field, length, isListItem, leavesBoldOpen }: LabelMark, start: number): boolean {
+  /** False if it is only a key or an item of the open value, as its indent or its bullet shows, or a heading of a field's own. */
+  #readLabel({ field, length, isListItem, isTitle, leavesBoldOpen }: LabelMark, start: number): boolean {
     const before = this.#source.slice(Math.max(0, start - MAX_INDENT), start);
     const indent = before.length - before.lastIndexOf('\n') - 1;
     const isInner = indent > this.#lastLabel.indent + 1 || (isListItem && !this.#lastLabel.isListItem);
     this.flush();
     if (isInner && this.#open?.value.isOpen) return false;
     const declared = this.#settings.fields[field]!;
+    if (isTitle && !this.#lastLabel.isTitle && this.#seen.has(declared)) return false;
     this.#onMarkup?.(start, start + length, declared.json);
     this.#openField(declared, start);
-    this.#lastLabel = { indent, isListItem };
+    this.#lastLabel = { indent, isListItem, isTitle };
     this.mode = leavesBoldOpen ? Mode.Bold : Mode.Plain;
     this.place = Place.AfterLabel;
     return true;
@@ -153,6 +164,21 @@ export class LabelParser implements FormatParser, Consumer<Mark> {
     this.field = this.#open = undefined;
     const problem = open?.value.end();
     if (problem) this.#report(open!, problem.code, problem.message);
+  }
+
+  #readTicks(text: string, from: number, place: Place, offset: number): number {
+    let end = this.#inline.close(text, from);
+    if (end === Look.No && place !== Place.MidLine) return this.#readFence(text, from);
+    if (end === Look.No && !this.#blocks.isOpen && !this.#closesSpan(offset + from))
+      end = this.#inline.open(text, from);
+    if (end >= 0) this.content(text, from, end);
+    return end;
+  }
+
+  /** Whether backticks at this offset have a partner earlier on their line, as in ```ls```. */
+  #closesSpan(offset: number): boolean {
+    const before = this.#source.slice(Math.max(0, offset - MAX_SPAN), offset);
+    return before.slice(before.lastIndexOf('\n') + 1).split(/`{3,}|~{3,}|[`~]$/).length % 2 === 0;
   }
 
   #readFence(text: string, from: number): number {
@@ -194,6 +220,7 @@ export class LabelParser implements FormatParser, Consumer<Mark> {
     this.flush();
     this.#tree.cancel();
     this.#seen.clear();
+    this.#inline = new InlineFence(this.#search);
     this.#problems.clear();
     this.field = this.#open = this.#lastInWrapper = this.#wrapper = this.#reasoning = undefined;
     this.mode = Mode.Plain;

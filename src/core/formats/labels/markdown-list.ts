@@ -1,7 +1,7 @@
 import { TextBuffer } from '../../../common/text-buffer.js';
 import type { Shape } from '../../json/shape.js';
 import { Look } from '../../text/look-ahead.js';
-import type { FieldTree } from '../field-tree.js';
+import type { Branch, FieldTree } from '../field-tree.js';
 import { ValueBuilder } from '../json/value-builder.js';
 import type { FormatProblem, Key } from '../types.js';
 
@@ -10,49 +10,63 @@ interface LineHead {
   indent: number;
   length: number;
   isItem: boolean;
+  isBlank: boolean;
+  isFence: boolean;
 }
 
 const MAX_HEAD = 64;
 const ITEM_HEAD = /^([ \t]*)(?:[-*+•]|\d{1,9}[.)])(?:[ \t]|(?=\n))/;
-const PART_OF_HEAD = /^[ \t]*(?:[-*+•]|\d{1,9}[.)]?)?$/;
+const PART_OF_HEAD = /^[ \t]*(?:[-*+•]|\d{1,9}[.)]?|``?|~~?)?$/;
 
-export function matchLineHead(text: string, from = 0): LineHead | Look.More {
+function matchLineHead(text: string, from = 0): LineHead | Look.More {
   const ahead = text.slice(from, from + MAX_HEAD);
   const item = ITEM_HEAD.exec(ahead);
   if (!item && ahead.length < MAX_HEAD && PART_OF_HEAD.test(ahead)) return Look.More;
   const indent = (item?.[1] ?? /^[ \t]*/.exec(ahead)![0]).replaceAll('\t', '    ').length;
-  return { indent, length: item?.[0].length ?? 0, isItem: item !== null };
+  const [isBlank, isFence] = [/^[ \t]*\n/.test(ahead), /^[ \t]*(?:```|~~~)/.test(ahead)];
+  return { indent, length: item?.[0].length ?? 0, isItem: item !== null, isBlank, isFence };
+}
+
+export function beginsItem(text: string): boolean {
+  return ITEM_HEAD.test(text.slice(0, MAX_HEAD));
 }
 
 /** Reads a Markdown list. An item runs on over the lines that are indented under it. */
 export class MarkdownList {
   readonly #builder: ValueBuilder;
+  readonly #tree: FieldTree;
+  readonly #parent: Branch;
   #firstIndent: number | undefined;
   /** The start of a line, while it cannot be told whether that begins an item. Undefined within a line. */
   #head: string | undefined = '';
   #isItemOpen = false;
-  #hasText = false;
+  /** The last visible character of the open item, if it has one. */
+  #last = '';
+  #isAfterBlankLine = false;
   /** White space that counts only if more of the item follows. */
   readonly #blanks = new TextBuffer();
-  #hasSecondList = false;
+  /** Why the list cannot be read. The rest of the text is then passed over. */
+  #doubt: string | undefined;
 
   constructor(shape: Shape, tree: FieldTree, key: Key) {
+    this.#tree = tree;
+    this.#parent = tree.innermost;
     this.#builder = new ValueBuilder(shape, tree, key);
     this.#builder.open(true);
   }
 
   get isOpen(): boolean {
-    return this.#isItemOpen;
+    return this.#isItemOpen && !this.#doubt;
   }
 
   append(piece: string): void {
     const text = (this.#head ?? '') + piece;
-    for (let at = 0; at < text.length;) {
+    for (let at = 0; at < text.length && !this.#doubt;) {
       if (this.#head !== undefined) {
         const head = matchLineHead(text, at);
         this.#head = head === Look.More ? text.slice(at) : undefined;
         if (head === Look.More) return;
-        if (this.#beginLine(head, text[at] === '\n')) at += head.length;
+        if (this.#beginLine(head)) at += head.length;
       }
       const end = text.indexOf('\n', at) + 1 || text.length;
       if (end > at) this.#write(text.slice(at, end));
@@ -64,20 +78,26 @@ export class MarkdownList {
   /** Gives the builder, which says whether the list fits, or a problem. */
   end(): ValueBuilder | FormatProblem {
     if (this.#head) this.append('\n');
+    if (this.#doubt) {
+      this.#tree.abandon(this.#parent);
+      return { code: 'ambiguous_value', message: this.#doubt, offset: 0 };
+    }
     this.#closeItem();
     this.#builder.close(true);
     const { fault } = this.#builder;
-    if (this.#hasSecondList) return { code: 'ambiguous_value', message: 'There are two lists.', offset: 0 };
     return fault ? { code: 'schema_mismatch', message: `${fault}.`, offset: 0 } : this.#builder;
   }
 
-  /** True if it begins an item. Text with no indent is prose that follows the list. */
-  #beginLine({ indent, isItem }: LineHead, isBlank: boolean): boolean {
+  /** True if it begins an item. */
+  #beginLine({ indent, isItem, isBlank, isFence }: LineHead): boolean {
     const isOuter = indent < (this.#firstIndent ?? Infinity) + 2;
-    if (isOuter && !isItem && !isBlank) this.#closeItem();
+    if (isOuter && !isItem && !isBlank && this.#isItemOpen) this.#beginProse(isFence);
+    this.#isAfterBlankLine = isBlank;
     if (!isOuter || !isItem) return false;
-    this.#hasSecondList ||= this.#firstIndent !== undefined && !this.#isItemOpen;
-    if (this.#hasSecondList) return false;
+    if (this.#firstIndent !== undefined && !this.#isItemOpen) {
+      this.#doubt = 'There are two lists.';
+      return false;
+    }
     this.#closeItem();
     this.#firstIndent ??= indent;
     this.#isItemOpen = true;
@@ -85,19 +105,26 @@ export class MarkdownList {
     return true;
   }
 
+  /** Text with no indent follows the list only after a blank line, and if the item does not lead up to it. */
+  #beginProse(isFence: boolean): void {
+    if (this.#isAfterBlankLine && !isFence && !/[:：]/.test(this.#last)) this.#closeItem();
+    else this.#doubt = 'Text with no indent follows an item. Indent it under the item, or leave it out.';
+  }
+
   #write(text: string): void {
-    if (!this.#isItemOpen) return;
+    if (!this.#isItemOpen || this.#doubt) return;
     const visible = text.trimEnd();
     if (visible !== '') {
       const before = this.#blanks.take();
-      this.#builder.piece(this.#hasText ? before + visible : visible.trimStart());
-      this.#hasText = true;
+      this.#builder.piece(this.#last ? before + visible : visible.trimStart());
+      this.#last = visible.at(-1)!;
     }
     this.#blanks.append(text.slice(visible.length));
   }
 
   #closeItem(): void {
     if (this.#isItemOpen) this.#builder.closeString();
-    this.#isItemOpen = this.#hasText = false;
+    this.#isItemOpen = false;
+    this.#last = '';
   }
 }

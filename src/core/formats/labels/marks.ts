@@ -34,6 +34,8 @@ export interface LabelMark {
   field: number;
   length: number;
   isListItem: boolean;
+  /** A heading with no colon, where the label was declared with one. */
+  isTitle: boolean;
   leavesBoldOpen: boolean;
 }
 
@@ -108,7 +110,10 @@ export class LabelLexicon implements Lexicon<Mark> {
       return mode === Mode.Bold && code === Char.LineFeed ? { kind: 'boldEnd', length: 0 } : Look.No;
     const label = place === Place.LineStart && mode === Mode.Plain ? this.#matchLabel(text, from) : Look.No;
     if (label !== Look.No) return label;
-    if (place !== Place.MidLine && isFenceCharacter(code)) return { kind: 'fence' };
+    if (isFenceCharacter(code)) {
+      const end = matchWord(text, from, text[from]!.repeat(3));
+      if (end !== Look.No) return end < 0 ? end : { kind: 'fence' };
+    }
     if (mode === Mode.Bold && code === Char.Star) return matchBoldEnd(text, from);
     const tag = this.#reasoning.match(text, from);
     if (tag !== Look.No) return tag === Look.More ? tag : { kind: 'reasoning', tag };
@@ -135,14 +140,24 @@ export class LabelLexicon implements Lexicon<Mark> {
             field: marker.field,
             length: end - from,
             isListItem: false,
+            isTitle: false,
             leavesBoldOpen: false,
           };
     }
     const label = matchLineLabel(text, from, this.#words, ANY_FIELD, Style.Any);
     if (typeof label === 'number') return label;
     const { kind, end, style, leavesBoldOpen } = label;
-    const isListItem = (style & Style.List) !== 0;
-    return { kind: 'label', field: kind >> FIELD_SHIFT, length: end - from, isListItem, leavesBoldOpen };
+    // In `## 1. Plan` and `**1. Plan:**` the number is no list's own.
+    const isListItem = (style & Style.List) !== 0 && !/^(?:[#_]|\*\S)/.test(text.slice(from, from + 2));
+    const isTitle = (style & Style.Title) !== 0;
+    return {
+      kind: 'label',
+      field: kind >> FIELD_SHIFT,
+      length: end - from,
+      isListItem,
+      isTitle,
+      leavesBoldOpen,
+    };
   }
 }
 

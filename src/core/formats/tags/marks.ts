@@ -76,8 +76,7 @@ export class TagLexicon implements Lexicon<Mark> {
     if (mode === (Mode.Pause as number)) return { kind: 'pause' };
     if (mode >= (Mode.Body as number)) return this.#matchInBody(text, from, mode - Mode.Body, place);
     const code = text.charCodeAt(from);
-    if (code === Char.Backtick || (code === Char.Tilde && place === Place.LineStart))
-      return { kind: 'ticks' };
+    if (code === Char.Backtick || code === Char.Tilde) return { kind: 'ticks' };
     if (code === Char.LineFeed && mode === (Mode.CodeSpan as number)) return { kind: 'lineFeed' };
     const tag = matchTag(text, from, this.#names);
     if (tag !== Look.No) return tag;

@@ -134,7 +134,7 @@ export class TagParser implements FormatParser, Consumer<Mark> {
         : this.#beginBody(text, from, offset);
     if (this.#reasoning) return mark.kind === 'reasoning' ? this.#readInReasoning(mark.tag, from) : Look.No;
     if (mark.kind === 'ticks') return this.#readTicks(text, from, place);
-    if (mark.kind === 'lineFeed' || this.#code.spanTicks > 0) return this.#endSpan(text, from, place);
+    if (mark.kind === 'lineFeed' || this.#code.mayBeInSpan) return this.#endSpan(text, from, place);
     if (this.#code.blocks.isOpen) return Look.No;
     if (mark.kind === 'reasoning') return this.#readReasoningTag(mark.tag, text, from, place, offset);
     if (this.#nesting) return this.#readInBody(this.#nesting, mark, text, from, place, offset);
@@ -276,7 +276,7 @@ export class TagParser implements FormatParser, Consumer<Mark> {
     const ticks = this.#code.readTicks(text, from, place, this.#nodes.isEmpty);
     if (ticks === Look.More) return ticks;
     if (!ticks.isWrapper) this.content(text, from, ticks.end);
-    this.mode = this.#code.spanTicks > 0 ? Mode.CodeSpan : Mode.Prose;
+    this.mode = this.#code.mayBeInSpan ? Mode.CodeSpan : Mode.Prose;
     return ticks.end;
   }
 
