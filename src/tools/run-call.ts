@@ -38,6 +38,8 @@ export interface RepeatCheck {
   check(call: Call, tool: ResolvedTool): Promise<FailedResult | undefined>;
   /** Checks again, and records that the side effect is about to start. If it rejects, the side effect does not. */
   begin(call: Call): Promise<FailedResult | undefined>;
+  /** Records that the side effect goes to the client, which runs it at once. */
+  handOver(call: Call): void;
   /** The log for the sub-agent that the call runs. */
   logFor(call: Call): object;
 }
@@ -179,6 +181,7 @@ async function checkApproval(
       ...(repaired && { repaired }),
       ...(runsOnClient && { runsOnClient }),
     };
+    if (runsOnClient && call.sideEffects) env.repeatCheck?.handOver(call);
     return { status: 'paused', pending: [pending] };
   }
   if (runsOnClient && decision === undefined) throw rejection(`Tool '${action}' runs only on the client`);

@@ -327,6 +327,14 @@ describe('a client tool', () => {
     expect(end.pending).toMatchObject([{ id: 'call_3_1' }]);
   });
 
+  test('that a sub-agent handed over, and that never answered, is held in the next turn', async () => {
+    const clerk = agentTool(agentOf([PAY, PAY, 'Over']), { name: 'clerk', description: '' });
+    const model = scriptedModel([delegate('Pay'), delegate('Settle it'), 'Done']);
+    const agent = createAgent({ model, tools: [clerk] });
+    const { checkpoint } = (await ran(agent)).end;
+    expect(await agent.ask([user('Pay'), ...stored(checkpoint.open), user('Again')])).toBe('Done');
+  });
+
   test('is handed over at most maxRepeats times in one reply', async () => {
     const agent = agentOf([calling(...Array(6).fill(['pay', '{"input":"5"}'])), 'Done']);
     const { snapshot, pending } = (await ran(agent)).end;

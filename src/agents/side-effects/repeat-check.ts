@@ -41,6 +41,12 @@ export class RunRepeatCheck implements RepeatCheck {
     return undefined;
   }
 
+  /** If no result ever comes, this is all that a parent's messages have of it. */
+  handOver({ key, action, input }: Call): void {
+    const result = wordingOf(this.#run.options).mayHaveHappened;
+    void this.#log.report({ key, action, input, result, isUnknown: true });
+  }
+
   /** Any call of the reply has ended, and has been given what the model is told. */
   end(call: Call, tool: ResolvedTool | undefined): void {
     this.#run.checkpoints.noteChange(call);
