@@ -114,7 +114,7 @@ export interface DefinedTool<Call extends ToolCall = ToolCall, Args = unknown, R
   dynamic?: boolean;
   /** It runs an agent, and gets `parent`. */
   isAgent?: boolean;
-  /** Two agents' tools of one name are one tool if this is the same. Default: `execute`, as `defineTool` got it. */
+  /** Two agents' tools of one name are one tool if this, or their description, is the same. Default: `execute`, as `defineTool` got it. */
   origin?: object;
   /** It takes text and looks for JSON in it itself. Any repair comes first, so that guards see what it will. */
   readsJson?: boolean;

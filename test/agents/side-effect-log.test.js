@@ -240,6 +240,16 @@ describe('tools of one name in two sub-agents', () => {
 
   test.each([
     ['two tools', 2, (run) => () => ({ tools: [tool('pay', { execute: () => run() })] })],
+    [
+      'two tools that say how they differ',
+      2,
+      (run) => (name) => ({ tools: [tool('pay', { description: name, execute: () => run() })] }),
+    ],
+    [
+      'one tool, made twice',
+      1,
+      (run) => () => ({ tools: [tool('pay', { description: 'Pays.', execute: () => run() })] }),
+    ],
     ['two functions', 2, (run) => () => ({ tools: { pay: () => run() } })],
     ['one function', 1, (run) => () => ({ tools: { pay: run } })],
     ['one function, defined twice', 1, (execute) => () => ({ tools: [tool('pay', { execute })] })],

@@ -11,35 +11,45 @@ function originOf(tool: Tool): object {
   return typeof tool === 'function' ? tool : (tool.origin ?? tool.execute);
 }
 
+/** A factory makes a new `execute` each time, but gives the same description. */
+function isAlike(one: Tool, other: Tool): boolean {
+  if (originOf(one) === originOf(other)) return true;
+  return (
+    'description' in one &&
+    'description' in other &&
+    !!one.description &&
+    one.description === other.description
+  );
+}
+
 /** Tells whether two agents of a run mean one tool by a name. A path, unlike a function, can be stored. */
 export class ToolOrigins {
   readonly #tools: () => Tools;
   /** Those that have been called, for a tool that only `beforeStep` gives. */
-  readonly #called = new Map<string, object>();
+  readonly #called = new Map<string, Tool>();
 
   constructor(tools: () => Tools) {
     this.#tools = tools;
   }
 
   noteCall(path: ToolPath, name: string, tool: Tool): void {
-    this.#called.set(path + name, originOf(tool));
+    this.#called.set(path + name, tool);
   }
 
   /** True if either is not known, since a needless hold costs less than a repeat. */
   isOneTool(name: string, a: ToolPath, b: ToolPath): boolean {
     if (a === b) return true;
     const [first, second] = [this.#find(a + name), this.#find(b + name)];
-    return !first || !second || first === second;
+    return !first || !second || isAlike(first, second);
   }
 
-  #find(path: string): object | undefined {
+  #find(path: string): Tool | undefined {
     let tools: Tools | undefined = this.#tools();
-    let origin: object | undefined;
+    let tool: Tool | undefined;
     for (const step of path.split('/')) {
-      const tool: Tool | undefined = listTools(tools ?? []).find(([name]) => name === step)?.[1];
-      origin = tool && originOf(tool);
-      tools = origin && AGENT_TOOLS.get(origin);
+      tool = listTools(tools ?? []).find(([name]) => name === step)?.[1];
+      tools = tool && AGENT_TOOLS.get(originOf(tool));
     }
-    return origin ?? this.#called.get(path);
+    return tool ?? this.#called.get(path);
   }
 }
