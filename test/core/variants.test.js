@@ -26,6 +26,7 @@ describe('labels', () => {
     'Thought: hm Action: find Action Input: herons',
     '我查一下。Action: find\nAction Input: herons',
     'Action: find: herons\nPAUSE',
+    'Action: find\u3000：herons',
     'Action: `find(herons)`',
     'Action: find\nAction Input: herons Observation: three were seen',
     'Action: {"name": "find", "arguments": "herons"}',

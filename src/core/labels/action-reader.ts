@@ -153,7 +153,7 @@ export class ActionReader implements Reader {
       this.#line.append(text.split('\n', 1)[0]!);
       return false;
     }
-    this.#candidate.name(this.#line.text.trim().slice(0, -1));
+    this.#candidate.name(this.#line.text.trim().slice(0, -1).trim());
     this.#candidate.openValue().write(text, true);
     return true;
   }

@@ -1,6 +1,6 @@
 import { Type } from '../../json/shape.js';
 import { Field } from '../../text/field.js';
-import { Look } from '../../text/look-ahead.js';
+import { Look, skipRun } from '../../text/look-ahead.js';
 import { type Consumer, Scanner } from '../../text/scanner.js';
 import type { StateTable } from '../../text/state-table.js';
 import { closesFence, CodeBlocks, type FenceLine, InlineFence, matchFenceLine } from '../code-fences.js';
@@ -169,16 +169,21 @@ export class LabelParser implements FormatParser, Consumer<Mark> {
   #readTicks(text: string, from: number, place: Place, offset: number): number {
     let end = this.#inline.close(text, from);
     if (end === Look.No && place !== Place.MidLine) return this.#readFence(text, from);
-    if (end === Look.No && !this.#blocks.isOpen && !this.#closesSpan(offset + from))
-      end = this.#inline.open(text, from);
-    if (end >= 0) this.content(text, from, end);
+    if (end === Look.No && !this.#blocks.isOpen) {
+      const fence = matchFenceLine(text, from);
+      if (fence === Look.More) return fence;
+      if (fence !== Look.No && !this.#closesSpan(offset + from)) end = this.#inline.open(text, from);
+    }
+    if (end === Look.More) return end;
+    if (end === Look.No) end = skipRun(text, from, text.charCodeAt(from));
+    this.content(text, from, end);
     return end;
   }
 
   /** Whether backticks at this offset have a partner earlier on their line, as in ```ls```. */
   #closesSpan(offset: number): boolean {
     const before = this.#source.slice(Math.max(0, offset - MAX_SPAN), offset);
-    return before.slice(before.lastIndexOf('\n') + 1).split(/`{3,}|~{3,}|[`~]$/).length % 2 === 0;
+    return before.slice(before.lastIndexOf('\n') + 1).split(/`{3,}|~{3,}/).length % 2 === 0;
   }
 
   #readFence(text: string, from: number): number {
