@@ -14,6 +14,8 @@ const API = 'http://127.0.0.1:1';
 const FILE = { path: 'notes.md', content: prose(32_000) };
 const SCHEMA = { type: 'object', properties: { path: { type: 'string' }, content: { type: 'string' } } };
 
+const WARM_UP_REQUESTS = 1500;
+
 /** A provider whose reply comes in reads of so many frames, each in a turn of the event loop of its own. */
 function providerOf(reply, framesInRead) {
   const frames = framesOf('OpenAI Chat', reply);
@@ -114,6 +116,10 @@ async function timeClient() {
     'AI SDK ÷ this': `${figure(readings[1].ms / ms)}×`,
   }));
 }
+
+// Code that runs once a request is compiled only after many of them, and the compiler's threads count as CPU time.
+const { ours, sdk } = serversOn(providerOf({ text: tokensOf(prose(40)) }, 1));
+for (let count = 0; count < WARM_UP_REQUESTS; count++) await ours().then(sdk);
 
 // A request's fixed cost weighs on the shorter reply.
 const rows = [];

@@ -170,10 +170,11 @@ export class Loop {
   }
 
   async #finishCalls({ model }: RequestSettings): Promise<void> {
-    const toolsRunning = new AbortController();
-    if (!this.#run.record.loop.open?.calls.every(hasEnded)) model.keepWarm?.(toolsRunning.signal);
+    const hasWait = model.keepWarm && !this.#run.record.loop.open?.calls.every(hasEnded);
+    const toolsRunning = hasWait ? new AbortController() : undefined;
+    if (toolsRunning) model.keepWarm!(toolsRunning.signal);
     await new Promise<void>((resolve) => this.#scheduler!.finish(resolve));
-    if (model.keepWarm) toolsRunning.abort();
+    toolsRunning?.abort();
   }
 
   #schedule({ tools, toolChoice }: RequestSettings, step?: ModelStep): Scheduler {

@@ -20,13 +20,18 @@ export interface RecordedCall {
 /** A reply as its provider sent it, from which the message that goes back is made. */
 export class ReplyRecord {
   readonly calls = new Map<number, RecordedCall>();
-  /** The text and the calls' arguments, as they came. */
-  readonly written = new TextBuffer();
   readonly #text = new TextBuffer();
+  /** Until a call's arguments come, this would only repeat `#text`. */
+  #written: TextBuffer | undefined;
   #length = 0;
   #commentary = '';
   /** What stands between the runs of text, each with the length of the text before it. */
   readonly #pieces: { textOffset: number; piece: OpaquePart | RecordedCall }[] = [];
+
+  /** The text and the calls' arguments, as they came. */
+  get written(): string {
+    return (this.#written ?? this.#text).text;
+  }
 
   note(chunk: string | ModelChunk): void {
     if (typeof chunk === 'string') return this.#noteText(chunk);
@@ -73,7 +78,7 @@ export class ReplyRecord {
   #noteText(text: string): void {
     if (typeof text !== 'string') return;
     this.#text.append(text);
-    this.written.append(text);
+    this.#written?.append(text);
     this.#length += text.length;
   }
 
@@ -86,6 +91,7 @@ export class ReplyRecord {
     call.signature ??= signature;
     if (!fragment) return;
     call.arguments.append(fragment);
-    this.written.append(fragment);
+    if (!this.#written) (this.#written = new TextBuffer()).append(this.#text.text);
+    this.#written.append(fragment);
   }
 }

@@ -57,9 +57,7 @@ export class ModelStep {
   /** The reply as the model wrote it, or with `redact` as it was read. */
   get written(): string {
     const { redactor, options } = this.#run;
-    return redactor
-      ? rewriteReply(this.round().reply, this.#parser!.step, options)
-      : this.#record.written.text;
+    return redactor ? rewriteReply(this.round().reply, this.#parser!.step, options) : this.#record.written;
   }
 
   get isSettled(): boolean {
@@ -127,7 +125,7 @@ export class ModelStep {
       type: 'settled',
       step,
       actions,
-      problems: [{ code: 'cut_short', offset: this.#record.written.text.length, message }],
+      problems: [{ code: 'cut_short', offset: this.#record.written.length, message }],
     };
   }
 

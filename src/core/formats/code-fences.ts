@@ -45,12 +45,6 @@ export function closesFence(line: FenceLine, opener: FenceLine | undefined): boo
   return line.isBare && line.character === opener?.character && line.size >= opener.size;
 }
 
-export function hasUnpairedFence(text: string): boolean {
-  let count = 0;
-  for (const line = /^[ \t]*(?:```|~~~)/gm; line.test(text);) count++;
-  return count % 2 === 1;
-}
-
 /** Knows whether the text is in a code block. */
 export class CodeBlocks {
   readonly #tracker = new FenceTracker();

@@ -87,9 +87,7 @@ export class EventStream {
 
   #write(text: string): void {
     this.#silentTicks = 0;
-    // A web stream may ask for more before `write` has returned.
-    this.#isWaiting = false;
-    if (this.sink!.write(text)) this.#isWaiting = true;
+    this.#isWaiting = this.sink!.write(text);
   }
 
   #tick(): void {
@@ -105,12 +103,38 @@ export class EventStream {
 }
 
 const UTF8 = new TextEncoder();
-const SCRATCH = new Uint8Array(4096);
+const POOL_BYTES = 8192;
+const MAX_BYTES_A_CHARACTER = 3;
 
-/** For a token's frame, this takes half the time of `encode`. */
-function bytesOf(text: string): Uint8Array {
-  if (text.length * 3 > SCRATCH.length) return UTF8.encode(text);
-  return SCRATCH.slice(0, UTF8.encodeInto(text, SCRATCH).written);
+/** Encodes one stream's texts. Short ones share a buffer, as making one for each token costs more than all its parsing. */
+function pooledEncoder(): (text: string) => Uint8Array {
+  let pool = new ArrayBuffer(0);
+  let used = 0;
+  return (text) => {
+    const most = text.length * MAX_BYTES_A_CHARACTER;
+    if (most > POOL_BYTES / 2) return UTF8.encode(text);
+    if (used + most > pool.byteLength) [pool, used] = [new ArrayBuffer(POOL_BYTES), 0];
+    const { written } = UTF8.encodeInto(text, new Uint8Array(pool, used));
+    used += written;
+    return new Uint8Array(pool, used - written, written);
+  };
+}
+
+/** One pull lasts for as long as the reader keeps up, which saves a pull for each token. */
+function bodyOf(stream: EventStream): ReadableStream<Uint8Array> {
+  const encode = pooledEncoder();
+  const pull = (controller: ReadableStreamDefaultController<Uint8Array>): Promise<void> =>
+    new Promise((endPull) => {
+      const write = (text: string): boolean => {
+        controller.enqueue(encode(text));
+        const isTaken = controller.desiredSize === 0;
+        if (!isTaken) endPull();
+        return isTaken;
+      };
+      stream.sink = { write, end: () => controller.close() };
+      stream.resume();
+    });
+  return new ReadableStream({ pull, cancel: () => stream.cancel() }, { highWaterMark: 0 });
 }
 
 const STREAMS = new WeakMap<ReadableStream, EventStream>();
@@ -124,17 +148,7 @@ export function eventStreamResponse(
   checkHeartbeat(options);
   const headers = headersFor(options);
   const stream = new EventStream(options.heartbeat ?? 15_000, open, firstFrames);
-  const start = (controller: ReadableStreamDefaultController<Uint8Array>): void => {
-    const write = (text: string): boolean => {
-      controller.enqueue(bytesOf(text));
-      return false;
-    };
-    stream.sink = { write, end: () => controller.close() };
-  };
-  const body = new ReadableStream(
-    { start, pull: () => stream.resume(), cancel: () => stream.cancel() },
-    { highWaterMark: 0 },
-  );
+  const body = bodyOf(stream);
   STREAMS.set(body, stream);
   return new Response(body, { headers });
 }

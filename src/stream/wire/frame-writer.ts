@@ -14,8 +14,12 @@ export function dataOf(payload: object | string): string {
   return typeof payload === 'string' ? payload : JSON.stringify(payload);
 }
 
+/** What `JSON.stringify` may escape. Most tokens have none of it. */
+// oxlint-disable-next-line no-control-regex
+const MAY_BE_ESCAPED = /["\\\0-\x1f\ud800-\udfff]/;
+
 function escaped(text: string): string {
-  return JSON.stringify(text).slice(1, -1);
+  return MAY_BE_ESCAPED.test(text) ? JSON.stringify(text).slice(1, -1) : text;
 }
 
 function startOfLine(payload: object | string, text: string): string {

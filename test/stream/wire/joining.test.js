@@ -25,6 +25,24 @@ function deltasOf({ body }) {
     );
 }
 
+test('chunks that a reader keeps stay as they were, and no two streams share a buffer', async () => {
+  const tokens = Array.from({ length: 300 }, (_, at) => `${'日本🦦"'.repeat(at % 90)}${at}`);
+  const read = async () => {
+    const events = new Subject();
+    const chunks = [];
+    const done = toSSEResponse(events).body.pipeTo(
+      new WritableStream({ write: (bytes) => void chunks.push(bytes) }),
+    );
+    for (const text of tokens)
+      await new Promise(setImmediate).then(() => events.next({ type: 'answerDelta', text }));
+    events.complete();
+    return done.then(() => chunks);
+  };
+  const [one, other] = await Promise.all([read(), read()]);
+  expect(framesIn(String(Buffer.concat(one))).flatMap(({ text }) => text ?? [])).toEqual(tokens);
+  expect(one.filter(({ buffer }) => other.some((each) => each.buffer === buffer))).toEqual([]);
+});
+
 describe.each(Object.entries(SENDERS))('%s', (_, send) => {
   async function open(protocol) {
     const model = handFedModel();
