@@ -48,11 +48,13 @@ export const FORMAT_SHAPES = {
   'tags: JSON bodies': { format: tags, unit: '<data>{"id":12}</data>' },
   'tags: backticks': { format: tags, unit: '`a` ``<file>`` \n```\n' },
   'tags: fences in a body': { format: tags, start: '<code>\n```\n', unit: `\n\`\`\`${' '.repeat(100)}`, end: '</code>' },
+  'tags: fences within lines': { format: tags, unit: 'a ```sh\n<file/>\n' },
   'tags: white space': { format: tags, unit: ' \n', end: 'a' },
   'tags: endless nesting': { format: tags, unit: '<group>', problem: 'too_deep' },
   'labels: a long field': { format: labels, start: 'Plan: ', unit: 'Otters hold hands.\n' },
   'labels: near misses': { format: labels, start: 'Plan: ', unit: '\n- **Pla\n[[ ## mar' },
   'labels: one label over and over': { format: labels, unit: 'Plan: a\n', problem: 'ambiguous_value' },
   'labels: white space': { format: labels, start: 'Plan: a', unit: '\r\n', end: 'b' },
+  'labels: fences within lines': { format: labels, start: 'Plan: ', unit: 'a ```sh\nb\n```\n' },
   'labels: a Markdown list': { format: list, start: 'List:\n', unit: '- an item\n' },
 };

@@ -117,6 +117,7 @@ export function findFragment(
   end: number,
   limit = Infinity,
 ): FormatProblem | undefined {
+  if (start === 0 && end === source.length) return undefined;
   const after = source.slice(end, Math.min(end + NEARBY, limit));
   if (goesOnInString(source.slice(Math.max(start, end - NEARBY), end), after)) {
     const message = 'A string may go on past a quote. Write each quote within a string as \\".';

@@ -97,6 +97,7 @@ export class ValueFinder {
     this.#scan(this.#undecided, 0, true);
     if (this.#mode === Mode.Reasoning) return unclosedReasoning(this.#source.length);
     if (this.#mode !== Mode.Over) return undefined;
+    if (this.#candidate?.tokenizer.fault === 'tooDeep') return this.#candidate.problem;
     return {
       code: 'ambiguous_value',
       message: 'The text has too many brackets that hold no value.',
@@ -219,7 +220,8 @@ export class ValueFinder {
       this.#moveTo(candidate.start);
       return this.#begin(candidate, ++this.#rereadings > MAX_REREADINGS ? Infinity : candidate.end);
     }
-    if (!tokenizer.isDone) this.#giveUp(candidate);
+    if (tokenizer.fault === 'tooDeep') this.#mode = Mode.Over;
+    else if (!tokenizer.isDone) this.#giveUp(candidate);
     else if (opening.mustEndLine && !opening.isMention) this.#mode = Mode.LineEnd;
     else this.#take(candidate);
     return true;

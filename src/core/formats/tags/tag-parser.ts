@@ -211,9 +211,10 @@ export class TagParser implements FormatParser, Consumer<Mark> {
     const end = from + mark.length;
     if (mark.kind === 'opener') return nesting.passOpener(text, end, place) ? Look.No : Look.More;
     const isOwn = mark.name === this.#nodes.innermost!.name;
-    const followsSpace =
-      place === Place.MidLine && this.#source.slice(offset + from - 1, offset + from) === ' ';
-    const closes = isOwn ? nesting.passCloser(text, end, place, followsSpace) : this.#nodes.isOpen(mark.name);
+    const before = from > 0 ? text[from - 1] : this.#source.slice(offset - 1, offset);
+    const closes = isOwn
+      ? nesting.passCloser(text, end, place, before === ' ')
+      : this.#nodes.isOpen(mark.name);
     if (closes !== true) return closes || Look.No;
     this.#close(mark.name, offset + from, mark.length);
     return end;
