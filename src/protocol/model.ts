@@ -159,6 +159,8 @@ export interface Message {
   childEffects?: SideEffect[];
   /** The agent wrote this `user` message, to correct the model, so it begins no turn. */
   isFeedback?: true;
+  /** Its turn was edited or regenerated. Its side effect is held in the turn that follows, which took that one's place. */
+  isReplaced?: true;
   /** Its `toolCalls` were written in labels, and are shown to the model in labels again. */
   inLabels?: true;
   /** A fingerprint of the prompt and tools under which its signed pieces were made. */

@@ -3,9 +3,15 @@ import type { LogEntry } from './stored-log.js';
 
 /** What a message of an earlier turn says of a side effect. */
 export interface EarlierEntry extends LogEntry {
-  /** `warned`: the run's own model was told of it by a hold. `settled`: asking again means doing it again. */
-  outcome?: 'warned' | 'settled';
+  /**
+   * `warned`: the run's own model was told of it by a hold. `settled`: asking again means doing it again.
+   * `replaced`: it succeeded in a turn that this one replaces, and its message lists what any sub-agent did.
+   */
+  outcome?: 'warned' | 'settled' | 'replaced';
 }
+
+/** What became of a message's turn. Only the turn that takes its place sees it as `replaced`. */
+type Fate = 'answered' | 'unanswered' | 'replaced';
 
 /** A call that was skipped or refused has no key. Older releases stored none at all, but did mark a time-out. */
 function mayHaveActed({ resultUnknown, isError, callKey, wasHeld }: Message): boolean {
@@ -30,7 +36,8 @@ function answeredLength(messages: readonly Message[]): number {
 }
 
 /** Work that led to no answer is likely to be asked for again, so it counts as this run's: even a success is not settled. */
-function entriesIn(message: Message, isAnswered: boolean): EarlierEntry[] {
+function entriesIn(message: Message, fate: Fate): EarlierEntry[] {
+  const isAnswered = fate === 'answered';
   const { toolCall, content, callKey, isError, wasHeld, childEffects = [] } = message;
   const isUnknown = mayHaveActed(message);
   if (!toolCall || (isError && !isUnknown && !wasHeld)) return [];
@@ -43,8 +50,10 @@ function entriesIn(message: Message, isAnswered: boolean): EarlierEntry[] {
   });
   const { name: action, arguments: input } = toolCall;
   const own: LogEntry = { key: callKey, action, input, result: content, isUnknown, by: '', knownTo: {} };
-  if (wasHeld) return [{ ...own, outcome: 'warned' }];
+  // A hold goes with its turn, so each regeneration is held anew.
+  if (wasHeld) return fate === 'replaced' ? [] : [{ ...own, outcome: 'warned' }];
   if (isUnknown) return [...entries, own];
+  if (fate === 'replaced') return [...entries, callKey ? { ...own, outcome: 'replaced' } : own];
   return [
     ...entries,
     isAnswered || !callKey ? { ...own, outcome: 'settled' } : { ...own, knownTo: { '': 0 } },
@@ -53,10 +62,12 @@ function entriesIn(message: Message, isAnswered: boolean): EarlierEntry[] {
 
 /** The side effects of a conversation, from the first that a new call may be held for. */
 export function earlierEntries(messages: readonly Message[]): EarlierEntry[] {
-  const answered = answeredLength(messages);
+  const kept = messages.slice(0, -1).findLastIndex(({ isReplaced }) => !isReplaced) + 1;
+  const answered = answeredLength(messages.slice(0, kept));
+  const fateAt = (at: number): Fate => (at < answered ? 'answered' : at < kept ? 'unanswered' : 'replaced');
   const first = messages.findIndex((message, at) => at >= answered || hasUnknown(message));
   if (first < 0) return [];
-  return messages.slice(first).flatMap((message, at) => entriesIn(message, first + at < answered));
+  return messages.slice(first).flatMap((message, at) => entriesIn(message, fateAt(first + at)));
 }
 
 /** Whether a side effect with no result may still be at work: one of the last answered turn, or of any since. */

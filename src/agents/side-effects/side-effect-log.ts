@@ -127,7 +127,9 @@ export class SideEffectLog {
       else {
         entry.key = key;
         if (entry.formerKey) stored.repeats[key] = stored.repeats[entry.formerKey] ?? 0;
-        const knownTo = wasWarned ? { '': 0 } : entry.knownTo;
+        // A sub-agent may answer afresh, since its own calls are held.
+        const isKnown = wasWarned || (entry.outcome === 'replaced' && tool.isAgent);
+        const knownTo = isKnown ? { '': 0 } : entry.knownTo;
         this.#put(call, { ...entry, hasEnded: true, knownTo, isEarlier: !stored.migrated.includes(entry) });
         return;
       }

@@ -91,7 +91,7 @@ export function applyEntry(state: ChatState, entry: Entry): boolean {
     if (entry.keep > turns.length) return false;
     const origin = { run, postDigest: entry.postDigest, isMigrated: entry.pausedAfter !== undefined };
     if (origin.postDigest) state.postDigests.push(origin.postDigest);
-    let replacedCalls = turns.splice(entry.keep).flatMap(sideEffectMessages);
+    const replacedCalls = turns.splice(entry.keep).flatMap(sideEffectMessages);
     for (const [index, { id, user, replyId, messages, pieces, hasActed = false }] of entry.turns.entries()) {
       const isLast = index === entry.turns.length - 1;
       const pause = isLast && entry.pausedAfter !== undefined ? { run, after: entry.pausedAfter } : undefined;
@@ -104,11 +104,10 @@ export function applyEntry(state: ChatState, entry: Entry): boolean {
         run,
         origin,
         hasActed,
-        replacedCalls,
+        replacedCalls: isLast ? replacedCalls : [],
         isEnded: !isLast || pause !== undefined,
         pause,
       });
-      replacedCalls = [];
     }
     return true;
   }
@@ -124,7 +123,7 @@ export function conversationOf(turns: RecordedTurn[]): Message[] {
   const conversation: Message[] = [];
   for (const turn of turns) {
     if (turn.replacedCalls.length) conversation.push({ role: 'user', content: REPLACED });
-    for (const message of turn.replacedCalls) conversation.push(message);
+    for (const message of turn.replacedCalls) conversation.push({ ...message, isReplaced: true });
     conversation.push(turn.isTooLong ? shortMessage(turn.user) : turn.user);
     for (const message of turn.messages) conversation.push(message);
   }
