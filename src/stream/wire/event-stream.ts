@@ -103,30 +103,13 @@ export class EventStream {
 }
 
 const UTF8 = new TextEncoder();
-const POOL_BYTES = 8192;
-const MAX_BYTES_A_CHARACTER = 3;
-
-/** Encodes one stream's texts. Short ones share a buffer, as making one for each token costs more than all its parsing. */
-function pooledEncoder(): (text: string) => Uint8Array {
-  let pool = new ArrayBuffer(0);
-  let used = 0;
-  return (text) => {
-    const most = text.length * MAX_BYTES_A_CHARACTER;
-    if (most > POOL_BYTES / 2) return UTF8.encode(text);
-    if (used + most > pool.byteLength) [pool, used] = [new ArrayBuffer(POOL_BYTES), 0];
-    const { written } = UTF8.encodeInto(text, new Uint8Array(pool, used));
-    used += written;
-    return new Uint8Array(pool, used - written, written);
-  };
-}
 
 /** One pull lasts for as long as the reader keeps up, which saves a pull for each token. */
 function bodyOf(stream: EventStream): ReadableStream<Uint8Array> {
-  const encode = pooledEncoder();
   const pull = (controller: ReadableStreamDefaultController<Uint8Array>): Promise<void> =>
     new Promise((endPull) => {
       const write = (text: string): boolean => {
-        controller.enqueue(encode(text));
+        controller.enqueue(UTF8.encode(text));
         const isTaken = controller.desiredSize === 0;
         if (!isTaken) endPull();
         return isTaken;

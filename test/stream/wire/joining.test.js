@@ -25,22 +25,18 @@ function deltasOf({ body }) {
     );
 }
 
-test('chunks that a reader keeps stay as they were, and no two streams share a buffer', async () => {
-  const tokens = Array.from({ length: 300 }, (_, at) => `${'日本🦦"'.repeat(at % 90)}${at}`);
-  const read = async () => {
-    const events = new Subject();
-    const chunks = [];
-    const done = toSSEResponse(events).body.pipeTo(
-      new WritableStream({ write: (bytes) => void chunks.push(bytes) }),
-    );
-    for (const text of tokens)
-      await new Promise(setImmediate).then(() => events.next({ type: 'answerDelta', text }));
-    events.complete();
-    return done.then(() => chunks);
-  };
-  const [one, other] = await Promise.all([read(), read()]);
-  expect(framesIn(String(Buffer.concat(one))).flatMap(({ text }) => text ?? [])).toEqual(tokens);
-  expect(one.filter(({ buffer }) => other.some((each) => each.buffer === buffer))).toEqual([]);
+test('each chunk has a buffer of its own, so that a reader may transfer it', async () => {
+  const tokens = ['日本', '🦦"', 'a', 'b'];
+  const events = new Subject();
+  const chunks = [];
+  const write = (bytes) => void chunks.push(structuredClone(bytes, { transfer: [bytes.buffer] }));
+  const done = toSSEResponse(events).body.pipeTo(new WritableStream({ write }));
+  for (const text of tokens)
+    await new Promise(setImmediate).then(() => events.next({ type: 'answerDelta', text }));
+  events.complete();
+  await done;
+  expect(framesIn(String(Buffer.concat(chunks))).flatMap(({ text }) => text ?? [])).toEqual(tokens);
+  expect(chunks.map(({ buffer }) => buffer.byteLength)).toEqual(chunks.map(({ length }) => length));
 });
 
 describe.each(Object.entries(SENDERS))('%s', (_, send) => {
