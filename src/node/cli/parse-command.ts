@@ -64,8 +64,8 @@ async function parse(file: string | undefined, flags: Flags, command: Command): 
   const isPipe = file === undefined || file === '-';
   const input = isPipe ? process.stdin : createReadStream(file);
   try {
-    // The label grammar reads CRLF as LF itself, but a dialect or a format keeps a raw value exactly.
-    const reply = await readInput(input, flags.format, flags.dialect !== undefined || format !== undefined);
+    const syntax = format ? 'format' : flags.dialect ? 'dialect' : 'labels';
+    const reply = await readInput(input, flags.format, syntax);
     await (format ? showFields(reply, format, flags) : showStep(reply, flags));
   } catch (error) {
     throw explain(error as Error, isPipe ? 'The input' : file);

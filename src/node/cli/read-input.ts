@@ -9,29 +9,36 @@ export type InputKind = 'auto' | 'text' | Provider;
 /** A stream may open with comments, but `:)` alone makes none. */
 const COMMENTS = /^(:.*\s*)*/;
 const SSE_START = /^(data: ?([{[]|\r?\n)|(event|id|retry): ?[\w.-]+\r?\n)/;
+const OLLAMA_START = /^\{\s*"model"\s*:\s*"[^"]*"\s*,\s*"(created_at|remote_model)"/;
+/** A call in a JSON dialect may begin with `"type": "function"`. */
 const JSON_BODY =
-  /^(\[\s*)?\{\s*"(model|created_at|done|id|object|choices|candidates|type|message|error|detail)"/;
+  /^(\[\s*)?\{\s*"((model|created_at|done|id|object|choices|candidates|message|error|detail)"|type"\s*:\s*"[^f])/;
 const HTML_PAGE = /^<(!doctype|html)/i;
 /** The start of a text that could still turn out to be one of the above. */
 const MAY_BE_BODY = /^($|[deir{[]|<($|[!h]))/i;
-const ENOUGH_CHARACTERS = 64;
+const ENOUGH_CHARACTERS = 128;
 const MOST_BYTES = 65_536;
 // oxlint-disable no-control-regex
 const COLOUR_CODE = /\x1b\[[\d;:]{0,64}m/g;
 /** What the next piece may turn into a colour code, or into a CRLF. */
 const UNDECIDED_END = /(\x1b(\[[\d;:]{0,64})?|\r)$/;
 
-function isBody(start: string): boolean {
-  return [SSE_START, JSON_BODY, HTML_PAGE].some((pattern) => pattern.test(start));
+/** What the reply is written in. */
+export type Syntax = 'labels' | 'dialect' | 'format';
+
+/** A reply in a user's own format may be any JSON or markup, so then only a stream is taken for a body. */
+function isBody(start: string, syntax: Syntax): boolean {
+  const patterns = syntax === 'format' ? [SSE_START, OLLAMA_START] : [SSE_START, JSON_BODY, HTML_PAGE];
+  return patterns.some((pattern) => pattern.test(start));
 }
 
 /** Reads no further than it takes to tell a response's body from a transcript, so that a pipe shows live. */
-async function peek(pieces: AsyncIterator<Buffer>): Promise<{ head: Buffer; start: string }> {
+async function peek(pieces: AsyncIterator<Buffer>, syntax: Syntax): Promise<{ head: Buffer; start: string }> {
   let head = Buffer.alloc(0);
   let start = '';
   while (
     MAY_BE_BODY.test(start) &&
-    !isBody(start) &&
+    !isBody(start, syntax) &&
     start.length < ENOUGH_CHARACTERS &&
     head.length < MOST_BYTES
   ) {
@@ -60,14 +67,16 @@ async function* decode(bytes: AsyncIterable<Buffer>, dropsReturns: boolean): Asy
 export async function readInput(
   input: Readable,
   format: InputKind,
-  dropsReturns: boolean,
+  syntax: Syntax,
 ): Promise<Observable<string | ModelChunk>> {
   const pieces = input[Symbol.asyncIterator]() as AsyncIterableIterator<Buffer>;
-  const { head, start } = await peek(pieces);
+  const { head, start } = await peek(pieces, syntax);
   async function* bytes(): AsyncGenerator<Buffer> {
     yield head;
     yield* pieces;
   }
-  if (format === 'text' || (format === 'auto' && !isBody(start))) return from(decode(bytes(), dropsReturns));
+  // The label grammar reads CRLF as LF itself, but a dialect or a format keeps a raw value exactly.
+  if (format === 'text' || (format === 'auto' && !isBody(start, syntax)))
+    return from(decode(bytes(), syntax !== 'labels'));
   return fromStream(bytes(), { provider: format === 'auto' ? undefined : format });
 }

@@ -32,6 +32,23 @@ test.each([
   expect(Object.keys(JSON.parse(stdout).value)).toEqual(Object.keys(value));
 });
 
+test.each([
+  { model: 'Golf', year: 2020 },
+  { choices: ['a'] },
+  { error: 'none' },
+  { message: 'hi', done: true },
+])('the reply %j is not taken for the body of a response', async (value) => {
+  const { stdout } = await parse({ json: null }, JSON.stringify(value), '--json');
+  expect(JSON.parse(stdout)).toEqual({ ok: true, value });
+});
+
+test("Ollama's lines are still a stream", async () => {
+  const line = (content, done) =>
+    JSON.stringify({ model: 'm', created_at: 'now', message: { content }, done });
+  const { stdout } = await parse({ json: null }, `${line('[1,', false)}\n${line('2]', true)}\n`, '--json');
+  expect(JSON.parse(stdout).value).toEqual([1, 2]);
+});
+
 test('fields are shown as text, and problems are named', async () => {
   const { stdout, stderr, code } = await parse({ tags: { a: {} } }, '<a b="c">\u001b[2J</a><a>');
   expect(stdout).toBe('0.tag  "a"\n0.attributes  {"b":"c"}\n0.body  "\\u001b[2J"\n1.tag  "a"\n');
