@@ -30,6 +30,8 @@ describe('the value is found', () => {
     ['{"city":"Oslo","days":"x"}\nSorry, I meant {"city":"Oslo","days":3}.', { ...OSLO, days: 3 }],
     ['Here: {"city":"Oslo"}\nSettings:\n{"other":1}', OSLO],
     ['{"city":"Oslo"}\nI would use {} if there were none.', OSLO],
+    ['{"city":"Oslo","days":1}\nThat is {"city": "<name>", "days": <number>}.', { ...OSLO, days: 1 }],
+    ['{"city":"Oslo"}\n```ts\ntype Place = {\n  city: string;\n  days: number;\n}\n```', OSLO],
     ['Nothing is known: {}', {}],
     ['It is "{"city":"Oslo"}".', OSLO],
   ]);
@@ -58,6 +60,7 @@ describe('content is never guessed', () => {
     ['{"days":9007199254740993}', refused('schema_mismatch')],
     ['{"trips":[{"city":"Oslo"},{"ci', refused('unclosed_value')],
     ['{"city":"Oslo"} No: {"city":"Ro', refused('unclosed_value')],
+    ['{"city":"Oslo","days":1}\nOr rather {"city":"Rome", "days": <unknown>}', refused('invalid_json')],
     ['{"city":"Oslo"}, "days":3}', refused('invalid_json')],
     ['{"days": ..., "x": {"city":"Oslo"}}', refused('invalid_json')],
     ['{"city":"print("}")"}', refused('invalid_json')],
@@ -90,6 +93,16 @@ describe('a list within a line', () => {
   ]);
   rows(jsonFormat(z.array(z.string())), [['["split on "]" first", "b"]', refused('invalid_json')]]);
   rows(jsonFormat(), [['From [1]: {"a":1}', { a: 1 }]]);
+});
+
+describe('a footnote is no value', () => {
+  rows(jsonFormat(), [
+    ['{"a":1}\n\n[1]: https://a.example\n[2] Smith, 2020\n[13] http://b.example', { a: 1 }],
+    ['No idea.\n\n[1] Smith, 2020', refused('no_value')],
+    ['It is:\n[1]', [1]],
+    ['[1] Is the list.', [1]],
+    ['[2]\nWait.\n[3] is right.', refused('ambiguous_value')],
+  ]);
 });
 
 describe('in a union, a quoted value is read as its own kind asks', () => {
@@ -130,6 +143,11 @@ describe('lines', () => {
     ['{"days":1}\nNote that {"days":1} is a guess.', refused('ambiguous_value')],
     ['{"days":1}\n[{"days":2}]', refused('ambiguous_value')],
     ['[{"days":1}]\n{"days":1}', refused('ambiguous_value')],
+  ]);
+  rows(jsonFormat(z.array(z.string()), { lines: true }), [
+    ['Here:\n```\n"a"\n\n"b"\n```\n```json\n"c"\n```\nThat is all.', ['a', 'b', 'c']],
+    ['"a"\nb\n"c"', refused('invalid_json')],
+    ['"a"\n2. "b"\n"c"', refused('invalid_json')],
   ]);
 });
 

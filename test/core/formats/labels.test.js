@@ -34,6 +34,8 @@ describe('a label', () => {
     ['\ufeffPlan: a\r\nb\r\nScore: 1\r\n', { plan: 'a\nb', score: 1 }],
     ['1. **PLAN**： a\n  > ## rating 2: 3\n- side_note: b', { plan: 'a', score: 3, note: 'b' }],
     ['**Plan: a** \nb**\n**Score: 3**', { plan: 'a \nb**', score: 3 }],
+    ['**Plan: Ship it.** The tests **pass**', { plan: 'Ship it. The tests **pass**' }],
+    ['**Plan: take 2 ** 3, or **a** at once**', { plan: 'take 2 ** 3, or **a** at once' }],
     ['Plan: Score: 1 and\nPlanet: b', { plan: 'Score: 1 and\nPlanet: b' }],
     ['Plan:', { plan: '' }],
     ['**1. Plan:** go\n**2. Score**: 4', { plan: 'go', score: 4 }],
@@ -155,6 +157,13 @@ describe("Markdown's list", () => {
     ['Sources:\n- a\n- score: 1\n  Score: 2\nScore: 3', { sources: ['a', 'score: 1\n  Score: 2'], score: 3 }],
     ['- Sources:\n  - a\n- Score: 3', { sources: ['a'], score: 3 }],
     ['Sources: ["a"]\n  - Score: 3', { sources: ['a'], score: 3 }],
+    ...['---', '\n* * *', '- - -', '___ \nThanks.'].map((rule) => [
+      `Sources:\n- a\n- --b\n${rule}\nScore: 1`,
+      { sources: ['a', '--b'], score: 1 },
+    ]),
+    ['Sources:\n- a\n* * *', { sources: ['a'] }],
+    ['Sources:\n- a\n- - -\n- b', refused('ambiguous_value')],
+    ['Sources:\n* * *\na', refused('ambiguous_value')],
     ['Sources:\n- a\n\nOr else:\n- b', refused('ambiguous_value')],
     ['Sources:\n- a\n \n`a` is best:\n```\nx\n```', { sources: ['a'] }],
     ['Sources:\n- first line that\nwraps', refused('ambiguous_value')],
@@ -206,6 +215,10 @@ test('an item that may go on is never ready', () => {
   const reader = createReader(format).on('sources.*', (item) => items.push(item));
   reader.push('Sources:\n- a\n- b that\nwraps\nScore: 4');
   expect([reader.end().partial.score, items]).toEqual([4, ['a']]);
+});
+
+test('a value that is not of its type is told which type to be', () => {
+  expect(read('Done: Yes', format).problems[0].message).toMatch(/as true or false\.$/);
 });
 
 test('a problem names its field, and is at its label', () => {

@@ -127,8 +127,18 @@ describe('unfence', () => {
     ['<code>\n```sh\nls\n```\nThen:\n```sh\npwd\n```\n</code>', refused('ambiguous_value')],
     ['<code>\n```sh\nls\n```\nThen:\n```sh\npwd\n```\nDone.\n</code>', refused('ambiguous_value')],
     ['<code>\n```md\n```sh\nls\n```\n```\npwd\n```\n```\n</code>', code('```sh\nls\n```\n```\npwd\n```')],
+    ['<code>\n```js\nrun(a);```\n</code>', code('run(a);')],
+    ['<code>\n```js\nlet a = `b`\n```\n</code>', code('let a = `b`')],
+    ['<code>\n```js\nlet a = `b`\n</code>', code('let a = `b`')],
+    ['<code>\n```md\nUse ``` \nor ```\n```\n</code>', code('Use ``` \nor ```')],
     ['<code>```a```</code>', code('```a```')],
   ]);
+
+  test('holds a fence that comes within a token, with blanks after it', () => {
+    const reader = createReader(format);
+    for (const token of ['<code>\n```js\n', 'run', '();``` ', '\n</code>']) reader.push(token);
+    expect(reader.end().value).toEqual(code('run();'));
+  });
 });
 
 describe('code in the prose', () => {

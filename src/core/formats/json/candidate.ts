@@ -21,6 +21,8 @@ const STRING_END_AFTER = /^[^{[\n]*["'”’]\s*[}\]]/;
 const QUOTE_AFTER = /^[^\s{[]*["']/;
 /** Bare names of types, as in `{ city: string }`. */
 const TYPE_DECLARATION = /^[^"']*:\s*(string|number|boolean)\b/;
+/** The first field holds a placeholder or a type, as in `{"city": "<name>", "days": <number>}`. */
+const TEMPLATE = /^\{[^:]*:\s*["']?(<[\w |/-]+>|(string|number|boolean)\b["']?(\[\])?[,;\s])/;
 /** A fence, or a token that ends the turn, is no prose. */
 const REST_OF_SENTENCE = /^[ \t,]*[^\s,`<{[]/;
 const KEY_BEFORE = /[{,]\s*"[^"\n]*"\s*:\s*$/;
@@ -77,6 +79,11 @@ export class Candidate {
   get isDeclaration(): boolean {
     const end = Math.min(this.end, this.start + NEARBY);
     return this.place === Place.MidLine && TYPE_DECLARATION.test(this.#source.slice(this.start, end));
+  }
+
+  /** Whether one that has a fault only shows what a value should be like. */
+  get isTemplate(): boolean {
+    return TEMPLATE.test(this.#source.slice(this.start, Math.min(this.end + 16, this.start + NEARBY)));
   }
 
   /** Whether one that did not close was never a value, as `{city}` is not. */

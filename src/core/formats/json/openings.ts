@@ -33,6 +33,9 @@ const PART_OF_OBJECT =
 const CUT_OBJECT = /^\{\s*(["'“][\w-]*["'”]?\s*)?$/;
 const LIST = /^\[\s*(?:(\{)|([[(])|(["'“‘])|([-+.]{0,2}\d)|([Tt]rue|[Ff]alse)\W|(null|None)\W|\]|\/[/*]|\\n)/;
 const PART_OF_LIST = /^\[\s*(?:[-+.]{1,2}|[/\\]|[TtFfNn][a-z]{0,4})?$/;
+/** The start of a line such as `[1] Smith, 2020` or `[1]: https://…`. */
+const FOOTNOTE = /^\[\d{1,3}\](?::| [A-Z"“*]| ht)/;
+const PART_OF_FOOTNOTE = /^\[\d{1,3}(?:\](?: h?)?)?$/;
 const ITEM_TYPES = [Type.Object, Type.List, Type.String, Type.Number, Type.Boolean, Type.Null];
 const SCALARS = Type.Null | Type.Boolean | Type.Number;
 
@@ -66,6 +69,8 @@ function matchList(ahead: string, place: Place, shape: Shape, isEnd: boolean): O
     if (!isEnd && ahead.length < LOOK_AHEAD) return Look.More;
     if (place === Place.MidLine) return Look.No;
   }
+  if (place === Place.LineStart && !isEnd && PART_OF_FOOTNOTE.test(ahead)) return Look.More;
+  if (place === Place.LineStart && FOOTNOTE.test(ahead)) return Look.No;
   const itemType = ITEM_TYPES.find((_type, index) => match?.[index + 1] !== undefined);
   const wanted = itemType === Type.String ? Type.String | Type.Number | Type.Boolean : itemType;
   const isLikely = shape.takes(Type.List) && (wanted === undefined || shape.item(0).takes(wanted));

@@ -154,8 +154,10 @@ export class SingleValue implements FormatParser, Collector {
     const { candidate, reading, output } = chosen;
     // A broken value before a sound one is a template or a false start, unless it says more.
     const rival = this.#broken.find(
-      ({ start, builder, tokenizer }) =>
-        !tokenizer.fault || start > candidate.start || builder.weight > candidate.builder.weight,
+      ({ start, builder, tokenizer, isTemplate }) =>
+        !tokenizer.fault ||
+        (start > candidate.start && !isTemplate) ||
+        builder.weight > candidate.builder.weight,
     );
     if (rival) return rival.problem;
     if (reading !== this.#shown) this.#show(reading);

@@ -15,6 +15,8 @@ import { type Collector, ValueFinder } from './value-finder.js';
 const MAX_REPLAYS = 4;
 /** A line that begins like an object, unlike `{city}`, or like the rest of one. */
 const BROKEN_LINE = /\n[ \t]*(\{(?!\w+\})|["'“][^"'”\n]*["'”]\s*:)/;
+/** Between strings or numbers any other line may be one more, with no quotes or with words around it. */
+const OTHER_LINE = /\n[ \t]*[^\s,`~]/;
 
 function unsureItem(offset: number): FormatProblem {
   const message = 'A value may be no item of the list. Give each item once, on a line of its own.';
@@ -119,7 +121,8 @@ export class ValueLines implements FormatParser, Collector {
     if (last?.isInSentence && !this.#isWritten) return unsureItem(last.start);
     if (next <= start + 1) return undefined;
     const text = this.#source.slice(start, next);
-    const found = (last ? text : `\n${text}`).search(BROKEN_LINE);
+    const isBetweenScalars = last && last.opening.type < Type.List && next < this.#source.length;
+    const found = (last ? text : `\n${text}`).search(isBetweenScalars ? OTHER_LINE : BROKEN_LINE);
     if (found < 0) return this.#findFragment(next);
     const offset = start + found + (last ? 1 : 0);
     return { code: 'invalid_json', message: 'A line cannot be read as JSON.', offset };

@@ -11,14 +11,21 @@ import { findOpeningBracket, MAX_OPENING, skipFence, skipLeadIn, splitAtBracket 
 const BARE_LINE = /^(\*\*?|`|)([^*`].*?)\.?\1\.?$/;
 const MAX_SCALAR_LENGTH = 256;
 
-const NOT_ALONE: FormatProblem = {
-  code: 'schema_mismatch',
-  message: 'Write only its value, as JSON.',
-  offset: 0,
-};
+const TYPE_NAMES: [Type, string][] = [
+  [Type.Number, 'a number'],
+  [Type.Boolean, 'true or false'],
+  [Type.List, 'a list'],
+  [Type.Object, 'a JSON object'],
+];
 
-function explain(problem: FormatProblem): FormatProblem {
-  return problem.code === 'no_value' ? NOT_ALONE : problem;
+function notAlone({ shape }: LabelledField): FormatProblem {
+  const wanted = TYPE_NAMES.flatMap(([type, words]) => (shape.asksFor(type) ? [words] : []));
+  const message = `Write only its value, as ${wanted.join(' or ') || 'JSON'}.`;
+  return { code: 'schema_mismatch', message, offset: 0 };
+}
+
+function explain(problem: FormatProblem, field: LabelledField): FormatProblem {
+  return problem.code === 'no_value' ? notAlone(field) : problem;
 }
 
 /** Whether this part of a field's text, read by itself, gives a value that fits. */
@@ -111,14 +118,14 @@ class ScalarValue implements FieldValue {
     const value = shape.admits(bare) ? JSON.stringify(bare) : bare;
     if (/^(null|None)$/.test(value) && !shape.takes(Type.Null)) {
       const isAlone = !/[\d[{]|^[ \t]*[-*+•] /m.test(rest) && !holdsValue(rest, json!);
-      return isAlone ? undefined : NOT_ALONE;
+      return isAlone ? undefined : notAlone(this.#field);
     }
     // JSON is found anywhere in prose, so the first line must be the value by itself.
-    if (/^[^"'[{][^[{]*[[{]/.test(value)) return NOT_ALONE;
+    if (/^[^"'[{][^[{]*[[{]/.test(value)) return notAlone(this.#field);
     const reader = new NestedJson(json!, this.#tree, key, true);
     reader.append(rest && holdsValue(value, json!) ? fence + value + rest : value);
     const result = reader.end();
-    return 'code' in result ? explain(result) : undefined;
+    return 'code' in result ? explain(result, this.#field) : undefined;
   }
 }
 
@@ -160,8 +167,9 @@ class StructuredValue implements FieldValue {
     if (!this.#reader) this.#begin(new ScalarValue(this.#field, this.#tree));
     const result = this.#reader!.end();
     if (!result) return undefined;
-    if ('code' in result) return explain(result);
-    if (this.#json) return this.#isFirstValue(this.#json.text, result.fits) ? undefined : NOT_ALONE;
+    if ('code' in result) return explain(result, this.#field);
+    if (this.#json)
+      return this.#isFirstValue(this.#json.text, result.fits) ? undefined : notAlone(this.#field);
     if (result.fits) this.#tree.ready(this.#field.key);
     return undefined;
   }

@@ -114,6 +114,7 @@ export class LabelParser implements FormatParser, Consumer<Mark> {
       if (closer !== Look.No) return closer;
     }
     if (mark.kind === 'label') return this.#readLabel(mark, offset + from) ? from + mark.length : Look.No;
+    if (mark.kind === 'boldEnd' && mark.isMidLine && !this.#endsLabelsBold(offset + from)) return Look.No;
     if (mark.kind === 'boldEnd') this.mode = Mode.Plain;
     else this.field?.hold(text.slice(from, from + mark.length));
     return from + mark.length;
@@ -142,6 +143,12 @@ export class LabelParser implements FormatParser, Consumer<Mark> {
     this.mode = leavesBoldOpen ? Mode.Bold : Mode.Plain;
     this.place = Place.AfterLabel;
     return true;
+  }
+
+  /** Whether stars at this offset close the label's own bold, as in `**Verdict: Ship it.** The tests pass.` */
+  #endsLabelsBold(offset: number): boolean {
+    const start = this.#open?.start ?? offset;
+    return offset - start < MAX_SPAN && /^[^:：]*[:：][^*]*[^*\s]$/.test(this.#source.slice(start, offset));
   }
 
   #openField(declared: LabelledField, start: number): void {

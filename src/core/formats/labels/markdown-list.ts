@@ -12,19 +12,25 @@ interface LineHead {
   isItem: boolean;
   isBlank: boolean;
   isFence: boolean;
+  /** A horizontal rule, such as `---` or `* * *`. */
+  isRule: boolean;
 }
 
 const MAX_HEAD = 64;
 const ITEM_HEAD = /^([ \t]*)(?:[-*+•]|\d{1,9}[.)])(?:[ \t]|(?=\n))/;
+const RULE = /^[ \t]*([-*_])(?:[ \t]*\1){2,}[ \t]*\n/;
+const PART_OF_RULE = /^[ \t]*([-*_])(?:[ \t]|\1)*$/;
 const PART_OF_HEAD = /^[ \t]*(?:[-*+•]|\d{1,9}[.)]?|``?|~~?)?$/;
 
 function matchLineHead(text: string, from = 0): LineHead | Look.More {
   const ahead = text.slice(from, from + MAX_HEAD);
-  const item = ITEM_HEAD.exec(ahead);
-  if (!item && ahead.length < MAX_HEAD && PART_OF_HEAD.test(ahead)) return Look.More;
+  const isRule = RULE.test(ahead);
+  const item = isRule ? null : ITEM_HEAD.exec(ahead);
+  const isPart = PART_OF_RULE.test(ahead) || (!item && PART_OF_HEAD.test(ahead));
+  if (isPart && ahead.length < MAX_HEAD) return Look.More;
   const indent = (item?.[1] ?? /^[ \t]*/.exec(ahead)![0]).replaceAll('\t', '    ').length;
   const [isBlank, isFence] = [/^[ \t]*\n/.test(ahead), /^[ \t]*(?:```|~~~)/.test(ahead)];
-  return { indent, length: item?.[0].length ?? 0, isItem: item !== null, isBlank, isFence };
+  return { indent, length: item?.[0].length ?? 0, isItem: item !== null, isBlank, isFence, isRule };
 }
 
 export function beginsItem(text: string): boolean {
@@ -89,8 +95,10 @@ export class MarkdownList {
   }
 
   /** True if it begins an item. */
-  #beginLine({ indent, isItem, isBlank, isFence }: LineHead): boolean {
+  #beginLine({ indent, isItem, isBlank, isFence, isRule }: LineHead): boolean {
     const isOuter = indent < (this.#firstIndent ?? Infinity) + 2;
+    if (isRule && this.#firstIndent === undefined) this.#doubt = 'A rule stands where the list should begin.';
+    if (isRule && isOuter) this.#closeItem();
     if (isOuter && !isItem && !isBlank && this.#isItemOpen) this.#beginProse(isFence);
     this.#isAfterBlankLine = isBlank;
     if (!isOuter || !isItem) return false;

@@ -43,7 +43,7 @@ export type Mark =
   | LabelMark
   | { kind: 'reasoning'; tag: ReasoningTag }
   | { kind: 'endToken'; length: number }
-  | { kind: 'boldEnd'; length: number }
+  | { kind: 'boldEnd'; length: number; isMidLine?: boolean }
   | { kind: 'fence' };
 
 /** A label that is words: with a colon, or with none and then alone on its line. */
@@ -164,5 +164,7 @@ export class LabelLexicon implements Lexicon<Mark> {
 function matchBoldEnd(text: string, from: number): Mark | Look {
   const end = matchWord(text, from, '**');
   const lineEnd = end < 0 ? end : matchLineEnd(text, end);
+  if (end >= 0 && lineEnd === Look.No && text[end] === ' ')
+    return { kind: 'boldEnd', length: 2, isMidLine: true };
   return lineEnd < 0 ? lineEnd : { kind: 'boldEnd', length: 2 };
 }

@@ -89,6 +89,9 @@ export class RawBody implements Flow {
     while (end > limit && isSpace(text.charCodeAt(end - 1))) end--;
     let start = end;
     while (start > limit && text.charCodeAt(start - 1) === this.#fenceCharacter) start--;
-    return start < end ? findLineBreak(text, start) : -1;
+    if (start === end) return -1;
+    // Models also write the fence at the end of the last line of code.
+    const lineBreak = findLineBreak(text, start);
+    return lineBreak < 0 ? start : lineBreak;
   }
 }

@@ -1,9 +1,10 @@
-import { Char } from '../../../common/chars.js';
+import { Char, isSpace } from '../../../common/chars.js';
 import type { ReasoningTags } from '../../../protocol/step.js';
 import { MAX_DEPTH } from '../../json/handler.js';
 import { Look } from '../../text/look-ahead.js';
 import { type Consumer, type Flow, Scanner } from '../../text/scanner.js';
 import type { StateTable } from '../../text/state-table.js';
+import { isFenceCharacter } from '../code-fences.js';
 import { type FormatParser, type Outcome, type Slot, unclosedReasoning } from '../definition.js';
 import type { FieldTree } from '../field-tree.js';
 import { LoneClosers, type ReasoningTag } from '../reasoning.js';
@@ -28,13 +29,14 @@ export interface TagSettings {
 const FIRST_SURROGATE = 0xd800;
 const HALF_CLOSER = /^<\/[^>]*$/;
 
-/** Whether a token is not empty, and has no tag, line break or surrogate. */
+/** Whether a token is not empty, has no tag, line break or surrogate, and does not end as a closing fence may. */
 function isPlain(token: string): boolean {
+  let code = Char.Backtick;
   for (let i = 0; i < token.length; i++) {
-    const code = token.charCodeAt(i);
+    code = token.charCodeAt(i);
     if (code === Char.LessThan || code <= Char.Return || code >= FIRST_SURROGATE) return false;
   }
-  return token.length > 0;
+  return !isFenceCharacter(code) && !isSpace(code);
 }
 
 /** Reads one text of prose and tags. */
