@@ -213,10 +213,11 @@ export class Loop {
         if (result.status === 'done') {
           call.told = describeResult(result.forModel, result.observation, options);
           if (tool!.isAnswer) {
-            const answer = toObservation(result.result);
             // A sub-agent has applied these rules already, but not to what this run's format decodes.
-            const isRedacted = tool!.isAgent && !output;
-            call.answer = run.redactor && !isRedacted ? run.redactor.text(answer, output) : answer;
+            const redactor = tool!.isAgent && !output ? undefined : run.redactor;
+            const answer = toObservation(result.result);
+            const isJson = !output && typeof result.result !== 'string';
+            call.answer = (isJson ? redactor?.json(answer) : redactor?.text(answer, output)) ?? answer;
           }
         } else call.told = describeFailure(call, result.error, run.offered(tools), options);
         repeatCheck.end(call, tool);

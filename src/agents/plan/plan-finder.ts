@@ -2,6 +2,7 @@ import { Char } from '../../common/chars.js';
 import { jsonFormat } from '../../core/formats/json/json-format.js';
 import { createReader } from '../../core/formats/reader.js';
 import { Nesting } from '../../core/json/nesting.js';
+import type { Redactor } from '../redaction/redactor.js';
 
 const MAX_STEPS = 100;
 /** After these, or at a line's start, an array is being presented and not just mentioned. */
@@ -11,8 +12,6 @@ const AFTER_PLAN = /[\s`}.。]/;
 
 const ANY_JSON = /* @__PURE__ */ jsonFormat(undefined, { reasoningTags: [], maxLength: Infinity });
 
-type Redact = (text: string) => string;
-
 /** An array in a reply that may be the plan. */
 class Candidate {
   readonly steps: string[] = [];
@@ -20,22 +19,24 @@ class Candidate {
   isClosed = false;
   endsItsLine = true;
   #fault: string | undefined;
+  readonly #redactor: Redactor | undefined;
   readonly #nesting = new Nesting(Char.OpenBracket);
   readonly #reader = createReader(ANY_JSON);
 
   constructor(
     isPresented: boolean,
-    redact: Redact,
+    redactor: Redactor | undefined,
     onStep: ((text: string, index: number) => void) | undefined,
   ) {
     this.isPresented = isPresented;
+    this.#redactor = redactor;
     this.#reader.on('*', (value, [index]) => {
       // After a late repair, the earlier steps come again.
       if (this.#fault || index !== this.steps.length) return;
       if (typeof value !== 'string' || !value.trim())
         this.#fault = 'Each step must be a string that is not empty.';
       else if (this.steps.length === MAX_STEPS) this.#fault = `The plan has more than ${MAX_STEPS} steps.`;
-      else this.steps.push(redact(value.trim()));
+      else this.steps.push(redactor?.text(value.trim()) ?? value.trim());
       if (!this.#fault) onStep?.(this.steps.at(-1)!, this.steps.length - 1);
     });
     this.#reader.push('[');
@@ -49,7 +50,8 @@ class Candidate {
     if (this.#fault) return this.#fault;
     if (!this.isClosed) return 'The JSON array is never closed.';
     const { problems } = this.#reader.end();
-    return problems && `The plan is not valid JSON. ${problems[0]!.message}`;
+    // The message may quote a piece of the reply, in which no rule would find the end of a match.
+    return problems && `The plan is not valid JSON.${this.#redactor ? '' : ` ${problems[0]!.message}`}`;
   }
 
   /** Gives the position after what it used. */
@@ -66,7 +68,7 @@ class Candidate {
 export class PlanFinder {
   /** Told of each step of the first array that is presented, which is nearly always the plan. */
   #onStep: ((text: string, index: number) => void) | undefined;
-  readonly #redact: Redact;
+  readonly #redactor: Redactor | undefined;
   readonly #candidates: Candidate[] = [];
   /** The candidate whose line is being read. */
   #latest: Candidate | undefined;
@@ -75,8 +77,8 @@ export class PlanFinder {
   #beforeBracket = '';
   #isClaimed = false;
 
-  constructor(redact: Redact, onStep?: (text: string, index: number) => void) {
-    this.#redact = redact;
+  constructor(redactor: Redactor | undefined, onStep?: (text: string, index: number) => void) {
+    this.#redactor = redactor;
     this.#onStep = onStep;
   }
 
@@ -85,7 +87,7 @@ export class PlanFinder {
     const best = this.#candidates.reduce((rank, candidate) => Math.max(rank, candidate.rank), 0);
     const [plan, ...rivals] = this.#candidates.filter(({ rank }) => rank === best);
     if (!plan) return { fault: 'The reply has no JSON array of steps, or an empty one.' };
-    if (plan.fault) return { fault: this.#redact(plan.fault) };
+    if (plan.fault) return { fault: plan.fault };
     const isAmbiguous = rivals.some(
       ({ steps, fault }) => !fault && JSON.stringify(steps) !== JSON.stringify(plan.steps),
     );
@@ -110,7 +112,7 @@ export class PlanFinder {
   #open(): void {
     const isPresented = BEFORE_PLAN.includes(this.#beforeBracket);
     this.#candidates.push(
-      (this.#latest = new Candidate(isPresented, this.#redact, isPresented ? this.#onStep : undefined)),
+      (this.#latest = new Candidate(isPresented, this.#redactor, isPresented ? this.#onStep : undefined)),
     );
     if (isPresented) this.#onStep = undefined;
     this.#previous = ']';

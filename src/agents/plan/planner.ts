@@ -20,7 +20,7 @@ export async function draftPlan(
   let started: string | undefined;
 
   for (let attempt = 0; attempt <= maxRecoveries; attempt++) {
-    const finder = new PlanFinder(run.redact, (text, index) => {
+    const finder = new PlanFinder(run.redactor, (text, index) => {
       run.emit({ type: 'planStep', index, text });
       if (started === undefined) onFirstStep((started = text));
     });
@@ -32,7 +32,7 @@ export async function draftPlan(
     const feedback = `${wording.retry(result.fault)}${started ? ` ${wording.alreadyStarted(started)}` : ''}`;
     run.countError('plan', feedback);
     messages.push(
-      { role: 'assistant', content: run.redact(reply) || '[]' },
+      { role: 'assistant', content: (run.redactor?.json(reply) ?? reply) || '[]' },
       { role: 'user', content: feedback },
     );
   }

@@ -43,7 +43,7 @@ export async function replan(
   };
 
   while (progress.replans++ < maxReplans) {
-    const plan = new PlanFinder(run.redact);
+    const plan = new PlanFinder(run.redactor);
     let hasAnswer = false;
     const emitAnswer = (event: StepEvent): void => {
       if (event.type === 'answerDelta' || (event.type === 'finalAnswer' && event.text)) run.emit(event);
@@ -71,8 +71,9 @@ export async function replan(
       feedback = `${reading.feedback} ${wording.noReplan}`;
     } else if (result.fault === undefined) return result.steps;
     run.countError(answer ? 'format' : 'plan', feedback);
+    const redacted = answer ? run.redactor?.text(reply, output) : run.redactor?.json(reply);
     messages.push(
-      { role: 'assistant', content: (run.redactor?.text(reply, output) ?? reply) || '[]' },
+      { role: 'assistant', content: (redacted ?? reply) || '[]' },
       { role: 'user', content: feedback },
     );
   }

@@ -32,7 +32,7 @@ export class CallRedactor {
   }
 
   #text(text: string): string {
-    if (!this.#done.has(text)) this.#done.set(text, this.#redactor.text(text));
+    if (!this.#done.has(text)) this.#done.set(text, this.#redactor.json(text));
     return this.#done.get(text)!;
   }
 }

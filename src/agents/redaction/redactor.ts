@@ -1,12 +1,15 @@
 import { catchError, map, type MonoTypeOperatorFunction, pipe } from 'rxjs';
 import { annotate } from '../../common/errors.js';
-import { isRecord, mapValues } from '../../core/json/values.js';
+import { NO_SHAPE } from '../../core/json/shape.js';
+import { isRecord, mapValues, parseJson } from '../../core/json/values.js';
 import { type CompiledRules, compileRules, TextReplacer } from '../../operators/replace/replacer.js';
 import { replacementOf, type ReplaceRule } from '../../operators/replace/rules.js';
 import type { ModelChunk } from '../../protocol/model.js';
 import type { OutputReader } from '../output.js';
 import { type FieldReplacer, replaceWhole } from './field-replacer.js';
+import { JsonReplacer } from './typed/json-replacer.js';
 import { MarkupReplacer } from './typed/markup-replacer.js';
+import { StringReplacer } from './typed/string-replacer.js';
 import { valueReplacer } from './typed/value-replacer.js';
 
 /** In a provider's opaque data, the fields that hold its own names and ids, and none of the model's words. */
@@ -67,6 +70,13 @@ export class Redactor {
     return replaceWhole(this.open(output), text);
   }
 
+  /** JSON with no schema. Unless it is valid, nobody knows where its strings are, so it is taken for one, with Python's escapes. */
+  json(text: string): string {
+    const rules = this.#compiled;
+    const isValid = parseJson(text) !== undefined;
+    return replaceWhole(isValid ? new JsonReplacer(rules, NO_SHAPE) : new StringReplacer(rules, "'"), text);
+  }
+
   /** Redacts the parts of a reply that no parser reads: a refusal, unsigned reasoning or a summary, and an error that quotes it. */
   unparsed(): MonoTypeOperatorFunction<string | ModelChunk> {
     return pipe(
@@ -92,7 +102,7 @@ export class Redactor {
 
   #error(error: Error): Error {
     const { message, stack } = error;
-    const redacted = this.text(String(message));
+    const redacted = this.json(String(message));
     if (redacted === message) return error;
     annotate(
       error,

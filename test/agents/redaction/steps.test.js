@@ -238,6 +238,30 @@ test("no rule changes a judge's verdict, or breaks a plan", async () => {
   expect([await judged.ask('Go'), await planned.ask('Go')]).toEqual(['a', 'b']);
 });
 
+describe('an escape hides nothing', () => {
+  const JSON_TEXT = JSON.stringify({ a: `key:\n${SECRET}` });
+
+  test('in a result that is the answer', async () => {
+    const tools = [{ ...echo, isAnswer: true, execute: () => JSON.parse(JSON_TEXT) }];
+    const answer = await createAgent({ model: scriptedModel([calling('echo')]), tools, redact }).ask('Go');
+    expect(JSON.parse(answer)).toEqual({ a: 'key:\n[key]' });
+  });
+
+  test("in a provider's error", async () => {
+    const model = () => throwError(() => new Error(`Cannot parse ${JSON_TEXT}`));
+    await expect(createAgent({ model, redact }).ask('Go')).rejects.toThrow(String.raw`{"a":"key:\n[key]"}`);
+  });
+
+  test.each([`[${JSON_TEXT}]`, `["Send ${SECRET} to Bob", : ]`])('in the broken plan %s', async (plan) => {
+    const model = replaying([plan], ['["Go"]'], [plan], ['Final Answer: b']);
+    const roles = { planner: { model }, replanner: { model } };
+    const agent = createPlanExecuteAgent({ model: () => ['Final Answer: a'], ...roles, redact });
+    const { events } = await ran(agent);
+    expect(ofType(events, 'recovery')).toHaveLength(2);
+    expect(leaksIn([events, model.requests])).toEqual([]);
+  });
+});
+
 describe('a call that no tool gets', () => {
   const look = defineTool({ name: 'look', description: '', sideEffects: false, execute: () => 'Seen' });
   const run = (create, reply, rules = redact) =>
@@ -264,6 +288,23 @@ describe('a call that no tool gets', () => {
     const { events } = await run(create, reply);
     expect(ofType(events, 'actionStart')).not.toEqual([]);
     expect(leaksIn(events)).toEqual([]);
+  });
+
+  test.each([
+    [String.raw`{"a":"M\u00fcller, J","b":"key:\n${SECRET}"}`, String.raw`{"a":"\"N\"","b":"key:\n[key]"}`],
+    [String.raw`{"M\u00fcller, J":[1234,5,true]}`, String.raw`{"\"N\"":["[pin]",5,true]}`],
+    [JSON.stringify({ a: JSON.stringify([`\n${SECRET}`]) }), JSON.stringify({ a: '["\\n[key]"]' })],
+    ['{"a":"[1, Müller, J]"}', String.raw`{"a":"[1, \"N\"]"}`],
+    [String.raw`{'a':'\x73${SECRET.slice(1)}',}`, "{'a':'[key]',}"],
+    [String.raw`a="\n${SECRET}"`, String.raw`a="\n[key]"`],
+  ])('has its input searched decoded: %s', async (input, redacted) => {
+    const rules = [...redact, { match: 'Müller, J', with: '"N"' }, { match: /^\d{4}$/, with: '[pin]' }];
+    const native = await run(createAgent, [call(0, 'nope', input)], rules);
+    const written = await run(createReActAgent, chunked(`Action: nope\nAction Input: ${input}`), rules);
+    for (const { events, end } of [native, written]) {
+      expect(end.messages[0].toolCalls[0].arguments).toBe(redacted);
+      expect(leaksIn(events)).toEqual([]);
+    }
   });
 
   test.each([

@@ -2,8 +2,9 @@ import { TextBuffer } from '../../../common/text-buffer.js';
 import { matchOpening, Place } from '../../../core/formats/json/openings.js';
 import { decodeString } from '../../../core/json/backslashes.js';
 import { WITH_REPAIRS } from '../../../core/json/handler.js';
-import { type Shape, Type } from '../../../core/json/shape.js';
+import { NO_SHAPE, type Shape, Type } from '../../../core/json/shape.js';
 import { StringDecoder, StringState } from '../../../core/json/string-decoder.js';
+import { parseJson } from '../../../core/json/values.js';
 import { respellLiteral } from '../../../core/json/words.js';
 import { Look } from '../../../core/text/look-ahead.js';
 import { type CompiledRules, TextReplacer } from '../../../operators/replace/replacer.js';
@@ -230,7 +231,9 @@ export class JsonReplacer {
     const text = decodeString(written);
     if (this.#isNamedBySchema(text)) return written;
     const { closer } = this.#decoder;
-    const isEncoded = /^[{[][^]*[}\]]$/.test(text.trim()) && !written.replace(/\\[^]/g, '').includes(closer);
+    // With no schema to ask for a value, brackets alone do not make one.
+    const isValue = /^[{[][^]*[}\]]$/.test(text.trim()) && (this.#root !== NO_SHAPE || parseJson(text));
+    const isEncoded = isValue && !written.replace(/\\[^]/g, '').includes(closer);
     if (this.#expected === 'key' || !isEncoded || this.#encodings === MAX_ENCODINGS)
       return replaceWhole(new StringReplacer(this.#rules, closer), written);
     const redacted = replaceWhole(new JsonReplacer(this.#rules, this.#shape, this.#encodings + 1), text);
