@@ -111,6 +111,8 @@ export interface ImagePart {
   /** A web or `data:` URL. */
   url: string;
   mediaType?: string;
+  /** The file's name, for people. No provider is sent it. */
+  name?: string;
 }
 
 export interface FilePart {

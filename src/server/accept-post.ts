@@ -1,24 +1,15 @@
-import { hasCode } from '../common/errors.js';
-import type { Decisions } from '../protocol/run.js';
-import { CHAT_FORMATS } from '../stream/wire/chat-formats.js';
 import type { Post, PostedTool } from '../stream/wire/post.js';
-import { chatOf } from './digest.js';
-import { digestOfPost, type EarlierReply, replyToDuplicate, turnOf } from './duplicate.js';
+import { digestOfPost, type EarlierReply, replyToDuplicate, turnOf, withoutOldMessage } from './duplicate.js';
 import type { Chat } from './history.js';
-import { PostConflict, readJsonBody, RequestError } from './http.js';
+import { HostedRun } from './hosted-run.js';
+import { fromClient, PostConflict } from './http.js';
 import { Lease, takeChat } from './lease.js';
-import { openPause, openRecord } from './open-chat.js';
+import { openRecord } from './open-chat.js';
 import type { Settings } from './options.js';
-import { type Pause, readPause } from './pause.js';
 import type { ChatRecord } from './record/chat-record.js';
-import { postedTurns } from './record/posted-turns.js';
-import type { LeaseHolder, RunKey, StoredPause } from './store.js';
-
-interface Resumption {
-  stored: StoredPause;
-  pause: Pause;
-  decisions: Decisions;
-}
+import { missedTurns, postedTurns } from './record/posted-turns.js';
+import { decisionsWithMessage, NOT_WAITING, readDecisions, type Resumption } from './resumption.js';
+import type { LeaseHolder, RunKey } from './store.js';
 
 /** A run that holds its chat, and whose start is in the record. */
 export interface AcceptedRun {
@@ -34,20 +25,8 @@ export interface AcceptedRun {
   /** The ids of the messages that it replaced. */
   replaced: string[];
   resumes: Resumption | undefined;
-}
-
-const NOT_WAITING = 'No run of this chat awaits a decision';
-
-/** Whatever goes wrong in reading what was posted is the client's mistake. */
-function fromClient<Value>(read: () => Value): Value {
-  try {
-    return read();
-  } catch (error) {
-    throw new RequestError(
-      400,
-      hasCode(error, 'invalid_argument') ? error.message : 'A message is not well formed',
-    );
-  }
+  /** The decisions that came with its message were carried out first. */
+  hasEndedPause?: boolean;
 }
 
 function allowedTools({ postedTools }: Settings, post: Post): PostedTool[] {
@@ -56,42 +35,33 @@ function allowedTools({ postedTools }: Settings, post: Post): PostedTool[] {
   return [...byName.values()].filter(({ name }) => !Array.isArray(postedTools) || postedTools.includes(name));
 }
 
-async function readDecisions({ store, withRetry }: Settings, chat: Chat, post: Post): Promise<Resumption> {
-  const stored = await withRetry(() => store.pause(chat.key));
-  if (!stored) throw new PostConflict(NOT_WAITING, post);
-  const pause = readPause(stored);
-  const entries = pause.pending.map(
-    (call) => [call.id, fromClient(() => post.decide!(call, pause))] as const,
-  );
-  if (entries.some(([, decision]) => decision === undefined))
-    throw new PostConflict('The decisions are not one for each call that the run waits for', post);
-  return { stored, pause, decisions: Object.fromEntries(entries) as Decisions };
-}
-
-async function recordResumption(
-  settings: Settings,
-  { lease, record, post, resumes }: AcceptedRun,
-): Promise<void> {
-  if (record.turns.at(-1)?.pause?.run !== resumes!.stored.run) throw new PostConflict(NOT_WAITING, post);
+async function recordResumption(settings: Settings, { lease, record, resumes }: AcceptedRun): Promise<void> {
+  if (record.turns.at(-1)?.pause?.run !== resumes!.stored.run) throw new PostConflict(NOT_WAITING);
   await record.add({ type: 'resume', run: lease.key.run }, lease.whileHeld(settings.withHistoryRetry));
 }
 
-async function recordMessage(
-  settings: Settings,
-  { lease, record, chat, post, postDigest, replaced }: AcceptedRun,
-  receivedAt: number,
-): Promise<void> {
-  // In the other protocols, a new message takes the place of a decision.
-  const stored = settings.protocol === 'ag-ui' && (await openPause(settings, chat, record));
-  if (stored && readPause(stored).pending.some(({ runsOnClient }) => !runsOnClient))
-    throw new PostConflict('An interrupt is open. Answer it in resume first.', post);
-
-  const { id, user } = post.message!;
+async function recordMessage(settings: Settings, accepted: AcceptedRun, receivedAt: number): Promise<void> {
+  const { lease, record, chat, post, postDigest, replaced } = accepted;
   const known = turnOf(record.state, post);
-  const keep = known ? record.turns.lastIndexOf(known) : record.turns.length;
+  const turns = record.isNew
+    ? postedTurns(post.earlier)
+    : known
+      ? []
+      : missedTurns(record.state, post.earlier);
+  turns.push({ ...post.message!, replyId: crypto.randomUUID(), pieces: [], messages: [] });
+  // A missed message may have been an edit.
+  const edited = known ?? record.turns.findLast(({ id }) => id === turns[0]!.id);
+  const keep = edited ? record.turns.lastIndexOf(edited) : record.turns.length;
+
+  const resumes = await decisionsWithMessage(settings, chat, record, post);
+  if (resumes && !edited) {
+    const paused = { ...accepted, resumes, tools: resumes.pause.tools ?? [] };
+    await recordResumption(settings, paused);
+    await new HostedRun(settings, paused).recorded;
+    accepted.hasEndedPause = true;
+  }
+
   for (const turn of record.turns.slice(keep)) replaced.push(turn.id, turn.replyId);
-  const turns = record.isNew ? postedTurns(post.earlier) : [];
-  turns.push({ id, user, replyId: crypto.randomUUID(), pieces: [], messages: [] });
   const entry = { type: 'turns', run: lease.key.run, keep, turns, postDigest, receivedAt } as const;
   await record.add(entry, lease.whileHeld(settings.withHistoryRetry));
 }
@@ -103,23 +73,25 @@ export type PostAction = { start: AcceptedRun } | { follow: RunKey } | { frames:
  * Refuses a message that was held up, as on a frozen server, while the chat took a later one or was deleted. The times
  * come from two clocks, so they count only after a long wait, and only if the other's lies within it.
  */
-function checkOrder({ limits }: Settings, { state }: ChatRecord, post: Post, receivedAt: number): void {
+function checkOrder({ limits }: Settings, { state }: ChatRecord, receivedAt: number): void {
   const now = Date.now();
   if (now - receivedAt > limits.tick && state.receivedAt > receivedAt && state.receivedAt <= now)
-    throw new PostConflict('The chat has gone on while this message was held up. Send it again.', post);
+    throw new PostConflict('The chat has gone on while this message was held up. Send it again.');
 }
 
-/** Reads a POST, and takes the chat for it if it starts a run. */
+/** Takes the chat for a POST, if it starts a run. */
 export async function acceptPost(
   settings: Settings,
-  request: Request,
-  owner: string,
-  receivedAt: number,
+  chat: Chat,
+  posted: Post,
+  { request, body, receivedAt }: { request: Request; body: Record<string, unknown>; receivedAt: number },
 ): Promise<PostAction> {
-  const body = await readJsonBody(request, settings.limits.maxBodyBytes);
-  const post = fromClient(() => CHAT_FORMATS[settings.protocol].readPost(body));
-  const { chatId, message } = post;
-  const chat = await chatOf(owner, chatId);
+  const { owner, chatId } = chat;
+  const post =
+    posted.message && posted.continues
+      ? withoutOldMessage((await openRecord(settings, chat, posted)).state, posted)
+      : posted;
+  const { message } = post;
   const resumes = message ? undefined : await readDecisions(settings, chat, post);
   const postDigest = resumes ? (resumes.pause.question ?? resumes.stored.run) : await digestOfPost(post);
 
@@ -128,11 +100,11 @@ export async function acceptPost(
     const record = await openRecord(settings, chat, post);
     if (!message) return { record };
     const reply = await replyToDuplicate(settings, chat, record, post, postDigest);
-    if (!reply) checkOrder(settings, record, post, receivedAt);
+    if (!reply) checkOrder(settings, record, receivedAt);
     return { record, ...reply };
   };
   const insteadOfStopping = async (holder: LeaseHolder): Promise<PostAction | undefined> => {
-    if (!message) throw new PostConflict(NOT_WAITING, post);
+    if (!message) throw new PostConflict(NOT_WAITING);
     const follow = { chat: chat.key, run: holder.run };
     if (holder.postDigest === postDigest) return { follow };
     const { frames, run } = await check();

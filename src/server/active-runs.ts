@@ -1,7 +1,13 @@
-async function settlesWithin(limit: number, work: Iterable<Promise<unknown>>): Promise<boolean> {
+/** A request adds its run while it is awaited. */
+async function drain(work: Set<Promise<unknown>>): Promise<true> {
+  while (work.size) await Promise.allSettled(work);
+  return true;
+}
+
+async function settlesWithin(limit: number, work: Set<Promise<unknown>>): Promise<boolean> {
   let timer: ReturnType<typeof setTimeout> | undefined;
   const late = new Promise<false>((resolve) => (timer = setTimeout(resolve, limit, false)));
-  const isInTime = await Promise.race([Promise.allSettled(work).then(() => true), late]);
+  const isInTime = await Promise.race([drain(work), late]);
   clearTimeout(timer);
   return isInTime;
 }

@@ -1,21 +1,24 @@
-import { callSafely } from '../common/callbacks.js';
 import { hasCode, invalid } from '../common/errors.js';
+import { runFinished } from '../stream/wire/ag-ui/catch-up.js';
 import { CHAT_FORMATS } from '../stream/wire/chat-formats.js';
 import { eventStreamResponse } from '../stream/wire/event-stream.js';
-import { errorFrames, reportError } from '../stream/wire/frames.js';
-import { acceptPost } from './accept-post.js';
+import { errorFrames, openingFrames, reportError } from '../stream/wire/frames.js';
+import { callPartId } from '../stream/wire/part-encoder.js';
+import type { Post } from '../stream/wire/post.js';
+import { type AcceptedRun, acceptPost } from './accept-post.js';
 import { chatOf } from './digest.js';
 import { readEventId } from './event-id.js';
 import { FeedReader } from './feed-reader.js';
 import type { Chat } from './history.js';
 import { HostedRun } from './hosted-run.js';
-import { PostConflict, readPath, RequestError } from './http.js';
+import { fromClient, PostConflict, readJsonBody, readPath, RequestError } from './http.js';
 import { pollWithinLease, takeChat } from './lease.js';
-import { migratePause, openPause, openRecord } from './open-chat.js';
+import { loadChat, messagesOf } from './load-chat.js';
+import { migratePause, openRecord } from './open-chat.js';
 import { type ChatHandlerOptions, resolveSettings, type Settings } from './options.js';
+import { readPause } from './pause.js';
 import { ChatRecord } from './record/chat-record.js';
 import { UnreadableData } from './record/entries.js';
-import { finishedEvents } from './record/visible-events.js';
 import { emptyState } from './record/turns.js';
 import type { RunKey } from './store.js';
 
@@ -40,34 +43,70 @@ function sendFrames(settings: Settings, frames: string): Response {
   return eventStreamResponse(settings, () => ({ take: () => undefined, cancel() {} }), frames);
 }
 
+/**
+ * AG-UI's client must answer its interrupts in every POST until a run finishes. So if they are no longer open, it gets a run
+ * that does nothing but show it the chat. Undefined if one is open, or if a reply is running.
+ */
+async function catchUp(settings: Settings, chat: Chat, post: Post): Promise<string | undefined> {
+  const { interruptIds, ids, snapshots } = post;
+  if (!interruptIds?.length) return undefined;
+  const { messages, isRunning, stored } = await loadChat(settings, chat);
+  const pause = stored && readPause(stored);
+  if (isRunning || pause?.pending.some(({ id }) => interruptIds.includes(callPartId(pause.traceId, id))))
+    return undefined;
+  // A chat that has expired is taken from the client's next message.
+  const payloads = messages.length ? snapshots!(messages) : [];
+  return openingFrames({ ...settings, ...ids }, [...payloads, runFinished(ids!, messages)]);
+}
+
+function start(settings: Settings, accepted: AcceptedRun): Response {
+  const { lease, record, post, resumes, hasEndedPause } = accepted;
+  const { recapLength } = new HostedRun(settings, accepted);
+  // The client has not seen how the pause before its message ended.
+  const isBehind = !resumes && post.snapshots && (hasEndedPause || post.interruptIds?.length);
+  if (!resumes && !isBehind) return follow(settings, lease.key, 0);
+  const payloads = isBehind ? post.snapshots!(messagesOf(settings, record.turns, 'running')) : [];
+  const options = { protocol: settings.protocol, ...post.ids, messageId: record.turns.at(-1)!.replyId };
+  return follow(settings, lease.key, recapLength, openingFrames(options, payloads));
+}
+
 async function answerPost(
   settings: Settings,
   request: Request,
   owner: string,
   receivedAt: number,
-): Promise<{ response: Response; ended?: Promise<void> }> {
-  const action = await acceptPost(settings, request, owner, receivedAt);
-  if ('frames' in action) return { response: sendFrames(settings, action.frames) };
-  if ('follow' in action) return { response: follow(settings, action.follow, 0) };
-  const { lease } = action.start;
-  const { recap, ended } = await lease.releaseOnError(() => new HostedRun(settings, action.start));
-  return { response: follow(settings, lease.key, recap?.length ?? 0, recap?.opening), ended };
+): Promise<Response> {
+  const body = await readJsonBody(request, settings.limits.maxBodyBytes);
+  const post = fromClient(() => CHAT_FORMATS[settings.protocol].readPost(body));
+  const chat = await chatOf(owner, post.chatId);
+  try {
+    const action = await acceptPost(settings, chat, post, { request, body, receivedAt });
+    if ('frames' in action) return sendFrames(settings, action.frames);
+    if ('follow' in action) return follow(settings, action.follow, 0);
+    return await action.start.lease.releaseOnError(() => start(settings, action.start));
+  } catch (error) {
+    if (!(error instanceof PostConflict) || settings.protocol !== 'ag-ui') throw error;
+    // AG-UI's client expects this error in a stream. To cancel what is gone already is no error.
+    const frames = await catchUp(settings, chat, post);
+    if (frames && !post.message && !post.continues) return sendFrames(settings, frames);
+    return sendFrames(
+      settings,
+      (frames ?? '') + errorFrames({ ...settings, ...post.ids }, invalid(error.message), false),
+    );
+  }
 }
 
-async function post(
+function servePost(
   settings: Settings,
   request: Request,
   owner: string,
   receivedAt: number,
 ): Promise<Response> {
-  const { activeRuns, waitUntil } = settings;
+  const { activeRuns } = settings;
   if (activeRuns.isClosing) throw new RequestError(503, 'This server is closing. Try again.');
   const answering = answerPost(settings, request, owner, receivedAt);
-  activeRuns.add(answering.then(({ ended }) => ended));
-  const { response, ended } = await answering;
-  const report = (error: unknown): void => reportError(settings, error);
-  if (ended) callSafely(() => waitUntil?.(ended), report);
-  return response;
+  activeRuns.add(answering);
+  return answering;
 }
 
 async function replay(settings: Settings, { key: chat }: Chat, request: Request): Promise<Response> {
@@ -105,20 +144,8 @@ async function cancel(settings: Settings, chat: Chat): Promise<Response> {
   return respond(settings, 204);
 }
 
-/** A reply that is running is left out, since its stream has all of it. */
 async function load(settings: Settings, chat: Chat): Promise<Response> {
-  const { store, withRetry, protocol, withhold } = settings;
-  const { live } = await withRetry(() => store.runs(chat.key));
-  const record = await openRecord(settings, chat);
-  const isPaused = (await openPause(settings, chat, record)) !== undefined;
-  const messages = record.turns.flatMap((turn) => {
-    const isLast = turn === record.turns.at(-1);
-    // A pause is stored with the run's last frames.
-    const isRunning = isLast && turn.run === live && (!turn.isEnded || turn.pause);
-    const pieces = isRunning ? [] : finishedEvents(turn, withhold, isLast && isPaused);
-    return CHAT_FORMATS[protocol].messagesOf({ ...turn, pieces });
-  });
-  return respond(settings, 200, messages);
+  return respond(settings, 200, (await loadChat(settings, chat)).messages);
 }
 
 async function erase(settings: Settings, chat: Chat): Promise<Response> {
@@ -126,12 +153,19 @@ async function erase(settings: Settings, chat: Chat): Promise<Response> {
   const lease = await takeChat(settings, chat, '');
   await lease.releaseOnError(async () => {
     const write = lease.whileHeld(withHistoryRetry);
-    const { postDigests } = (await openRecord(settings, chat).catch(ignoreUnreadable))?.state ?? emptyState();
+    const { postDigests, fingerprints } =
+      (await openRecord(settings, chat).catch(ignoreUnreadable))?.state ?? emptyState();
     await withRetry(() => store.forget(lease.key));
     await write(() => history.delete(chat));
     stateCache.drop(chat.key);
     // Without this, a tab that is still open would post the chat back, and a duplicate would run again.
-    const entry = { type: 'deleted', run: lease.key.run, postDigests, receivedAt: Date.now() } as const;
+    const entry = {
+      type: 'deleted',
+      run: lease.key.run,
+      postDigests,
+      fingerprints,
+      receivedAt: Date.now(),
+    } as const;
     await new ChatRecord(history, chat, emptyState()).add(entry, write);
   });
   await lease.release();
@@ -144,9 +178,6 @@ const ROUTES = {
 };
 
 function refuse(settings: Settings, error: unknown): Response {
-  if (error instanceof PostConflict && settings.protocol === 'ag-ui') {
-    return sendFrames(settings, errorFrames({ ...settings, ...error.ids }, invalid(error.message), false));
-  }
   if (error instanceof RequestError) return respond(settings, error.status, { error: error.message });
   reportError(settings, error);
   if (hasCode(error, 'store_unavailable') || hasCode(error, 'run_lost'))
@@ -165,7 +196,7 @@ async function route(settings: Settings, request: Request): Promise<Response> {
   if (owner === null || owner === undefined || owner === '') throw new RequestError(401, 'Sign in first');
   if (typeof owner !== 'string' && typeof owner !== 'number')
     throw invalid("owner must give the user's id as text, or null");
-  if (method === 'POST') return post(settings, request, String(owner), receivedAt);
+  if (method === 'POST') return servePost(settings, request, String(owner), receivedAt);
   const { chatId, resource } = readPath(request.url);
   return ROUTES[resource][method](settings, await chatOf(String(owner), chatId), request);
 }

@@ -9,12 +9,13 @@ import { openPause } from './open-chat.js';
 import type { Settings } from './options.js';
 import type { ChatRecord } from './record/chat-record.js';
 import { postedTurns } from './record/posted-turns.js';
-import type { ChatState, RecordedTurn } from './record/turns.js';
+import { type ChatState, hasAnswer, type RecordedTurn } from './record/turns.js';
 import { finishedEvents } from './record/visible-events.js';
 
 /** Two POSTs of a message with the same digest cannot be told apart. */
 export function digestOfPost({ message, regenerate, isEdit, postId }: Post): Promise<string> {
-  return digest([message!.id, message!.user, !!regenerate, !!isEdit, postId]);
+  const { id, user, metadata } = message!;
+  return digest([id, user, !!regenerate, !!isEdit, postId, metadata]);
 }
 
 function isSame(one: Message, other: Message): boolean {
@@ -40,6 +41,12 @@ export function turnOf({ turns, postDigests }: ChatState, post: Post): RecordedT
   return fits ? turn : undefined;
 }
 
+/** A POST that goes on with a pause may end with the message that led to it, which it does not mean to send again. */
+export function withoutOldMessage(state: ChatState, post: Post): Post {
+  const turn = turnOf(state, post);
+  return turn && isSame(turn.user, post.message!.user) ? { ...post, message: undefined } : post;
+}
+
 /** Records of earlier releases have no digests, so whether AG-UI's `runId` is new must be told in other ways. */
 async function mayHaveStarted(
   { store, withRetry }: Settings,
@@ -51,11 +58,6 @@ async function mayHaveStarted(
   if (id !== message!.id && !earlier.length) return true;
   const page = await withRetry(() => store.read({ chat: chat.key, run: origin.run }, 0));
   return page?.text.includes(`"runId":${JSON.stringify(ids.runId)}`) ?? false;
-}
-
-function hasAnswer({ pieces, isEnded }: RecordedTurn): boolean {
-  const last = pieces.at(-1);
-  return isEnded === true && last?.type === 'runEnd' && last.answer !== null;
 }
 
 export interface EarlierReply {
@@ -78,14 +80,15 @@ export async function replyToDuplicate(
     if (!wasTaken) return undefined;
     throw new PostConflict(
       'This message was sent before, and has since been replaced or deleted. Regenerate it to send it again.',
-      post,
     );
   }
 
   const isLast = turn === record.turns.at(-1);
   // With no id of its own, each request to regenerate the last reply looks like the one before.
-  const isNew = wasTaken ? isLast && !post.postId : !(await mayHaveStarted(settings, chat, turn, post));
-  if (post.regenerate && isNew) return undefined;
+  const isNew = wasTaken
+    ? post.regenerate && isLast && !post.postId
+    : (post.regenerate || post.isEdit || post.postId) && !(await mayHaveStarted(settings, chat, turn, post));
+  if (isNew) return undefined;
 
   const isWaiting =
     isLast && turn.isEnded === true && (await openPause(settings, chat, record)) !== undefined;

@@ -1,13 +1,14 @@
 import { defer, type Observable } from 'rxjs';
-import { warn } from '../common/callbacks.js';
+import { callSafely, warn } from '../common/callbacks.js';
 import { hasCode, type StepstreamError } from '../common/errors.js';
 import { innermost } from '../protocol/calls.js';
 import type { Message, Usage } from '../protocol/model.js';
 import type { Checkpoint, RunEnd, RunEvent } from '../protocol/run.js';
 import type { DefinedTool } from '../protocol/tool.js';
 import { addUsage, ZERO_USAGE } from '../protocol/usage.js';
-import { encoderFor, openingFrames, reportError } from '../stream/wire/frames.js';
+import { encoderFor, reportError } from '../stream/wire/frames.js';
 import type { Encoder, ClientEvent } from '../stream/wire/client-events.js';
+import { callPartId } from '../stream/wire/part-encoder.js';
 import type { PostedTool } from '../stream/wire/post.js';
 import { Sanitizer } from '../stream/wire/sanitizer.js';
 import type { AcceptedRun } from './accept-post.js';
@@ -33,10 +34,10 @@ function clientsTool(posted: PostedTool): DefinedTool {
 
 /** Runs the agent to its end, whether or not anyone reads it. It stores the frames, and writes each step to the record. */
 export class HostedRun {
-  /** In a resumed run: the length of the frames that only a replay needs, and those of them that open any stream. */
-  readonly recap: { length: number; opening: string } | undefined;
-  /** It resolves once the chat is free and `onFinish` has settled. */
-  readonly ended: Promise<void>;
+  /** In a resumed run: the length of the frames that only a replay needs. Otherwise, of those that open any stream. */
+  readonly recapLength: number;
+  /** It resolves once the record has the run's end. */
+  readonly recorded: Promise<unknown>;
   readonly #settings: Settings;
   readonly #accepted: AcceptedRun;
   readonly #turn: RecordedTurn;
@@ -44,7 +45,11 @@ export class HostedRun {
   /** The number of the turn's messages that came before this run's. */
   readonly #messagesBefore: number;
   readonly #events = new ReplyEvents();
-  readonly #frames: RunWriter;
+  /** A run that only ends a pause for a new message has none. It leaves the stream and the lease to that message's run. */
+  readonly #frames: RunWriter | undefined;
+  /** In such a run: the calls that are still to end, and what stops it then. */
+  readonly #awaited: Set<string> | undefined;
+  readonly #stop = new AbortController();
   readonly #sanitizer: Sanitizer;
   readonly #encoder: Encoder;
   #traceId = '';
@@ -56,24 +61,31 @@ export class HostedRun {
   constructor(settings: Settings, accepted: AcceptedRun) {
     const { lease, record, post, resumes } = accepted;
     const turn = (this.#turn = record.turns.at(-1)!);
-    const frames = (this.#frames = new RunWriter(settings, lease));
+    this.#awaited = resumes?.until && new Set(resumes.until);
+    const frames = (this.#frames = this.#awaited ? undefined : new RunWriter(settings, lease));
     this.#settings = settings;
     this.#accepted = accepted;
     this.#input = resumes ? [] : conversationOf(record.turns);
     this.#messagesBefore = turn.pause?.after ?? turn.messages.length;
     this.#sanitizer = new Sanitizer(settings);
     const frameOptions = { protocol: settings.protocol, ...post.ids, messageId: turn.replyId };
-    this.#encoder = encoderFor(frameOptions, frames.writer.send);
+    this.#encoder = encoderFor(frameOptions, frames?.writer.send ?? (() => {}));
     if (resumes) {
       for (const event of visibleEvents(turn, settings.withhold)) this.#encoder.write(event);
-      this.#encoder.skipPause();
-      this.recap = { length: frames.position(), opening: openingFrames(frameOptions) };
+      this.#encoder.skipPause(Object.keys(resumes.decisions).filter((id) => resumes.decisions[id] === true));
     }
-    this.ended = defer(() => this.#start())
+    this.recapLength = frames?.position() ?? 0;
+    const recorded = defer(() => this.#start())
       .forEach((event) => this.#send(event))
       .catch((error: unknown) => this.#fail(error))
-      .then(() => this.#finish())
-      .catch((error: unknown) => lease.lose(error));
+      .then(() => this.#recordEnd());
+    const ended = recorded.then((pause) => this.#finish(pause)).catch((error: unknown) => lease.lose(error));
+    this.recorded = recorded.catch(() => {});
+    settings.activeRuns.add(ended);
+    callSafely(
+      () => settings.waitUntil?.(ended),
+      (error) => reportError(settings, error),
+    );
   }
 
   /** The model's last reply passed `maxLength`. */
@@ -85,7 +97,7 @@ export class HostedRun {
     const { agent } = this.#settings;
     const { lease, chat, context, tools, resumes } = this.#accepted;
     const options = {
-      signal: lease.signal,
+      signal: this.#awaited ? AbortSignal.any([lease.signal, this.#stop.signal]) : lease.signal,
       context,
       scope: chat.owner,
       conversationId: chat.chatId,
@@ -137,9 +149,28 @@ export class HostedRun {
     const inner = innermost(event);
     // No client is sent a warning, so it is logged.
     if (inner.type === 'warning') warn(inner.message);
-    if (!sent) return;
-    this.#events.add(sent);
-    this.#encoder.write(sent);
+    if (sent) {
+      this.#addReasons(sent);
+      this.#events.add(sent);
+      this.#encoder.write(sent);
+    }
+    if (this.#awaited) this.#stopIfDone(event, this.#awaited);
+  }
+
+  /** No call that was not decided on may start, and no model be asked. */
+  #stopIfDone(event: RunEvent, awaited: Set<string>, path = ''): void {
+    if (event.type === 'childEvent') return this.#stopIfDone(event.event, awaited, `${path}${event.id}/`);
+    if (event.type === 'toolResult' || event.type === 'toolError') awaited.delete(path + event.id);
+    if (!awaited.size || (event.type === 'stepStart' && !path)) this.#stop.abort();
+  }
+
+  /** A loaded chat shows what the user said with each decision. */
+  #addReasons(event: ClientEvent): void {
+    if (event.type !== 'runStart' || !event.resumed) return;
+    event.resumed = event.resumed.map((call) => {
+      const reason = this.#accepted.post.reasonFor?.(callPartId(event.traceId, call.id));
+      return typeof reason === 'string' ? { ...call, reason } : call;
+    });
   }
 
   #fail(error: unknown): void {
@@ -149,24 +180,35 @@ export class HostedRun {
     if (error !== this.#accepted.lease.fault) reportError(this.#settings, error);
   }
 
-  async #finish(): Promise<void> {
+  /** What the run had done and used when it ended or failed. */
+  get #result(): Partial<Pick<RunEnd, 'state' | 'messages'>> {
+    return this.#end ?? (Object(this.#fault?.error) as Partial<StepstreamError>);
+  }
+
+  /** Gives the pause that the store is to keep. */
+  async #recordEnd(): Promise<StoredPause | undefined> {
     const { lease, resumes } = this.#accepted;
     if (lease.fault) this.#fail(lease.fault);
-    const { state, messages = [] } = this.#end ?? (Object(this.#fault?.error) as Partial<StepstreamError>);
-    let pause = this.#pause();
+    const { messages = [] } = this.#result;
+    const pause = this.#pause();
     const ending: RunEnding = hasCode(this.#fault?.error, 'context_full') ? { refused: 'length' } : {};
     for (const event of this.#lastEvents) this.#events.add(event);
     try {
       if (pause)
         await this.#record(this.#end!.checkpoint!, { pausedAfter: this.#messagesBefore + messages.length });
       else await this.#record(this.#lastChanges(messages), ending);
+      return pause;
     } catch (error) {
       this.#fail(error);
       // If the history has no step of this run, the approval that started it can be given again.
-      pause = resumes?.stored;
+      return resumes?.stored;
     }
-    const reported = this.#report(messages, state);
-    await this.#frames.end(() => {
+  }
+
+  /** Resolves once the chat is free and `onFinish` has settled. */
+  async #finish(pause: StoredPause | undefined): Promise<void> {
+    const reported = this.#report();
+    await this.#frames?.end(() => {
       for (const event of this.#lastEvents) this.#encoder.write(event);
       if (!this.#fault) this.#encoder.end();
     }, pause);
@@ -190,7 +232,8 @@ export class HostedRun {
     return writePause(lease.key.run, pause);
   }
 
-  async #report(messages: Message[], state: RunEnd['state'] | undefined): Promise<void> {
+  async #report(): Promise<void> {
+    const { state, messages = [] } = this.#result;
     const { chat, context, replaced, resumes } = this.#accepted;
     const usage: Usage = { ...(state?.usage ?? ZERO_USAGE) };
     if (state && resumes) addUsage(usage, resumes.pause.usage, -1);

@@ -1,6 +1,6 @@
+import { hasCode } from '../common/errors.js';
 import { DepthLimit } from '../core/json/depth.js';
 import { isRecord, parseJson } from '../core/json/values.js';
-import type { Post } from '../stream/wire/post.js';
 
 /** It leaves room for a message around the deepest value that a client is sent. */
 const MAX_BODY_DEPTH = 256;
@@ -15,13 +15,22 @@ export class RequestError extends Error {
   }
 }
 
-/** A POST that does not fit the state of its chat. AG-UI's client expects this error in a stream. */
+/** A POST that does not fit the state of its chat. */
 export class PostConflict extends RequestError {
-  readonly ids: Post['ids'];
-
-  constructor(message: string, { ids }: Post) {
+  constructor(message: string) {
     super(409, message);
-    this.ids = ids;
+  }
+}
+
+/** Whatever goes wrong in reading what was posted is the client's mistake. */
+export function fromClient<Value>(read: () => Value): Value {
+  try {
+    return read();
+  } catch (error) {
+    throw new RequestError(
+      400,
+      hasCode(error, 'invalid_argument') ? error.message : 'A message is not well formed',
+    );
   }
 }
 

@@ -167,6 +167,7 @@ test('of a deleted chat, nothing is kept but that it was deleted, and digests', 
       type: 'deleted',
       run: expect.any(String),
       postDigests: [expect.stringMatching(/^[\da-f]{40}$/)],
+      fingerprints: [expect.stringMatching(/^\w{1,7}-\w{1,7}$/)],
       receivedAt: expect.any(Number),
     },
   ]);

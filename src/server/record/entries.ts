@@ -13,7 +13,7 @@ export interface StoredTurn extends ChatTurn {
   hasActed?: boolean;
 }
 
-/** A user's message. Before it, in a chat that had no record, come the earlier turns that were posted with it. */
+/** A user's message. Before it come any earlier turns that were posted with it and that the chat lacked. */
 interface TurnsEntry {
   type: 'turns';
   /** How many turns of the chat stay. The rest are replaced. */
@@ -31,6 +31,8 @@ interface DeletedEntry {
   type: 'deleted';
   /** Of the POSTs that the chat had taken. */
   postDigests?: string[];
+  /** Of the messages that it had held. */
+  fingerprints?: string[];
   receivedAt?: number;
 }
 
@@ -91,11 +93,14 @@ function isEntry({
   changes,
   pieces,
   postDigests = [],
+  fingerprints = [],
 }: Record<string, unknown>): boolean {
   if (!isText(run)) return false;
   if (type === 'turns') return isCount(keep) && isListOf(turns, isTurn);
   if (type === 'step') return isCount(keep ?? 0) && isListOf(changes, isChange) && areEvents(pieces);
-  return type === 'resume' || (type === 'deleted' && Array.isArray(postDigests));
+  return (
+    type === 'resume' || (type === 'deleted' && Array.isArray(postDigests) && Array.isArray(fingerprints))
+  );
 }
 
 /** A step of version 1 listed all the messages from the first that had changed. */

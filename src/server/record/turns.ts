@@ -1,3 +1,4 @@
+import { fingerprint } from '../../common/hash.js';
 import { copyOf } from '../../core/json/values.js';
 import type { Message } from '../../protocol/model.js';
 import type { Entry, StepEntry, StoredTurn } from './entries.js';
@@ -27,19 +28,36 @@ export interface ChatState {
   turns: RecordedTurn[];
   /** Of every POST whose message the chat has taken, even if that was replaced or deleted since. */
   postDigests: string[];
+  /** Of every user's message that the chat has held, in each of its wordings. */
+  fingerprints: string[];
   /** When the latest message or deletion reached its server, or 0. */
   receivedAt: number;
 }
 
 export function emptyState(): ChatState {
-  return { entries: 0, turns: [], postDigests: [], receivedAt: 0 };
+  return { entries: 0, turns: [], postDigests: [], fingerprints: [], receivedAt: 0 };
 }
 
 /** A state to which entries can be applied without changing this one. */
-export function forkState({ entries, turns, postDigests, receivedAt }: ChatState): ChatState {
+export function forkState({ entries, turns, postDigests, fingerprints, receivedAt }: ChatState): ChatState {
   const last = turns.at(-1);
   const copy = last && { ...last, messages: [...last.messages], pieces: [...last.pieces] };
-  return { entries, turns: copy ? turns.with(-1, copy) : [], postDigests: [...postDigests], receivedAt };
+  return {
+    entries,
+    turns: copy ? turns.with(-1, copy) : [],
+    postDigests: [...postDigests],
+    fingerprints: [...fingerprints],
+    receivedAt,
+  };
+}
+
+export function fingerprintOf({ id, user }: StoredTurn): string {
+  return fingerprint(user.content, fingerprint(`${id}\n`));
+}
+
+export function hasAnswer({ pieces, isEnded }: RecordedTurn): boolean {
+  const last = pieces.at(-1);
+  return isEnded === true && last?.type === 'runEnd' && last.answer !== null;
 }
 
 const REPLACED = 'An earlier message here was edited or sent again. What was done for it still stands:';
@@ -85,6 +103,7 @@ export function applyEntry(state: ChatState, entry: Entry): boolean {
   if ('receivedAt' in entry) state.receivedAt = entry.receivedAt ?? 0;
   if (entry.type === 'deleted') {
     state.postDigests = [...(entry.postDigests ?? [])];
+    state.fingerprints = [...(entry.fingerprints ?? [])];
     return !turns.length;
   }
   if (entry.type === 'turns') {
@@ -92,12 +111,15 @@ export function applyEntry(state: ChatState, entry: Entry): boolean {
     const origin = { run, postDigest: entry.postDigest, isMigrated: entry.pausedAfter !== undefined };
     if (origin.postDigest) state.postDigests.push(origin.postDigest);
     const replacedCalls = turns.splice(entry.keep).flatMap(sideEffectMessages);
-    for (const [index, { id, user, replyId, messages, pieces, hasActed = false }] of entry.turns.entries()) {
+    for (const [index, turn] of entry.turns.entries()) {
+      const { id, user, metadata, replyId, messages, pieces, hasActed = false } = turn;
+      state.fingerprints.push(fingerprintOf(turn));
       const isLast = index === entry.turns.length - 1;
       const pause = isLast && entry.pausedAfter !== undefined ? { run, after: entry.pausedAfter } : undefined;
       turns.push({
         id,
         user,
+        metadata,
         replyId,
         messages: [...messages],
         pieces: [...pieces],

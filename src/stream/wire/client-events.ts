@@ -1,5 +1,5 @@
 import type { Message, Usage } from '../../protocol/model.js';
-import type { RunEvent } from '../../protocol/run.js';
+import type { RunEvent, RunStart } from '../../protocol/run.js';
 
 /** An input or a result that is nested deeper is sent as text. */
 export const MAX_VALUE_DEPTH = 200;
@@ -12,9 +12,13 @@ export interface ClientError {
   usage?: Usage | undefined;
 }
 
+/** In a chat, it has the `reason` that `useChat` gave with its decision. */
+type ResumedCall = NonNullable<RunStart['resumed']>[number] & { reason?: string };
+
 /** An event as a client may see it, or the error that ends its stream. It is plain JSON, and a chat's record stores it. */
 export type ClientEvent = (
-  | Exclude<RunEvent, { type: 'toolError' | 'childEvent' }>
+  | Exclude<RunEvent, { type: 'runStart' | 'toolError' | 'childEvent' }>
+  | (Omit<RunStart, 'resumed'> & { resumed?: ResumedCall[] })
   | { type: 'toolError'; id: string; action: string; error: SentError; resultUnknown?: true }
   | { type: 'childEvent'; id: string; event: ClientEvent }
   | ClientError
@@ -32,6 +36,8 @@ export interface SentError {
 export interface ChatTurn {
   id: string;
   user: Message;
+  /** What the client attached to the user's message, for itself. */
+  metadata?: unknown;
   replyId: string;
   /** The reply's events, under their stored name. */
   pieces: ClientEvent[];
@@ -40,8 +46,8 @@ export interface ChatTurn {
 /** Writes one stream of events in one protocol. A `ClientError` ends the stream, and otherwise `end` does. */
 export interface Encoder {
   write(event: ClientEvent): void;
-  /** The events so far led to a pause that has been decided since. */
-  skipPause(): void;
+  /** The events so far led to a pause that has been decided since. These calls were `approved`. */
+  skipPause(approved: string[]): void;
   end(): void;
 }
 

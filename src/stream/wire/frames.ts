@@ -52,11 +52,11 @@ export function encoderFor(options: FrameOptions & EncoderIds, send: Send): Enco
   return ENCODERS[options.protocol ?? 'stepstream'](send, options);
 }
 
-/** The frames that open a stream. */
-export function openingFrames(options: FrameOptions): string {
+/** The frames that open a stream, and then those of any `payloads`. */
+export function openingFrames(options: FrameOptions, payloads: object[] = []): string {
   let frames = '';
   encoderFor(options, (payload) => (frames += frameOf(payload)));
-  return frames;
+  return frames + payloads.map(frameOf).join('');
 }
 
 /** All the frames of a reply that has ended. */

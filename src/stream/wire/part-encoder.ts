@@ -25,6 +25,8 @@ export interface CallPart {
   isDenied?: boolean;
   /** Undefined until it starts. Then, whether it changes things. */
   hasEffects?: boolean;
+  /** It may have started before a pause, in another stream. */
+  isResumed?: boolean;
 }
 
 /** How a stream ended, or a run in it paused. */
@@ -72,6 +74,7 @@ type CallEvent = Extract<
 >;
 
 const NOT_FINISHED = 'The reply ended before the tool did';
+const NOT_RUN = 'Not run: the reply ended before the tool started';
 
 /**
  * Maps events to parts, and closes every part that it opens. Only the answer is text; the rest is reasoning. A
@@ -151,9 +154,9 @@ export class PartEncoder implements Encoder {
     this.#writeCustom(event, path);
   }
 
-  skipPause(): void {
+  skipPause(approved: string[]): void {
     if (!this.#runEnd) return;
-    this.#leave(undefined, true);
+    this.#leave(undefined, approved);
     this.#runEnd = undefined;
   }
 
@@ -162,12 +165,13 @@ export class PartEncoder implements Encoder {
   }
 
   #start({ agent, traceId, resumed = [] }: RunStart): void {
-    this.skipPause();
+    this.skipPause(resumed.flatMap(({ id, approved }) => (approved ? id : [])));
     this.#traceId = traceId;
     this.#hasTrials = agent === 'reflexion';
     // The response that paused has announced these.
     for (const { id, action, input, approved } of resumed) {
-      const call = this.#calls.get(id) ?? this.#newCall(id, action, false);
+      const call =
+        this.#calls.get(id) ?? Object.assign(this.#newCall(id, action, false), { isResumed: true });
       if (!call.isReady) call.input.append(input ?? '');
       Object.assign(call, { isReady: true, isDenied: approved === false });
     }
@@ -181,16 +185,17 @@ export class PartEncoder implements Encoder {
     }
   }
 
-  /** A client must not run a call again for a pause that `isPast`. */
-  #leave(failure?: ClientError, isPast = false): StreamEnd {
+  /** Given the calls that were `approved`, the pause is past. A client is not asked about those, nor to run a call again. */
+  #leave(failure?: ClientError, approved?: string[]): StreamEnd {
     const end = this.#runEnd;
     const usage = this.#traceId === undefined ? undefined : (failure?.usage ?? end?.state.usage);
     const streamEnd: StreamEnd = { end, usage, toApprove: [], forClient: [], held: [] };
     const pending = (!failure && end?.pending) || [];
     for (const [key, call] of this.#calls) {
       const asked = pending.find(({ id }) => id === key);
+      if (approved?.includes(key)) continue;
       if (asked && !asked.runsOnClient) streamEnd.toApprove.push(call);
-      else if (asked && !isPast) streamEnd.forClient.push(call);
+      else if (asked && !approved) streamEnd.forClient.push(call);
       else if (pending.length) streamEnd.held.push(call);
       else if (failure || end || !call.isReady) this.#abandon(key, call, failure !== undefined && !end);
       // In a step with no `runTools`, a call that is ready and has no result is the client's to run.
@@ -205,7 +210,8 @@ export class PartEncoder implements Encoder {
   #abandon(key: string, call: CallPart, isLost = false): void {
     const mayHaveRun = call.hasEffects ?? (isLost && call.isReady && !call.isDenied);
     this.#calls.delete(key);
-    this.#writer.callFailed(call, mayHaveRun ? MAY_HAVE_RUN : NOT_FINISHED);
+    const mayHaveStarted = call.hasEffects !== undefined || call.isResumed;
+    this.#writer.callFailed(call, mayHaveRun ? MAY_HAVE_RUN : mayHaveStarted ? NOT_FINISHED : NOT_RUN);
   }
 
   #newId(): string {

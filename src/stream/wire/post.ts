@@ -4,23 +4,24 @@ import { withText } from '../../protocol/messages.js';
 import type { FilePart, FunctionTool, ImagePart, Message } from '../../protocol/model.js';
 import type { Decisions, PendingAction } from '../../protocol/run.js';
 import type { ResultPart } from '../../tools/results.js';
-import type { EncoderIds } from './client-events.js';
+import type { ChatTurn, EncoderIds } from './client-events.js';
 
 /** A posted message, of which only the text and the files count. */
 export interface PostedMessage {
   id: unknown;
   role: unknown;
+  metadata?: unknown;
   /** It throws if the message is not well formed. */
   read(): ResultPart[];
 }
 
 export type PostedTool = FunctionTool['function'];
 
-/** A protocol's request, read. It has either `message` or `decide`. */
+/** A protocol's request, read. It has a `message`, decisions on a pause, or both. */
 export interface Post {
   chatId: string;
   /** The user's new message. */
-  message?: { id: string; user: Message };
+  message?: Pick<ChatTurn, 'id' | 'user' | 'metadata'> | undefined;
   /** The client asks for a new reply to a message that it has sent before. */
   regenerate?: boolean;
   /** The client says that the message takes the place of the one with its id. */
@@ -32,7 +33,15 @@ export interface Post {
     call: PendingAction,
     pause: { traceId: string; pending: PendingAction[] },
   ) => Decisions[string] | undefined;
-  /** The messages before the new one. They are read only if the server has no record. */
+  /** It is sent to go on with a pause, so a `message` that the chat has already only comes along. */
+  continues?: boolean;
+  /** By a call's id on the wire: what the user said with their decision. */
+  reasonFor?: (id: string) => unknown;
+  /** In AG-UI: the interrupts that the client holds open. */
+  interruptIds?: unknown[];
+  /** In AG-UI: the payloads that make the client's messages these. */
+  snapshots?: (messages: object[]) => object[];
+  /** The messages before the new one. */
   earlier: PostedMessage[];
   ids?: EncoderIds;
   /** The tools that the client offers to run. */
@@ -66,8 +75,8 @@ export function attachment(url: unknown, givenType: unknown, name?: unknown): Im
   if (typeof url !== 'string') throw invalid('An attachment needs a web or data: URL');
   const mediaType = (typeof givenType === 'string' && givenType) || /^data:([^;,]{1,255})/i.exec(url)?.[1];
   if (!mediaType) throw invalid('An attachment needs a media type');
-  if (mediaType.startsWith('image/')) return { type: 'image', url, mediaType };
-  return { type: 'file', url, mediaType, ...(typeof name === 'string' && name && { name }) };
+  const type = mediaType.startsWith('image/') ? 'image' : 'file';
+  return { type, url, mediaType, ...(typeof name === 'string' && name && { name }) };
 }
 
 export function isSafe(part: ResultPart): boolean {
@@ -83,14 +92,18 @@ export function userMessage(parts: ResultPart[]): Message {
     : { role: 'user', content };
 }
 
+export const ENDS_WITH_REPLY =
+  "messages must end with the user's. To retry a reply, regenerate it: post the messages without that reply.";
+
 /** A post of a new message, which is the last of the user's and the assistant's. */
 export function messageIn(posted: PostedMessage[]): Pick<Post, 'message' | 'earlier'> {
   const earlier = posted.filter(({ role }) => role === 'user' || role === 'assistant');
   const last = earlier.pop();
-  if (last?.role !== 'user') throw invalid("messages must end with the user's");
+  if (last?.role !== 'user') throw invalid(ENDS_WITH_REPLY);
   const user = userMessage(last.read());
   if (!user.content.trim() && !user.parts) throw invalid('The message is empty');
-  return { message: { id: idIn({ id: last.id ?? crypto.randomUUID() }, 'id'), user }, earlier };
+  const id = idIn({ id: last.id ?? crypto.randomUUID() }, 'id');
+  return { message: { id, user, metadata: last.metadata }, earlier };
 }
 
 export function approval(approved: unknown, reason: unknown): boolean | string | undefined {

@@ -26,8 +26,8 @@ export function writeContent(parts: ResultPart[]): ContentPart[] {
     if (part.type === 'text') return part;
     const [head, mimeType = part.mediaType] = /^data:([^;,]+);base64,/.exec(part.url) ?? [];
     const source = { type: head ? 'data' : 'url', value: part.url.slice(head?.length), mimeType };
-    if (part.type === 'image') return { type: 'image', source };
-    const type = /^(audio|video)\//.exec(part.mediaType)?.[1] ?? 'document';
+    const type =
+      part.type === 'image' ? 'image' : (/^(audio|video)\//.exec(part.mediaType)?.[1] ?? 'document');
     return { type, source, ...(part.name && { metadata: { filename: part.name } }) };
   });
 }

@@ -89,6 +89,7 @@ export function agUiMessages(turn: ChatTurn): object[] {
   const userMessage = {
     id: turn.id,
     role: 'user',
+    metadata: turn.metadata,
     content: parts ? writeContent(parts as ResultPart[]) : content,
   };
   return [userMessage, ...replyOf(turn)];

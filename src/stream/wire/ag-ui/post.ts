@@ -13,6 +13,7 @@ import {
   recordsIn,
   userMessage,
 } from '../post.js';
+import { snapshots } from './catch-up.js';
 import { readContent } from './content.js';
 
 type Fields = Record<string, unknown>;
@@ -49,21 +50,14 @@ export function readAgUiPost(body: Fields): Post {
   const hasDecisions = Array.isArray(body['resume']) && body['resume'].length > 0;
   const messages =
     hasDecisions && !(body['messages'] as unknown[] | undefined)?.length ? [] : recordsIn(body, 'messages');
-  const posted = messages.map(({ id, role, content }) => ({
+  const posted = messages.map(({ id, role, content, metadata }) => ({
     id,
     role,
+    metadata,
     read: () => readContent(content ?? ''),
   }));
-  const last = messages.findLast(({ role }) => role === 'user' || role === 'assistant' || role === 'tool');
-  if (!hasDecisions && last?.['role'] !== 'tool') {
-    const tools = (): PostedTool[] => readTools(body['tools'] ?? []);
-    // Each new `runId` asks for a new reply.
-    return { chatId, ids, ...messageIn(posted), regenerate: true, postId: ids.runId, tools };
-  }
-
-  const entries = new Map(
-    (hasDecisions ? recordsIn(body, 'resume') : []).map((entry) => [entry['interruptId'], entry]),
-  );
+  const resume = hasDecisions ? recordsIn(body, 'resume') : [];
+  const entries = new Map(resume.map((entry) => [entry['interruptId'], entry]));
   const results = new Map<unknown, Fields>();
   const resultIds = new Map<unknown, string>();
   for (const message of messages.filter(({ role }) => role === 'tool')) {
@@ -81,5 +75,25 @@ export function readAgUiPost(body: Fields): Post {
       ? approval(payload['approved'], payload['reason'])
       : undefined;
   };
-  return { chatId, ids: { ...ids, resultIds }, decide, earlier: posted };
+
+  const roles = messages.map(({ role }) => role);
+  const [user, reply, result] = [
+    roles.lastIndexOf('user'),
+    roles.lastIndexOf('assistant'),
+    roles.lastIndexOf('tool'),
+  ];
+  const endsWithResult = result > Math.max(user, reply);
+  const post: Post = {
+    chatId,
+    ids: { ...ids, resultIds },
+    decide,
+    continues: hasDecisions ? resume.some(({ status }) => status !== 'cancelled') : endsWithResult,
+    interruptIds: [...entries.keys()],
+    snapshots: (held) => snapshots(messages, held as Fields[]),
+    earlier: posted,
+  };
+  if (user <= reply && (hasDecisions || endsWithResult)) return post;
+  const tools = (): PostedTool[] => readTools(body['tools'] ?? []);
+  // Each new `runId` asks for a new reply.
+  return { ...post, ...messageIn(posted), regenerate: true, postId: ids.runId, tools };
 }

@@ -1,5 +1,6 @@
 import type { Message } from '../../../protocol/model.js';
 import { type ChatTurn, payloadsOf } from '../client-events.js';
+import { callPartId } from '../part-encoder.js';
 import { aiSdkEncoder } from './encoder.js';
 
 type Part = Record<string, unknown>;
@@ -19,7 +20,7 @@ function userParts({ content, parts = [{ type: 'text', text: content }] }: Messa
   return parts.map((part) => {
     if (part.type !== 'image' && part.type !== 'file') return part;
     const { url, mediaType = 'image/*' } = part;
-    return { type: 'file', url, mediaType, filename: part.type === 'file' ? part.name : undefined };
+    return { type: 'file', url, mediaType, filename: part.name };
   });
 }
 
@@ -29,12 +30,9 @@ function changeOf(
   part: Part,
 ): Part {
   const rest = { output, errorText, preliminary, providerExecuted };
-  // An approval that has been answered is no longer open.
-  const answered = (approved: boolean): Part =>
-    part['approval'] ? { approval: { id: part['toolCallId'], approved } } : {};
   switch (type) {
     case 'tool-input-available':
-      return { ...rest, state: 'input-available', input, ...answered(true) };
+      return { ...rest, state: 'input-available', input };
     case 'tool-input-error':
       return {
         ...rest,
@@ -50,7 +48,7 @@ function changeOf(
         ...(part['state'] === 'approval-requested' && { approval: undefined }),
       };
     case 'tool-output-denied':
-      return { state: 'output-denied', ...answered(false) };
+      return { state: 'output-denied' };
     case 'tool-approval-request':
       return { state: 'approval-requested', approval: { id: part['toolCallId'] } };
     default:
@@ -84,10 +82,18 @@ function replyOf(turn: ChatTurn): object {
       Object.assign(part, changeOf(chunk, part));
     }
   }
+  // No chunk carries a decision: the page that made it has set this itself.
+  for (const event of turn.pieces) {
+    if (event.type !== 'runStart') continue;
+    for (const { id, approved, reason } of event.resumed ?? []) {
+      const part = byId.get(callPartId(event.traceId, id));
+      if (part && approved !== undefined) part['approval'] = { id: part['toolCallId'], approved, reason };
+    }
+  }
   return { id: turn.replyId, role: 'assistant', metadata, parts };
 }
 
 export function aiSdkMessages(turn: ChatTurn): object[] {
-  const userMessage = { id: turn.id, role: 'user', parts: userParts(turn.user) };
+  const userMessage = { id: turn.id, role: 'user', metadata: turn.metadata, parts: userParts(turn.user) };
   return turn.pieces.length ? [userMessage, replyOf(turn)] : [userMessage];
 }
