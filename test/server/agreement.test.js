@@ -280,7 +280,7 @@ describe.each(AI_SDKS)('useChat %i', (_major, sdk) => {
   test.each([
     ['a tool', [calling('save'), FAIL]],
     ['text', [{ text: 'Half' }]],
-  ])('is told to regenerate a reply after %s', async (_what, replies) => {
+  ])('is told to regenerate a reply that it posts back with %s', async (_what, replies) => {
     const { chat, agrees } = await open(...replies);
     await chat.sendMessage({ text: 'Go' });
     await chat.sendMessage();
@@ -297,6 +297,7 @@ describe.each(AI_SDKS)('useChat %i', (_major, sdk) => {
     await chat.sendMessage({ text: 'Go', files, metadata: { page: 2 } });
     await chat.addToolApprovalResponse({ id: call().approval.id, approved, reason: 'Because' });
     await vi.waitUntil(() => finished.length === 2 && chat.status === 'ready');
+    expect(call().approval).toMatchObject({ approved, reason: 'Because' });
     await agrees();
   });
 });

@@ -71,8 +71,9 @@ function turnsOf(conversation: Message[]): StoredTurn[] {
 }
 
 /** The client's own ids let it edit these messages. */
-function takePostedIds(turns: StoredTurn[], { earlier }: Post): void {
-  const posted = postedTurns(earlier);
+function takePostedIds(turns: StoredTurn[], { earlier, message, continues }: Post): void {
+  const posted: Partial<StoredTurn>[] = postedTurns(earlier);
+  if (message && continues) posted.push(message);
   for (const [index, turn] of turns.entries()) {
     const { id = turn.id, replyId = turn.replyId, user } = posted[index] ?? {};
     if (user?.content === turn.user.content) Object.assign(turn, { id, replyId });
