@@ -1,9 +1,10 @@
 import { lastValueFrom, Observable, tap } from 'rxjs';
-import { onAbort, warn } from '../common/callbacks.js';
+import { onAbort } from '../common/callbacks.js';
 import { checkKeys } from '../common/checks.js';
 import { invalid, StepstreamError } from '../common/errors.js';
 import { randomHex } from '../common/hash.js';
 import { fitsTimer } from '../common/timers.js';
+import { logWarning } from '../protocol/calls.js';
 import { checkMessages, upgradeMessage } from '../protocol/messages.js';
 import type { Message } from '../protocol/model.js';
 import type {
@@ -160,7 +161,7 @@ export function buildAgent<Context, Output>(
 
   const ask = async (input: string | readonly Message[], given?: RunOptions): Promise<Output> => {
     // The caller sees no events, and would never hear of a warning.
-    const events = run(input, given).pipe(tap((event) => event.type === 'warning' && warn(event.message)));
+    const events = run(input, given).pipe(tap(logWarning));
     const end = (await lastValueFrom(events)) as RunEnd;
     if (end.answer === null) throw noAnswer(end);
     return (output ? end.output : end.answer) as Output;

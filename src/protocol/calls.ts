@@ -1,3 +1,4 @@
+import { warn } from '../common/callbacks.js';
 import type { RunEvent } from './run.js';
 
 /** An event about one call. */
@@ -36,6 +37,12 @@ export function mayHaveRun(status: string, hasSideEffects: boolean, hasStarted: 
 /** The event itself, or what a sub-agent at any depth emitted. */
 export function innermost(event: RunEvent): RunEvent {
   return event.type === 'childEvent' ? innermost(event.event) : event;
+}
+
+/** Logs the event if it is a warning, a sub-agent's too. */
+export function logWarning(event: RunEvent): void {
+  const inner = innermost(event);
+  if (inner.type === 'warning') warn(inner.message);
 }
 
 /** Keeps a value for each call that has begun and not ended. */

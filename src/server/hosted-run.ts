@@ -1,7 +1,7 @@
 import { defer, type Observable } from 'rxjs';
-import { callSafely, warn } from '../common/callbacks.js';
+import { callSafely } from '../common/callbacks.js';
 import { hasCode, type StepstreamError } from '../common/errors.js';
-import { innermost } from '../protocol/calls.js';
+import { logWarning } from '../protocol/calls.js';
 import type { Message, Usage } from '../protocol/model.js';
 import type { Checkpoint, RunEnd, RunEvent } from '../protocol/run.js';
 import type { DefinedTool } from '../protocol/tool.js';
@@ -146,9 +146,8 @@ export class HostedRun {
       return;
     }
     if (event.type === 'runStart') this.#traceId = event.traceId;
-    const inner = innermost(event);
     // No client is sent a warning, so it is logged.
-    if (inner.type === 'warning') warn(inner.message);
+    logWarning(event);
     if (sent) {
       this.#addReasons(sent);
       this.#events.add(sent);

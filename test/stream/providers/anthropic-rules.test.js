@@ -199,6 +199,14 @@ describe('cache marks', () => {
     },
   );
 
+  test.each([2, 3, 4])("are at most four, with %i of the user's own", async (length) => {
+    const block = { type: 'text', text: 'Rules', cache_control: { type: 'ephemeral' } };
+    const body = { system: Array.from({ length }, () => block) };
+    const { model, bodies } = await standIn('anthropic', () => {}, { body });
+    await agentOf(model).ask('Hi');
+    expect(JSON.stringify(bodies[0]).match(/cache_control/g)).toHaveLength(4);
+  });
+
   test('move to the last block where the top level refuses one', async () => {
     const { model, bodies, statuses } = await standIn('anthropic', (body) =>
       body.cache_control

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { defineTool, parseReAct } from 'stepstream';
 import {
+  agentTool,
   cachedModel,
   createAgent,
   createPlanExecuteAgent,
@@ -83,6 +84,30 @@ describe('a workaround', () => {
     expect([await agent.ask('Hi'), statuses]).toEqual(['Done', [200]]);
   });
 
+  test('for a named tool still forces a call, where the server can', async () => {
+    const { model, bodies } = await standIn(
+      'openai-chat',
+      ({ tool_choice: choice }) =>
+        typeof choice === 'object' &&
+        refusal("Invalid tool_choice type: 'object'. Supported string values: none, auto, required"),
+    );
+    for (const toolChoice of [{ name: 'go' }, 'required'])
+      await createAgent({ model, tools: [tool('go', String)], beforeStep: () => ({ toolChoice }) }).ask('Hi');
+    expect(bodies.slice(1).map((body) => [body.tool_choice, holds(body, 'Call the tool go now')])).toEqual([
+      ['required', true],
+      ['required', false],
+    ]);
+  });
+
+  test("of a sub-agent's is logged by ask", async () => {
+    const inner = await standIn('openai-chat', (body) => body.stream_options && refusal('No stream_options'));
+    const replies = [callOf('helper', '{"input":"Hi"}')];
+    const { model } = await standIn('openai-chat', () => replies.shift());
+    const helper = agentTool(createAgent({ model: inner.model }), { name: 'helper', description: 'Helps' });
+    await createAgent({ model, tools: [helper] }).ask('Hi');
+    expect(warn.mock.calls).toEqual([[expect.stringContaining('without stream_options')]]);
+  });
+
   test('is no trouble to a parser, and is not replayed from a cache', async () => {
     const { model } = await standIn('openai-chat', ({ stop }) =>
       stop ? refusal("Unsupported parameter: 'stop'") : { text: ['Final Answer: Done'] },
@@ -145,6 +170,7 @@ describe('a wrong guess', () => {
     [5000, 'max_tokens is too large: 32000. The conversation has 195000 tokens, so only 5000 remain'],
     [7311, 'max_tokens must be at most 7311'],
     [4096, 'max_tokens does not fit the context length'],
+    [4096, 'max_tokens is too large for this request'],
   ])('at a token limit of %i is for one request, after "%s"', async (room, message) => {
     const { model, bodies } = await standIn(
       'anthropic',
@@ -278,6 +304,21 @@ describe('a refused file', () => {
     const { messages } = (await collect(agent.run([user]))).events.at(-1);
     expect(await agent.ask(JSON.parse(JSON.stringify([user, ...messages, user])))).toBe('Done');
     expect(statuses).toEqual([200, 400, 200, 200, 200]);
+  });
+
+  test("of a tool's is tried again when a later call gives the same address", async () => {
+    const url = web('latest');
+    const shot = (id) => ({ id, name: 'shot', arguments: '{}' });
+    const round = (id) => [
+      { role: 'assistant', content: '', toolCalls: [shot(id)] },
+      { role: 'tool', content: '', toolCall: shot(id), parts: [{ type: 'image', url }] },
+    ];
+    const replies = [refusal(`Timeout while downloading ${url}`)];
+    const { model, bodies } = await standIn('openai-chat', () => replies.shift());
+    const messages = [user, ...round('a')];
+    const [{ refusedFiles }] = ofType((await collect(model({ messages }))).events, 'warning');
+    await collect(model({ messages: [...messages, ...round('b')], refusedFiles }));
+    expect(bodies.map((body) => JSON.stringify(body).split(`"url":"${url}`).length - 1)).toEqual([1, 0, 1]);
   });
 
   test("stays left out of a plan's requests", async () => {

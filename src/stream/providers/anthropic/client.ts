@@ -53,6 +53,14 @@ function knownCapabilities({ url, model, extra }: Omit<Target, 'capabilities'>):
   };
 }
 
+const MAX_CACHE_MARKS = 4;
+
+/** How many cache marks a request has room for, beside those in the user's `body`. */
+function freeCacheMarks(extra: Body): number {
+  const blocks = [extra['system'], extra['tools']].flat();
+  return MAX_CACHE_MARKS - blocks.filter((block) => isRecord(block) && block['cache_control']).length;
+}
+
 const API: Api = {
   provider: 'anthropic',
   baseUrl: 'https://api.anthropic.com',
@@ -75,14 +83,14 @@ const API: Api = {
     const schema = output && outputSchema(output);
     const system = systemOf(turns);
     const container = containerOf(turns);
+    const room = cacheKey === undefined ? 0 : freeCacheMarks(extra);
     // Every mark has the user's `ttl`, since a short one may not come before a long one.
-    const mark =
-      cacheKey === undefined ? undefined : { type: 'ephemeral', ...(extra['cache_control'] as Body) };
+    const mark = room > 0 ? { type: 'ephemeral', ...(extra['cache_control'] as Body) } : undefined;
     return {
       model,
       max_tokens: maxTokens(target),
       // With a mark of its own, new conversations find the tools and the system prompt in the cache.
-      system: system && mark ? [{ type: 'text', text: system, cache_control: mark }] : system,
+      system: system && room > 1 ? [{ type: 'text', text: system, cache_control: mark }] : system,
       messages: toMessages(
         turns,
         capabilities.pastThinking,

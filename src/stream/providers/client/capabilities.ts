@@ -11,6 +11,8 @@ export const FULL_CAPABILITIES = {
   /** A JSON Schema for the answer in a request that offers tools, which the model can then still call. */
   outputSchemaWithTools: true,
   forcedToolChoice: true,
+  /** A forced choice of one tool, by its name. LM Studio can only be made to call some tool. */
+  namedToolChoice: true,
   /** Call ids of any form, and a user's message straight after a result. Mistral's models take neither. */
   looseHistory: true,
   /** Past calls in a request that offers no tools. */

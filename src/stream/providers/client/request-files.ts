@@ -24,7 +24,10 @@ export function filesIn(messages: readonly Message[]): RequestFile[] {
   });
 }
 
-/** It names the model too, since another may read the file. Conversations store it, so it must not change. */
+/**
+ * It names the model, since another may read the file, and a tool's call, since a later one may find the address working.
+ * Conversations store it, so it must not change.
+ */
 export function fileKey({ part, message }: RequestFile, host: string, model: string): string {
-  return fingerprint([host, model, message.content, part.url].join('\n'));
+  return fingerprint([host, model, message.toolCall?.id, message.content, part.url].join('\n'));
 }

@@ -98,9 +98,11 @@ export class RequestTranslator {
     let turns = toTurns(messages, api.history(target), [...this.#refused, ...leftOut]);
     let choice = placeholders.length ? 'none' : this.#choice(extra);
     const isForced = choice ? choice !== 'auto' && choice !== 'none' : api.forcesCall(extra);
-    if (isForced && hasOwnTools && !capabilities.forcedToolChoice) {
-      turns = withCallInstruction(turns, nameOf(choice ?? extra['tool_choice']));
-      choice = 'auto';
+    const name = isForced ? nameOf(choice ?? extra['tool_choice']) : undefined;
+    const canForce = capabilities.forcedToolChoice && (!name || capabilities.namedToolChoice);
+    if (isForced && hasOwnTools && !canForce) {
+      turns = withCallInstruction(turns, name);
+      choice = capabilities.forcedToolChoice ? 'required' : 'auto';
     }
     const normalised = {
       turns,

@@ -94,6 +94,11 @@ const BY_WORDING: (Workaround & { wording: RegExp[] })[] = [
     capabilities: { blockBinding: false },
   },
   {
+    wording: [/tool.choice/i, /\brequired\b/],
+    description: "with the chosen tool's name in the prompt only",
+    capabilities: { namedToolChoice: false },
+  },
+  {
     wording: [
       /tool.choice|forc\w+ tool/i,
       /not (be )?(support|enabled|allowed|compatible)|unsupported|incompatible/i,
@@ -161,6 +166,7 @@ function withoutOptionalFields({ message, status, code }: HttpError): Workaround
 const NAMES_TOKEN_LIMIT =
   /max(imum)?[ _]?([a-z]+_)?tokens|(completion|output) tokens|in the (completion|output)/i;
 const NAMES_PROMPT_SIZE = /(inputs?|prompt)\W+(tokens|length)|in the messages/i;
+const BLAMES_REQUEST = /\b(this|your) (request|prompt|conversation)/i;
 const CONTEXT_SIZE = /context.(length|limit|size|window)(\W{1,3}((is|of) )?\d[\d,]*)?/gi;
 /** A number of four digits or more that is no part of a name, a date or an id, though it may end a range. */
 const LARGE_NUMBER = /(?:(?<![\w.-])|(?<=(?<![\w.-])[01](?:-|\.\.+)))(?:\d{1,3},\d{3}|\d{4,})(?![\w-])/g;
@@ -187,7 +193,7 @@ function smallerTokenLimits({ message, status, code }: HttpError, body: string):
     return [...stated.filter((each) => each % 1024 === 0), 0].map((each) => limitOf(each, false));
   return [
     ...stated.map((each) => limitOf(each, isRound(each))),
-    limitOf(0, !stated.length && rest === message),
+    limitOf(0, !stated.length && rest === message && !BLAMES_REQUEST.test(message)),
   ];
 }
 
