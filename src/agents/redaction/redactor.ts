@@ -73,8 +73,10 @@ export class Redactor {
   /** JSON with no schema. Unless it is valid, nobody knows where its strings are, so it is taken for one, with Python's escapes. */
   json(text: string): string {
     const rules = this.#compiled;
-    const isValid = parseJson(text) !== undefined;
-    return replaceWhole(isValid ? new JsonReplacer(rules, NO_SHAPE) : new StringReplacer(rules, "'"), text);
+    if (parseJson(text) !== undefined) return replaceWhole(new JsonReplacer(rules, NO_SHAPE), text);
+    const redacted = replaceWhole(new StringReplacer(rules, "'"), text);
+    // A backslash may also be meant as it is, as in `C:\new`.
+    return redacted.includes('\\') ? this.text(redacted) : redacted;
   }
 
   /** Redacts the parts of a reply that no parser reads: a refusal, unsigned reasoning or a summary, and an error that quotes it. */

@@ -297,8 +297,10 @@ describe('a call that no tool gets', () => {
     ['{"a":"[1, Müller, J]"}', String.raw`{"a":"[1, \"N\"]"}`],
     [String.raw`{'a':'\x73${SECRET.slice(1)}',}`, "{'a':'[key]',}"],
     [String.raw`a="\n${SECRET}"`, String.raw`a="\n[key]"`],
+    [String.raw`open "a" in C:\new\team`, 'open "a" in [path]'],
   ])('has its input searched decoded: %s', async (input, redacted) => {
     const rules = [...redact, { match: 'Müller, J', with: '"N"' }, { match: /^\d{4}$/, with: '[pin]' }];
+    rules.push({ match: 'C:\\new\\team', with: '[path]' });
     const native = await run(createAgent, [call(0, 'nope', input)], rules);
     const written = await run(createReActAgent, chunked(`Action: nope\nAction Input: ${input}`), rules);
     for (const { events, end } of [native, written]) {
