@@ -6,14 +6,15 @@ import { defineTool, type ToolDefinition } from '../tools/define-tool.js';
 
 const FIELDS = ['name', 'description', 'schema', 'parameters', 'examples', 'sideEffects', 'dynamic'] as const;
 
+/** All share it, since a page knows its tools by their names alone: two of one name are one tool. */
+function execute(): never {
+  throw rejection('The tool runs only on the client');
+}
+
 /** A tool that the browser runs. A run pauses at its call, and is resumed with `{ result }`. */
 export function clientTool<Schema extends StandardSchemaV1 | undefined = undefined>(
   definition: Pick<ToolDefinition<Schema>, (typeof FIELDS)[number]>,
 ): DefinedTool {
   checkKeys(definition, FIELDS, 'clientTool');
-  const execute = (): never => {
-    throw rejection(`Tool '${definition.name}' runs only on the client`);
-  };
-  // A page knows its tools by their names alone.
-  return defineTool({ sideEffects: true, ...definition, execute, runsOnClient: true, origin: clientTool });
+  return defineTool({ sideEffects: true, ...definition, execute, runsOnClient: true });
 }

@@ -28,6 +28,8 @@ export function agentTool<Context, Output, Schema extends StandardSchemaV1 | und
 
   async function execute(task: unknown, { signal, context, parent }: ToolCall): Promise<unknown> {
     const { resumed, scope, conversationId, confirm, relay, sideEffectLog, redactor } = parent ?? {};
+    // An approval is good for one use, so a retry starts afresh.
+    if (resumed) parent!.resumed = undefined;
     const settings = { signal, context, scope, conversationId, confirm, sideEffectLog, redactor };
     const events = resumed
       ? agent.resume(resumed.snapshot, resumed.decisions, settings)

@@ -16,6 +16,8 @@ export interface Round {
   isMistake?: boolean;
   /** `beforeStep` chose its tools, and so is asked for them again after a pause. */
   hadOwnTools?: true;
+  /** Once it has paused: the side effects that its request did not show. */
+  hiddenKeys?: string[];
 }
 
 export interface LoopState {

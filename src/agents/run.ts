@@ -114,7 +114,7 @@ export class Run {
     this.#reported = record.messages.length;
     this.sideEffects =
       given.sideEffectLog instanceof SideEffectLog
-        ? given.sideEffectLog
+        ? given.sideEffectLog.forRun(record.traceId)
         : SideEffectLog.open(record.sideEffects, record.input, this.tools);
     this.checkpoints = new Checkpoints(record, options, this.#reported);
     const inherited = given.redactor instanceof Redactor ? given.redactor : undefined;

@@ -67,6 +67,7 @@ export function writeFileTool(folder: string, options: { sensitive?: boolean } =
     sideEffects: true,
     sensitive,
     readsJson: true,
+    origin: root,
     async execute(input, { signal }) {
       const { name, content } = readRequest(input);
       await writeInside(root, splitName(name), content, signal).catch((error: NodeJS.ErrnoException) => {

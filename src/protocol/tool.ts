@@ -114,8 +114,11 @@ export interface DefinedTool<Call extends ToolCall = ToolCall, Args = unknown, R
   dynamic?: boolean;
   /** It runs an agent, and gets `parent`. */
   isAgent?: boolean;
-  /** Two agents' tools of one name are one tool if this, or their description, is the same. Default: `execute`, as `defineTool` got it. */
-  origin?: object;
+  /**
+   * Tells two agents' tools of one name apart where they have no description. Default: `execute`, as `defineTool` got it.
+   * Text names what the tool acts on, and also tells apart tools that have the same description.
+   */
+  origin?: object | string;
   /** It takes text and looks for JSON in it itself. Any repair comes first, so that guards see what it will. */
   readsJson?: boolean;
 }

@@ -37,7 +37,7 @@ export interface RepeatCheck {
   /** Gives the result of a side effect that is not to be repeated now. */
   check(call: Call, tool: ResolvedTool): Promise<FailedResult | undefined>;
   /** Checks again, and records that the side effect is about to start. If it rejects, the side effect does not. */
-  begin(call: Call): Promise<FailedResult | undefined>;
+  begin(call: Call, tool: ResolvedTool): Promise<FailedResult | undefined>;
   /** Records that the side effect goes to the client, which runs it at once. */
   handOver(call: Call): void;
   /** The log for the sub-agent that the call runs. */
@@ -241,7 +241,7 @@ export async function execute(
   if (tool.prepare && !prefetched) toolCall.prepared = await preparedFor(call, tool, args, env);
   if (tool.isAgent) toolCall.parent = parentOf(call, env);
   env.signal.throwIfAborted();
-  const held = sideEffects && env.repeatCheck && (await env.repeatCheck.begin(call));
+  const held = sideEffects && env.repeatCheck && (await env.repeatCheck.begin(call, tool));
   if (held) return held;
   env.signal.throwIfAborted();
 

@@ -1,7 +1,13 @@
 import { lastValueFrom, NEVER } from 'rxjs';
 import { defineTool, reduceConversation } from 'stepstream';
 import { clientTool, fromLangChainTools, fromUIMessages } from 'stepstream/adapters';
-import { agentTool, createAgent, createPlanExecuteAgent, createReflexionAgent } from 'stepstream/agents';
+import {
+  agentTool,
+  compact,
+  createAgent,
+  createPlanExecuteAgent,
+  createReflexionAgent,
+} from 'stepstream/agents';
 import { scriptedModel } from 'stepstream/testing';
 import { describe, expect, test, vi } from 'vitest';
 import { resultsIn, scriptedAgent, stored } from '../support/agents.js';
@@ -114,6 +120,137 @@ describe('a run and its sub-agents have one log', () => {
       pause().then(() => seen.push([open[1]?.childEffects, paid.mock.calls.length]));
     await agent.ask('Pay', { checkpoint });
     expect(seen[1]).toMatchObject([[{ action: 'pay', isUnknown: true }], 0]);
+  });
+});
+
+describe('each run of a sub-agent is held', () => {
+  const paysAndFails = ({ messages }) => {
+    if (messages.at(-1).role === 'user') return PAY;
+    throw new Error('503');
+  };
+  const leadOf = (clerk) => createAgent({ model: scriptedModel([delegate('Pay'), 'Done']), tools: [clerk] });
+  const clerkOf = (replies, pay, settings) =>
+    agentTool(createAgent({ model: scriptedModel(replies), tools: [tool('pay', pay)] }), {
+      name: 'clerk',
+      description: '',
+      ...settings,
+    });
+
+  test.each([false, true])('when it is retried, with approval %s', async (sensitive) => {
+    const execute = vi.fn(() => 'Paid');
+    const agent = leadOf(clerkOf(paysAndFails, { execute, sensitive }, { retries: 2, retryDelay: 0 }));
+    let { end } = await ran(agent);
+    if (sensitive)
+      end = await lastValueFrom(agent.resume(stored(end.snapshot), { 'call_1_1/call_1_1': true }));
+    expect(end.answer).toBe('Done');
+    expect(execute).toHaveBeenCalledOnce();
+  });
+
+  test.each([
+    ['in turn', (run) => run().then(run)],
+    ['at once', (run) => Promise.all([run(), pause().then(run)])],
+  ])('when a wrapper runs it twice, %s', async (_name, twice) => {
+    const execute = vi.fn(() => 'Paid');
+    const clerk = clerkOf(({ messages }) => (messages.at(-1).role === 'user' ? PAY : 'Over'), { execute });
+    await leadOf({ ...clerk, execute: (...params) => twice(() => clerk.execute(...params)) }).ask('Pay');
+    expect(execute).toHaveBeenCalledOnce();
+  });
+
+  test('but a run that pauses still knows what it has done', async () => {
+    const { agent, paid } = office([delegate('Pay'), 'Done'], {
+      clerk: { replies: [PAY, calling('ask'), PAY, 'Over'] },
+    });
+    const { snapshot } = (await ran(agent)).end;
+    await lastValueFrom(agent.resume(stored(snapshot), { 'call_1_1/call_2_1': true }));
+    expect(paid).toHaveBeenCalledTimes(2);
+  });
+});
+
+describe("a success that has left the model's view", () => {
+  const READS = [1, 2, 3, 4, 5].map((page) => calling(['read', `{"input":"${page}"}`]));
+  const summary = { beforeStep: compact({ model: () => ['Read some pages.'], maxTokens: 800 }) };
+  function reader(script, options) {
+    const paid = vi.fn(() => 'Paid');
+    const read = tool('read', { sideEffects: false, execute: () => 'text '.repeat(200) });
+    const tools = [tool('pay', { execute: paid }), read, tool('ask', { sensitive: true })];
+    return { paid, agent: createAgent({ model: scriptedModel([...script, 'Done']), tools, ...options }) };
+  }
+
+  describe.each([
+    ['maxRounds', { maxRounds: 4 }],
+    ['a summary', summary],
+  ])('by %s', (_name, options) => {
+    test.each([
+      ['is held', [PAY, ...READS, PAY], 1],
+      ['runs when it is written once more', [PAY, ...READS, PAY, PAY], 2],
+      ['is not held while it is in view', [PAY, READS[0], PAY], 2],
+    ])('%s', async (_name, script, count) => {
+      const { agent, paid } = reader(script, options);
+      await agent.ask('Pay');
+      expect(paid).toHaveBeenCalledTimes(count);
+    });
+
+    test('is held though an earlier turn shows the same call', async () => {
+      const { agent, paid } = reader([PAY, 'Done', PAY, ...READS, PAY], options);
+      const { messages } = (await ran(agent)).end;
+      await agent.ask([user('Pay'), ...stored(messages), user('Again')]);
+      expect(paid).toHaveBeenCalledTimes(2);
+    });
+
+    test('is held behind a call that pauses', async () => {
+      const { agent, paid } = reader([PAY, ...READS, calling('ask', ['pay', '{"input":"5"}'])], options);
+      const { snapshot } = (await ran(agent)).end;
+      await lastValueFrom(agent.resume(stored(snapshot), { call_7_1: true }));
+      expect(paid).toHaveBeenCalledOnce();
+    });
+  });
+
+  test('is held only once by a hook that drops every key', async () => {
+    const beforeStep = ({ messages }) => ({
+      messages: messages.map((each) => ({ ...each, callKey: undefined })),
+    });
+    const { agent, paid } = reader([PAY, READS[0], PAY, PAY], { beforeStep });
+    await agent.ask('Pay');
+    expect(paid).toHaveBeenCalledTimes(2);
+  });
+});
+
+describe('a hold', () => {
+  const OTHER = calling(['pay', '{"input":"6"}']);
+  const STALE = 'Other side effects have run since';
+
+  test.each([
+    [false, [PAY, delegate('Pay')]],
+    [true, [PAY, OTHER, delegate('Pay')]],
+    [false, [OTHER, PAY, delegate('Pay')]],
+    [true, [OTHER, PAY, OTHER, delegate('Pay')]],
+  ])('says whether other side effects have run since: %s, case %#', async (isStale, script) => {
+    const { agent, clerkModel } = office([...script, 'Done']);
+    await agent.ask('Pay');
+    const told = lastMessage(clerkModel.requests.at(-1));
+    expect(told).toContain('write it once more');
+    expect(told.includes(STALE)).toBe(isStale);
+  });
+
+  test.each([
+    [false, [delegate('Pay')]],
+    [true, [delegate('Pay'), OTHER]],
+  ])('says so of an earlier turn too: %s', async (isStale, script) => {
+    const { agent, model } = office([...script, 'Done', PAY, 'Done'], { execute: fail });
+    const { messages } = (await ran(agent)).end;
+    await agent.ask([user('Pay'), ...stored(messages), user('Again')]);
+    const told = lastMessage(model.requests.at(-1));
+    expect(told).toContain('Not run again');
+    expect(told.includes(STALE)).toBe(isStale);
+  });
+
+  test('does not offer a repeat that maxRepeats would refuse', async () => {
+    const replies = [PAY, PAY, PAY];
+    const { agent, model } = office([delegate('Pay'), PAY, 'Done'], { clerk: { replies } });
+    await agent.ask('Pay');
+    expect(lastMessage(model.requests.at(-1))).toBe(
+      'Not run again: this very call has already been carried out. It gave:\nPaid',
+    );
   });
 });
 
@@ -260,6 +397,22 @@ describe('tools of one name in two sub-agents', () => {
         () => ({ tools: [wrapped(pay)] }),
     ],
     [
+      'two wrappers that say how they differ',
+      2,
+      (execute, pay = tool('pay', { execute })) =>
+        (name) => ({ tools: [{ ...wrapped(pay), description: name }] }),
+    ],
+    [
+      'one execute, described in two ways',
+      1,
+      (execute) => (name) => ({ tools: [tool('pay', { description: name, execute })] }),
+    ],
+    [
+      'two tools of one description that name what they act on',
+      2,
+      (run) => (origin) => ({ tools: [tool('pay', { description: 'Pays.', origin, execute: () => run() })] }),
+    ],
+    [
       'one tool, adapted twice',
       1,
       (run, pay = langChainPay(run)) =>
@@ -343,6 +496,15 @@ describe('a client tool', () => {
     const agent = createAgent({ model, tools: [clerk] });
     const { checkpoint } = (await ran(agent)).end;
     expect(await agent.ask([user('Pay'), ...stored(checkpoint.open), user('Again')])).toBe('Done');
+  });
+
+  test('is one tool with another of its name, however that is described', async () => {
+    const tools = [clientTool({ name: 'pay', description: 'Pays.' })];
+    tools.push(agentTool(agentOf([PAY, 'Over']), { name: 'clerk', description: '' }));
+    const agent = createAgent({ model: scriptedModel([PAY, delegate('Pay'), 'Done']), tools });
+    const { snapshot } = (await ran(agent)).end;
+    const end = await lastValueFrom(agent.resume(snapshot, { call_1_1: { result: 'Paid' } }));
+    expect(end.answer).toBe('Done');
   });
 
   test('is handed over at most maxRepeats times in one reply', async () => {

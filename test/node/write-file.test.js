@@ -1,7 +1,10 @@
 import { linkSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { agentTool, createAgent } from 'stepstream/agents';
 import { writeFileTool } from 'stepstream/node';
+import { scriptedModel } from 'stepstream/testing';
 import { expect, test } from 'vitest';
+import { calling } from '../support/calls.js';
 import { scratchFolder } from '../support/folders.js';
 import { called } from '../support/tools.js';
 
@@ -42,4 +45,20 @@ test.each([
   expect((await called(tool, `${name.replace('OUTSIDE', outside)}|x`)).error.code).toBe('invalid_input');
   expect(readdirSync(outside)).toEqual(['kept']);
   expect(readFileSync(join(outside, 'kept'), 'utf8')).toBe('kept');
+});
+
+test('sub-agents with two folders have two tools, and with one folder one', async () => {
+  const [one, other] = [scratchFolder(), scratchFolder()];
+  const models = [];
+  const tools = [one, other, one].map((folder, at) => {
+    const model = (models[at] = scriptedModel([calling(['write_file', '{"input":"a|b"}']), 'Over']));
+    return agentTool(createAgent({ model, tools: [writeFileTool(folder)] }), {
+      name: `w${at}`,
+      description: '',
+    });
+  });
+  const model = scriptedModel([calling(...tools.map(({ name }) => [name, '{"input":"Write"}'])), 'Done']);
+  await createAgent({ model, tools }).ask('Write');
+  expect([readdirSync(one), readdirSync(other)]).toEqual([['a'], ['a']]);
+  expect(models[2].requests[1].messages.at(-1).content).toContain('Not run again');
 });

@@ -12,6 +12,7 @@ import type { OutputReader } from '../output.js';
 import { Prefetcher } from '../prefetch/prefetcher.js';
 import { append, copyOfState, type Round } from '../record.js';
 import { subscribeUntil, allowedByAll, type Run } from '../run.js';
+import { hiddenKeys } from '../side-effects/hidden-keys.js';
 import { RunRepeatCheck } from '../side-effects/repeat-check.js';
 import { describeFailure, describeResult } from './feedback.js';
 import { defaultSettings } from './request.js';
@@ -92,7 +93,10 @@ export class Loop {
     const step = this.#step;
     this.#step = undefined;
     logCalls(run, (step ?? round).calls.filter(hasEnded));
-    if (round.calls.some(({ status }) => status === 'paused')) return { outcome: 'paused', answer: null };
+    if (round.calls.some(({ status }) => status === 'paused')) {
+      if (step) round.hiddenKeys = hiddenKeys(run, step.settings.messages);
+      return { outcome: 'paused', answer: null };
+    }
 
     const answer = step?.answer ?? this.#answerOfTools(round);
     const reading = answer === null ? undefined : await this.#settings.output?.read(answer);
@@ -177,12 +181,16 @@ export class Loop {
     toolsRunning?.abort();
   }
 
-  #schedule({ tools, toolChoice }: RequestSettings, step?: ModelStep): Scheduler {
+  #schedule({ tools, toolChoice, messages }: RequestSettings, step?: ModelStep): Scheduler {
     const run = this.#run;
     const { options, record } = run;
     // Spreading these into the options would cost a tenth of a step.
     const { allow, maxInputLength, filter, validate, confirm } = run.guards;
-    const repeatCheck = new RunRepeatCheck(run, tools);
+    const repeatCheck = new RunRepeatCheck(
+      run,
+      tools,
+      () => record.loop.open?.hiddenKeys ?? hiddenKeys(run, messages),
+    );
     const { output } = this.#settings;
     const emit = (event: RunEvent): void => {
       this.#prefetcher?.note(event);

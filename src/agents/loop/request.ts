@@ -41,18 +41,23 @@ function firstRoundShown(count: number, maxRounds = Infinity): number {
   return count > maxRounds ? Math.ceil((count - maxRounds) / stride) * stride : 0;
 }
 
+/** Where the rounds that the model sees begin, in the run's messages. */
+export function firstMessageShown({ record, options }: Run): number {
+  const { rounds, from } = record.loop;
+  return rounds[firstRoundShown(rounds.length, options.maxRounds)] ?? from;
+}
+
 /** The loop's next request, before any hook has changed it. */
 export function defaultSettings(run: Run, model = run.options.model): RequestSettings {
   const { record, options } = run;
-  const { task, rounds, from } = record.loop;
-  const start = rounds[firstRoundShown(rounds.length, options.maxRounds)] ?? from;
+  const { task } = record.loop;
   return {
     role: 'step',
     model,
     instructions: options.instructions,
     task: task ?? record.task,
     tools: run.tools(),
-    messages: inputWith(record, task).concat(record.messages.slice(start)),
+    messages: inputWith(record, task).concat(record.messages.slice(firstMessageShown(run))),
   };
 }
 

@@ -8,6 +8,13 @@ export interface EarlierEntry extends LogEntry {
    * `replaced`: it succeeded in a turn that this one replaces, and its message lists what any sub-agent did.
    */
   outcome?: 'warned' | 'settled' | 'replaced';
+  /** The entries before it are what its sub-agent did. */
+  isDelegation?: boolean;
+}
+
+/** It is no read, hold or delegation. */
+export function isAttempt({ key, outcome, wasHeld, isDelegation }: EarlierEntry): boolean {
+  return Boolean(key) && outcome !== 'warned' && !wasHeld && !isDelegation;
 }
 
 /** What became of a message's turn. Only the turn that takes its place sees it as `replaced`. */
@@ -49,7 +56,8 @@ function entriesIn(message: Message, fate: Fate): EarlierEntry[] {
     return [isAnswered && !isUnknown && !effect.isUnknown ? { ...entry, outcome: 'settled' } : entry];
   });
   const { name: action, arguments: input } = toolCall;
-  const own: LogEntry = { key: callKey, action, input, result: content, isUnknown, by: '', knownTo: {} };
+  const isDelegation = childEffects.length > 0;
+  const own = { key: callKey, action, input, result: content, isUnknown, by: '', knownTo: {}, isDelegation };
   // A hold goes with its turn, so each regeneration is held anew.
   if (wasHeld) return fate === 'replaced' ? [] : [{ ...own, outcome: 'warned' }];
   if (isUnknown) return [...entries, own];

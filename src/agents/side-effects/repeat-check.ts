@@ -15,11 +15,13 @@ export class RunRepeatCheck implements RepeatCheck {
   readonly #run: Run;
   readonly #log: SideEffectLog;
   readonly #tools: ToolTable;
+  readonly #hiddenKeys: () => string[];
 
-  constructor(run: Run, tools: ToolTable) {
+  constructor(run: Run, tools: ToolTable, hiddenKeys: () => string[]) {
     this.#run = run;
     this.#log = run.sideEffects;
     this.#tools = tools;
+    this.#hiddenKeys = hiddenKeys;
   }
 
   keyOf(call: Call, tool: ResolvedTool, args: unknown): string {
@@ -32,11 +34,11 @@ export class RunRepeatCheck implements RepeatCheck {
     return this.#refusal(call);
   }
 
-  async begin(call: Call): Promise<FailedResult | undefined> {
+  async begin(call: Call, { isAgent = false }: ResolvedTool): Promise<FailedResult | undefined> {
     // A sub-agent that runs beside this one may have begun the same since the check.
     const refusal = call.saved ? undefined : this.#refusal(call);
     if (refusal) return refusal;
-    const entry = this.#log.begin(call, wordingOf(this.#run.options).mayHaveHappened);
+    const entry = this.#log.begin(call, isAgent, wordingOf(this.#run.options).mayHaveHappened);
     await this.#save(entry, call);
     return undefined;
   }
@@ -71,17 +73,20 @@ export class RunRepeatCheck implements RepeatCheck {
   #refusal(call: Call): FailedResult | undefined {
     const { options, state, record } = this.#run;
     const wording = wordingOf(options);
-    const earlier = this.#log.findUnseen(call, state.iteration);
-    if (earlier) {
-      const error = new StepstreamError('action_held', wording.held(earlier.result, earlier.isUnknown));
-      return { status: 'failed', error, ...(!earlier.isUnknown && { wasDone: true }) };
-    }
     // The log hears of a client's calls only when their results come back.
     const handedOver = record.loop.open?.calls.filter(
       (other) => other.key === call.key && other.status === 'paused' && hasStarted(other),
     );
     const repeats = this.#log.repeatsOf(call) + (handedOver?.length ?? 0);
-    if (repeats < (options.maxRepeats ?? DEFAULT_MAX_REPEATS)) return undefined;
+    const mayRepeat = repeats < (options.maxRepeats ?? DEFAULT_MAX_REPEATS);
+    const earlier = this.#log.findUnseen(call, state.iteration, this.#hiddenKeys);
+    if (earlier) {
+      const { result, isUnknown } = earlier;
+      const text = wording.held(result, { isUnknown, isStale: this.#log.isStale(earlier), mayRepeat });
+      const error = new StepstreamError('action_held', text);
+      return { status: 'failed', error, ...(!isUnknown && { wasDone: true }) };
+    }
+    if (mayRepeat) return undefined;
     return { status: 'failed', error: rejection(wording.repeated(repeats)), isRepeat: true };
   }
 }

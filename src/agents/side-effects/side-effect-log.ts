@@ -1,9 +1,9 @@
 import type { Message, SideEffect } from '../../protocol/model.js';
 import { sideEffectKeys } from '../../tools/call-key.js';
-import type { Call } from '../../tools/call.js';
+import { type Call, isDoneByClient } from '../../tools/call.js';
 import { resolveName } from '../../tools/tool-name.js';
 import type { ResolvedTool, ToolTable } from '../../tools/tool-table.js';
-import { type EarlierEntry, earlierEntries, hasRecentUnknown } from './earlier-turns.js';
+import { type EarlierEntry, earlierEntries, hasRecentUnknown, isAttempt } from './earlier-turns.js';
 import type { AgentPath, LogEntry, StoredLog } from './stored-log.js';
 import { ToolOrigins, type ToolPath } from './tool-origins.js';
 
@@ -45,11 +45,13 @@ async function keyOfStored(tool: ResolvedTool, input: string | null): Promise<st
   }
 }
 
-/** One agent's view of the side effects of its whole run, those of parents and sub-agents included. */
+/** One run's view of the side effects that it shares with its parents and sub-agents. */
 export class SideEffectLog {
   readonly #shared: Shared;
   readonly #agent: AgentPath;
   readonly #toolPath: ToolPath;
+  /** Its name in `knownTo`. */
+  readonly #run: string;
   readonly report: Report;
 
   static open(stored: StoredLog, conversation: readonly Message[], tools: () => ToolTable): SideEffectLog {
@@ -60,15 +62,21 @@ export class SideEffectLog {
     return new SideEffectLog(shared, '', '', () => undefined);
   }
 
-  private constructor(shared: Shared, agent: AgentPath, toolPath: ToolPath, report: Report) {
+  private constructor(shared: Shared, agent: AgentPath, toolPath: ToolPath, report: Report, run = '') {
     this.#shared = shared;
     this.#agent = agent;
     this.#toolPath = toolPath;
+    this.#run = run;
     this.report = report;
   }
 
   forSubagent({ id, action }: Call, report: Report): SideEffectLog {
     return new SideEffectLog(this.#shared, `${this.#agent}${id}/`, `${this.#toolPath}${action}/`, report);
+  }
+
+  /** One call may run its sub-agent several times, and no run knows what another has done. */
+  forRun(traceId: string): SideEffectLog {
+    return new SideEffectLog(this.#shared, this.#agent, this.#toolPath, this.report, traceId);
   }
 
   /** The key of a side effect. If the run has met the same call, it is the key that it had then. */
@@ -110,7 +118,7 @@ export class SideEffectLog {
   /** The agent goes on with a model that has seen none of them. */
   holdAll(): void {
     const { migrated, entries } = this.#shared.stored;
-    for (const { knownTo } of [...migrated, ...Object.values(entries)]) delete knownTo[this.#agent];
+    for (const { knownTo } of [...migrated, ...Object.values(entries)]) delete knownTo[this.#run];
   }
 
   /** Brings into the log what is known of the call from earlier turns and older snapshots. */
@@ -130,22 +138,30 @@ export class SideEffectLog {
         // A sub-agent may answer afresh, since its own calls are held.
         const isKnown = wasWarned || (entry.outcome === 'replaced' && tool.isAgent);
         const knownTo = isKnown ? { '': 0 } : entry.knownTo;
-        this.#put(call, { ...entry, hasEnded: true, knownTo, isEarlier: !stored.migrated.includes(entry) });
+        const isEarlier = !stored.migrated.includes(entry);
+        const startedThen = entry === earlier.findLast(isAttempt) || tool.isAgent ? 0 : -1;
+        this.#put(call, { ...entry, hasEnded: true, knownTo, isEarlier, startedThen });
         return;
       }
     }
   }
 
-  /** The earlier attempt, unless this agent's model knew of it when it wrote this step. */
-  findUnseen({ key }: Call, step: number): LogEntry | undefined {
+  /** The earlier attempt, unless this run's model had been told of it, and still saw that, when it wrote this step. */
+  findUnseen({ key }: Call, step: number, hiddenKeys: () => string[]): LogEntry | undefined {
     const entry = this.#shared.stored.entries[key!];
-    return (entry?.knownTo[this.#agent] ?? Infinity) > step ? entry : undefined;
+    const wasTold = (entry?.knownTo[this.#run] ?? Infinity) <= step;
+    return wasTold && !hiddenKeys().includes(key!) ? undefined : entry;
+  }
+
+  /** Other side effects have started since, so its result may no longer be true. */
+  isStale({ startedThen = 0 }: LogEntry): boolean {
+    return startedThen < this.#shared.stored.started;
   }
 
   /** The model is told of the earlier attempt, and may repeat it from its next step on. */
   noteHeld({ key }: Call, step: number): void {
     const entry = this.#shared.stored.entries[key!]!;
-    entry.knownTo[this.#agent] = step + 1;
+    entry.knownTo[this.#run] = step + 1;
     // Each turn has new sub-agents, which would all be held.
     if (entry.isEarlier) void this.report({ ...entry, wasHeld: true });
   }
@@ -155,8 +171,10 @@ export class SideEffectLog {
   }
 
   /** Until it ends, its result is unknown and reads as `result`. */
-  begin(call: Call, result: string): LogEntry {
-    const { hasEnded } = this.#shared.stored.entries[call.key!] ?? {};
+  begin(call: Call, isDelegation: boolean, result: string): LogEntry {
+    const { stored } = this.#shared;
+    const { hasEnded } = stored.entries[call.key!] ?? {};
+    if (!isDelegation) stored.started++;
     this.#shared.hasActed = true;
     return this.#put(call, { result, isUnknown: true, by: this.#agent, knownTo: {}, hasEnded });
   }
@@ -169,8 +187,10 @@ export class SideEffectLog {
     const isNew = !stored.entries[key]?.hasEnded;
     if (isDone && isNew && !isDelegation) stored.repeats = {};
     stored.repeats[key] = this.repeatsOf(call) + 1;
+    // A client's tool has no `begin`.
+    if (isDoneByClient(call)) stored.started++;
     this.#shared.hasActed = true;
-    const knownTo = isDone ? { [this.#agent]: 0 } : {};
+    const knownTo = isDone ? { [this.#run]: 0 } : {};
     return this.#put(call, {
       result: call.told!.text,
       isUnknown: !isDone,
@@ -189,8 +209,9 @@ export class SideEffectLog {
 
   #put(call: Call, facts: Omit<LogEntry, 'action' | 'input'>): LogEntry {
     const { key, action, input } = call;
-    const { result, isUnknown, by, knownTo, hasEnded, isEarlier } = facts;
-    return (this.#shared.stored.entries[key!] = {
+    const { stored } = this.#shared;
+    const { result, isUnknown, by, knownTo, hasEnded, isEarlier, startedThen = stored.started } = facts;
+    return (stored.entries[key!] = {
       key,
       action,
       input,
@@ -200,6 +221,7 @@ export class SideEffectLog {
       knownTo,
       hasEnded,
       isEarlier,
+      startedThen,
     });
   }
 }

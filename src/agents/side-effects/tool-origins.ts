@@ -7,19 +7,19 @@ export type ToolPath = string;
 /** The tools that each agent was made with. */
 export const AGENT_TOOLS = new WeakMap<object, Tools>();
 
-function originOf(tool: Tool): object {
-  return typeof tool === 'function' ? tool : (tool.origin ?? tool.execute);
+function traitsOf(tool: Tool): { execute: object; origin: object | string; description: string } {
+  if (typeof tool === 'function') return { execute: tool, origin: tool, description: '' };
+  const { execute, origin = execute, description = '' } = tool;
+  return { execute, origin, description };
 }
 
-/** A factory makes a new `execute` each time, but gives the same description. */
+/** A factory or a wrapper makes a new `execute` each time, so then the descriptions decide, if there are any. */
 function isAlike(one: Tool, other: Tool): boolean {
-  if (originOf(one) === originOf(other)) return true;
-  return (
-    'description' in one &&
-    'description' in other &&
-    !!one.description &&
-    one.description === other.description
-  );
+  const [a, b] = [traitsOf(one), traitsOf(other)];
+  if (a.execute === b.execute) return true;
+  if (a.description !== b.description) return false;
+  const originDecides = !a.description || (typeof a.origin === 'string' && typeof b.origin === 'string');
+  return !originDecides || a.origin === b.origin;
 }
 
 /** Tells whether two agents of a run mean one tool by a name. A path, unlike a function, can be stored. */
@@ -48,7 +48,7 @@ export class ToolOrigins {
     let tool: Tool | undefined;
     for (const step of path.split('/')) {
       tool = listTools(tools ?? []).find(([name]) => name === step)?.[1];
-      tools = tool && AGENT_TOOLS.get(originOf(tool));
+      tools = tool && AGENT_TOOLS.get(traitsOf(tool).origin as object);
     }
     return tool ?? this.#called.get(path);
   }

@@ -36,9 +36,10 @@ function upgradeCall({ childDeeds = {}, resultUnknown, ...call }: OldCall): Call
 }
 
 /** The side effects of an agent and its sub-agents, oldest first. Those of the paused round were only on its calls. */
-function entriesOf({ deeds, loop }: OldRecord, by: AgentPath): LogEntry[] {
+function entriesOf({ deeds, loop, traceId }: OldRecord, by: AgentPath): LogEntry[] {
+  const run = by && traceId;
   const closed = Object.entries(deeds).map(([formerKey, { isUnknown, mustHold, ...effect }]): LogEntry => {
-    return { ...upgradeEffect(effect), isUnknown, by, knownTo: mustHold ? {} : { [by]: 0 }, formerKey };
+    return { ...upgradeEffect(effect), isUnknown, by, knownTo: mustHold ? {} : { [run]: 0 }, formerKey };
   });
   const open = loop.open.calls.map(upgradeCall).flatMap((call): LogEntry[] => {
     const { id, action, input, told, saved, childEffects = {} } = call;
@@ -49,7 +50,7 @@ function entriesOf({ deeds, loop }: OldRecord, by: AgentPath): LogEntry[] {
     const isUnknown = mayHaveActed(call);
     return [
       ...children,
-      { action, input, result: told.text, isUnknown, by, knownTo: isUnknown ? {} : { [by]: 0 } },
+      { action, input, result: told.text, isUnknown, by, knownTo: isUnknown ? {} : { [run]: 0 } },
     ];
   });
   return [...closed, ...open];
@@ -62,7 +63,7 @@ export function fromVersion2(stored: object): RunRecord {
   const hasUnknown = migrated.some(({ isUnknown }) => isUnknown);
   return {
     ...record,
-    sideEffects: { entries: {}, migrated, repeats, hasUnknown },
+    sideEffects: { entries: {}, migrated, repeats, started: 0, hasUnknown },
     loop: { ...loop, open: { ...loop.open, calls: loop.open.calls.map(upgradeCall) } },
   };
 }
