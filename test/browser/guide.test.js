@@ -5,7 +5,7 @@ import { join, resolve } from 'node:path';
 import { build } from 'esbuild';
 import { scriptedServer } from 'stepstream/testing';
 import { expect, onTestFinished, test } from 'vitest';
-import { ask, button, shows, usePages } from '../support/browser.js';
+import { ask, button, holdBack, shows, usePages } from '../support/browser.js';
 import { calling } from '../support/calls.js';
 import { scratchFolder } from '../support/folders.js';
 
@@ -43,7 +43,7 @@ async function followGuide(env, edit = (text) => text) {
   return String(await once(server.stdout, 'data')).trim();
 }
 
-test("the guide's chat compiles under strict, looks up an order, and cancels it after an approval and a reload", async () => {
+test("the guide's chat compiles under strict, looks up an order, and cancels it after a reload and a double click on Approve", async () => {
   const model = await scriptedServer([
     calling('list_orders'),
     calling(['cancel_order', '{"id":"A1"}']),
@@ -58,9 +58,14 @@ test("the guide's chat compiles under strict, looks up an order, and cancels it 
   await ask(page, 'Cancel my order');
   await button(page, 'Approve').waitFor();
   await page.reload();
-  await button(page, 'Approve').click();
+  const posts = [];
+  page.on('request', (request) => request.method() === 'POST' && posts.push(request));
+  const decision = await holdBack(page, '**/api/chat');
+  await button(page, 'Approve').dblclick();
+  decision.release();
   const whole = 'list_orders {}: done|cancel_order {"id":"A1"}: done|It is cancelled.';
   await shows(page.locator('p')).toBe(whole);
+  expect(posts).toHaveLength(1);
   await page.reload();
   await shows(page.locator('p')).toBe(whole);
   expect(model.requests[2].messages.at(-1).content).toContain('"status":"cancelled"');
