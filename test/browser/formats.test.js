@@ -119,15 +119,28 @@ describe('the playground', () => {
     },
   );
 
+  test.each([
+    ['jsonFormat', 'sights.0', 'by line 3, with 47 characters', '}'],
+    ['labelFormat', 'reason', 'by line 2, with 2 characters', '*'],
+  ])('in %s, says where %s closed, and not where its chunk ends', async (format, name, place, closer) => {
+    const page = await openOn(format);
+    await button(page, `${name} was ready ${place} still to come.`).click();
+    await shows(page.locator('mark')).toBe(closer);
+  });
+
   test('takes tags, as names or as JSON, and keeps them across a reload', async () => {
     const page = await openOn('tagFormat');
     await shows(page.locator('.ready code')).toMatch(/1 <file>.*2 <shell>/);
     await photograph(page, 'playground-tags');
     await page.getByLabel('Model output').fill('<n>"7"</n><n>');
-    await page.getByLabel('Tags').fill('{"n": {"body": {"type": "number"}}}');
+    await page.getByLabel('Tags').fill('{"n": {"json": {"type": "number"}}}');
     await page.reload();
     await expect.poll(async () => JSON.parse(await page.locator('.value').textContent())[0].body).toBe(7);
     await shows(page.locator('.problem code')).toBe('unclosed_tag');
+    await page.getByLabel('Tags').fill('{"n": {"json": null}}');
+    await expect.poll(async () => JSON.parse(await page.locator('.value').textContent())[0].body).toBe('7');
+    await page.getByLabel('Tags').fill('{"n": {"body": {"type": "number"}}}');
+    await shows(page.getByRole('alert')).toBe('Give the schema of a JSON body as "json", not "body"');
   });
 
   test('takes labels, and says what is wrong with a schema or a value', async () => {

@@ -49,7 +49,8 @@ test('it is reached by keyboard, parses with no server, and announces the result
 test('each dialect has a sample that it reads', async () => {
   const { page, box, status } = await openPlayground();
   const format = page.getByLabel('Format');
-  const dialects = (await format.locator('optgroup:last-child option').allTextContents()).slice(1);
+  const options = format.locator('optgroup:last-child option');
+  const dialects = await options.evaluateAll((all) => all.slice(1).map(({ value }) => value));
   expect(dialects.toSorted()).toEqual(Object.keys(exported).toSorted());
   for (const dialect of dialects) {
     await box.fill('');
@@ -59,6 +60,13 @@ test('each dialect has a sample that it reads', async () => {
   }
   await page.getByLabel('maxActions').fill('1');
   await shows(page.locator('.problem code')).toBe('extra_action');
+});
+
+test('the menu tells formats with like names apart', async () => {
+  const { page } = await openPlayground();
+  await shows(page.locator('option[value^=json], option[value^=label]')).toBe(
+    'a JSON value|labelled fields|a ReAct step|calls in bare JSON',
+  );
 });
 
 test('a problem gives its line and marks its place, and no key then changes the text', async () => {
@@ -161,7 +169,7 @@ test.each([
   ['labels', HERMES, 'hermes'],
   ['labels', `Thought: I will go.\n${HERMES}`, 'hermes'],
   ['hermes', '[TOOL_CALLS]go[ARGS]{"to": "Oslo"}', 'mistral'],
-  ['kimi', 'Action: go\nAction Input: Oslo', 'labels'],
+  ['kimi', 'Action: go\nAction Input: Oslo', 'a ReAct step'],
 ])('under %s, %j gets a hint that leads to its call', async (format, text, likely) => {
   const { page, box, status } = await openPlayground();
   await page.getByLabel('Format').selectOption(format);
@@ -218,19 +226,22 @@ test('an option that does nothing says so', async () => {
   await shows(idle).toBe('labels');
 });
 
-test('each call shows, and a click marks the chunk that made it ready', async () => {
-  const { page, box } = await openPlayground();
-  await page.getByLabel('Chunk size').fill('1');
-  await page.getByLabel('maxActions').fill('2');
-  await box.fill('Action: first\nAction Input: {"a": 1}\nAction: second\nAction Input: plain');
-  await shows(page.locator('.ready span')).toBe(
-    'first was ready by line 2, with 35 characters still to come.|second was ready only when the text ended.',
-  );
-  await button(page, 'first was ready').click();
-  await shows(page.locator('mark')).toBe('}');
-  await button(page, 'second was ready').click();
-  await shows(page.locator('mark')).toBe('Action Input: plain');
-});
+test.each(['1', '8', '500'])(
+  'in chunks of %s, each call shows, and a click marks the character that made it ready',
+  async (size) => {
+    const { page, box } = await openPlayground();
+    await page.getByLabel('Chunk size').fill(size);
+    await page.getByLabel('maxActions').fill('2');
+    await box.fill('Action: first\nAction Input: {"a": 1}\nAction: second\nAction Input: plain');
+    await shows(page.locator('.ready span')).toBe(
+      'first was ready by line 2, with 35 characters still to come.|second was ready only when the text ended.',
+    );
+    await button(page, 'first was ready').click();
+    await shows(page.locator('mark')).toBe('}');
+    await button(page, 'second was ready').click();
+    await shows(page.locator('mark')).toBe('Action Input: plain');
+  },
+);
 
 test('a long field shows both its ends, with no emoji cut, and can be shown whole', async () => {
   const { page, box } = await openPlayground();

@@ -11,15 +11,14 @@ import {
   type TagOptions,
 } from 'stepstream/formats';
 import { chunkSizeOf, type Form, readJson } from './form.js';
-import type { Range } from './text.js';
 
 const MAX_SHOWN = 200;
 
 export interface ReadyField {
   name: string;
   value: unknown;
-  /** The chunk that made it ready. It is empty if only the end of the text did. */
-  chunk: Range;
+  /** The offset of the character that made it ready, or the text's length if only its end did. */
+  offset: number;
 }
 
 /** A text, read in one of the formats that an app asks a model for. */
@@ -45,10 +44,15 @@ function readList(text: string, name: string, entryOf: (item: string) => [string
 
 function readTags(text: string): Record<string, TagOptions> {
   const tags = readList(text, 'tags are', (name) => [name.replace(/^<|>$/g, ''), {}]) as object;
-  const withFormat = ([name, tag]: [string, { body?: object } | null]): [string, unknown] => [
-    name,
-    tag?.body ? { ...tag, body: jsonFormat(fromJSONSchema(tag.body)) } : tag,
-  ];
+  const withFormat = ([name, tag]: [string, { json?: object | null; body?: unknown } | null]): [
+    string,
+    unknown,
+  ] => {
+    if (tag?.body !== undefined) throw new Error('Give the schema of a JSON body as "json", not "body"');
+    if (tag?.json === undefined) return [name, tag];
+    const { json, ...rest } = tag;
+    return [name, { ...rest, body: jsonFormat(json === null ? undefined : fromJSONSchema(json)) }];
+  };
   return Object.fromEntries(Object.entries(tags).map(withFormat)) as Record<string, TagOptions>;
 }
 
@@ -70,21 +74,18 @@ function nameOf(path: Path, value: unknown, { format }: Form): string {
 export function replayFields(form: Form): FieldReplay {
   const { text } = form;
   const replay: FieldReplay = { text, size: 1, fields: [], count: 0 };
-  let chunk = { start: 0, end: 0 };
+  let offset = 0;
   const record = (event: FieldEvent): void => {
     if (event.type === 'fieldsCancelled') Object.assign(replay, { fields: [], count: 0 });
     if (event.type === 'fieldReady' && replay.count++ < MAX_SHOWN)
-      replay.fields.push({ name: nameOf(event.path, event.value, form), value: event.value, chunk });
+      replay.fields.push({ name: nameOf(event.path, event.value, form), value: event.value, offset });
   };
   try {
     replay.size = chunkSizeOf(form);
     const reader = createReader((replay.format = formatOf(form)), record);
     if (!text.trim()) return replay;
-    while (chunk.end < text.length) {
-      chunk = { start: chunk.end, end: Math.min(chunk.end + replay.size, text.length) };
-      reader.push(text.slice(chunk.start, chunk.end));
-    }
-    chunk = { start: text.length, end: text.length };
+    // Chunks change no event, and single characters show just where each is decided.
+    for (; offset < text.length; offset++) reader.push(text[offset]!);
     replay.result = reader.end();
   } catch (error) {
     replay.error = (error as Error).message;

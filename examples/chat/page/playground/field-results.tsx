@@ -72,13 +72,14 @@ export const FieldResults = memo(function FieldResults({ replay, mark }: FieldRe
         <h2>Ready fields ({count > fields.length ? `the first ${fields.length} of ${count}` : count})</h2>
       )}
       {fields.map((field, index) => {
-        const { range, when } = placeOf(text, field.chunk);
+        const { range, when } = placeOf(text, field.offset);
+        const readyIn = Math.min(chunks, Math.floor(field.offset / size) + 1);
         return (
           <button
             key={index}
-            className={`card place ready ${field.chunk.end > length ? 'muted' : ''}`}
+            className={`card place ready ${chunk < readyIn ? 'muted' : ''}`}
             onClick={() => {
-              setPosition({ replay, chunk: Math.ceil(field.chunk.end / size) });
+              setPosition({ replay, chunk: readyIn });
               mark(range);
             }}
           >

@@ -59,7 +59,7 @@ const DECLARATIONS: Partial<Record<Form['format'], Option[]>> = {
     {
       name: 'tags',
       title: 'Tags',
-      help: 'Names with commas between them, or JSON: {"all": {"children": ["file"]}, "file": {"unfence": true}}. A "body" is a JSON Schema.',
+      help: 'Names with commas between them, or JSON: {"all": {"children": ["file"]}, "file": {"unfence": true}}. For a JSON body, give a tag "json": its JSON Schema, or null.',
       rows: 2,
     },
   ],

@@ -47,10 +47,10 @@ export function ProblemView({
   );
 }
 
-/** What to mark for the chunk that made something ready, and when that was, in words. */
-export function placeOf(text: string, chunk: Range | undefined): { range: Range; when: string } {
-  if (!chunk || chunk.start === text.length)
+/** What to mark for the character that made something ready, and when that was, in words. */
+export function placeOf(text: string, offset = text.length): { range: Range; when: string } {
+  if (offset === text.length)
     return { range: excerptAt(text, text.length), when: 'only when the text ended.' };
-  const when = `by line ${lineAt(text, chunk.end - 1)}, with ${counted(text.length - chunk.end, 'character')} still to come.`;
-  return { range: wholeCharacters(text, chunk), when };
+  const when = `by line ${lineAt(text, offset)}, with ${counted(text.length - offset - 1, 'character')} still to come.`;
+  return { range: wholeCharacters(text, { start: offset, end: offset + 1 }), when };
 }

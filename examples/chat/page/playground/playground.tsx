@@ -6,7 +6,7 @@ import { DEFAULTS, type Form, isOwnText, withSample, wouldLose } from './form.js
 import { Options } from './options.js';
 import { type Replay, replay } from './replay.js';
 import { Results } from './results.js';
-import { FIELD_FORMATS, type Format, isFieldFormat, SAMPLES } from './samples.js';
+import { FIELD_FORMATS, type Format, isFieldFormat, SAMPLES, titleOf } from './samples.js';
 import { Source } from './source.js';
 import type { Range } from './text.js';
 import { Verdict } from './verdict.js';
@@ -86,7 +86,9 @@ export function Playground(): ReactNode {
             {Object.entries(GROUPS).map(([label, names]) => (
               <optgroup key={label} label={label}>
                 {names.map((name) => (
-                  <option key={name}>{name}</option>
+                  <option key={name} value={name}>
+                    {titleOf(name)}
+                  </option>
                 ))}
               </optgroup>
             ))}

@@ -8,6 +8,17 @@ export type Format = FieldFormat | 'labels' | keyof typeof dialects;
 export const isFieldFormat = (format: string): format is FieldFormat =>
   (FIELD_FORMATS as readonly string[]).includes(format);
 
+const TITLES: Partial<Record<string, string>> = {
+  jsonFormat: 'a JSON value',
+  tagFormat: 'text with tags',
+  labelFormat: 'labelled fields',
+  labels: 'a ReAct step',
+  json: 'calls in bare JSON',
+};
+
+/** Any other dialect goes by its own name. */
+export const titleOf = (format: string): string => TITLES[format] ?? format;
+
 /** The fields of the form that a sample fills. */
 export const SETTINGS = ['tools', 'schema', 'tags', 'fields'] as const;
 export type Setting = (typeof SETTINGS)[number];

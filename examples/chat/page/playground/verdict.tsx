@@ -3,7 +3,7 @@ import type { FieldReplay } from './field-replay.js';
 import type { Form } from './form.js';
 import { likelyFormat } from './likely-format.js';
 import type { Replay } from './replay.js';
-import type { Format } from './samples.js';
+import { type Format, titleOf } from './samples.js';
 import { counted } from './text.js';
 
 function summarise(replay: Replay | FieldReplay): string {
@@ -40,7 +40,7 @@ export const Verdict = memo(function Verdict({ form, result, onFormat }: Verdict
       {likely && (
         <div className="card notice hint">
           <p>This looks like another format.</p>
-          <button onClick={() => onFormat(likely)}>Read it as {likely}</button>
+          <button onClick={() => onFormat(likely)}>Read it as {titleOf(likely)}</button>
         </div>
       )}
     </>
