@@ -5,6 +5,7 @@ import {
   button,
   finished,
   hasFocus,
+  holdBack,
   openWithProvider,
   photograph,
   shows,
@@ -28,9 +29,12 @@ async function openPaused(message = NOTE, agent) {
 test.each(AGENTS)('under %s, a call waits across a reload, and is approved or denied', async (agent) => {
   const page = await openPaused(NOTE, agent);
   await page.reload();
+  const posts = [];
+  page.on('request', (request) => request.method() === 'POST' && posts.push(request));
   await button(page, 'Approve').dblclick();
   await shows(page.locator('.answer')).toMatch(/^Saved in the server's memory/);
   await finished(page);
+  expect(posts).toHaveLength(1);
   await ask(page, NOTE);
   await button(page, 'Deny').click();
   await shows(page.locator('.answer').nth(1)).toBe('I left out what you denied.');
@@ -86,12 +90,21 @@ test('Approve and then Escape shows the note as saved', async () => {
   await page.route('**/api/chat/react', (held) => void (route = held), { times: 1 });
   await button(page, 'Approve').click();
   await expect.poll(() => route).toBeDefined();
-  await page.keyboard.press('Escape');
   const sent = route.fetch();
   await replies.next();
+  await page.keyboard.press('Escape');
   await route.fulfill({ body: '' });
   await sent;
   await shows(page.locator('.tool .status, article .notice')).toBe('done|Stopped.');
+});
+
+test('a Stop that overtakes an approval keeps its call from running', async () => {
+  const page = await openPaused();
+  const decision = await holdBack(page, '**/api/chat/agent');
+  await button(page, 'Approve').click();
+  await Promise.all([page.waitForResponse('**/stream'), page.keyboard.press('Escape')]);
+  decision.release();
+  await shows(page.locator('.tool .status, article .notice, [role=alert]')).toBe('cancelled|Stopped.');
 });
 
 test('an approval whose reply is dropped shows the note as saved', async () => {

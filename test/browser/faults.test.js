@@ -37,6 +37,7 @@ test.each([
     );
     await ask(page, 'Hi');
     await shows(page.getByRole('alert')).toMatch(words);
+    await shows(page.locator('.reply .note')).toBe('failed');
     expect(await button(page, 'Retry').count()).toBe(retries);
   },
 );
@@ -59,7 +60,9 @@ test('a reload while a message is on its way says so, and it can be sent again b
   await ask(page, '6 * 7', 'ReAct');
   await page.locator('.waiting').waitFor();
   await page.reload();
-  await shows(page.locator('.question, .error p')).toMatch(/^6 \* 7\|The (page was reloaded|server cannot)/);
+  await shows(page.locator('.question, .error p')).toMatch(
+    /^6 \* 7\|The page was reloaded.*may still arrive/,
+  );
   await photograph(page, 'phone-unsent');
   await button(page, 'Retry').press('Enter');
   await shows(page.locator('.question, .agent, .answer, .error')).toBe('6 * 7|ReAct agent|42');
@@ -67,19 +70,108 @@ test('a reload while a message is on its way says so, and it can be sent again b
   await shows(page.locator('.question, .answer, .error')).toBe('6 * 7|42');
 });
 
-test('a message that fails while a reply runs is not lost', async () => {
+/** Sends a message, and reloads while a proxy holds its POST. `deliver` passes that on, and waits for its whole reply. */
+async function reloadWithMessageHeld() {
+  const { page, provider } = await openWithProvider(open, (response) =>
+    response.end(chatText('Hello') + chatEnd()),
+  );
+  await page.route('**/api/chat/agent', () => {}, { times: 1 });
+  const [held] = await Promise.all([page.waitForRequest('**/api/chat/agent'), ask(page, 'Hi')]);
+  await page.reload();
+  await shows(page.getByRole('alert')).toMatch(/may still arrive/);
+  return { page, provider, deliver: () => page.request.post(held.url(), { data: held.postDataJSON() }) };
+}
+
+test('a message that arrives after a reload is shown with its reply, and leaves the box', async () => {
+  const { page, deliver } = await reloadWithMessageHeld();
+  await page.reload();
+  await expect.poll(() => page.getByLabel('Message').inputValue()).toBe('Hi');
+  await deliver();
+  await shows(page.locator('.question, .answer, .error')).toBe('Hi|Hello');
+  expect(await page.getByLabel('Message').inputValue()).toBe('');
+});
+
+test.each([
+  ['Send', 'before'],
+  ['Send', 'after'],
+  ['Retry', 'before'],
+  ['Retry', 'after'],
+])('%s does not repeat a message whose first POST arrives %s it', async (name, order) => {
+  const { page, provider, deliver } = await reloadWithMessageHeld();
+  const record = await holdBack(page, '**/messages');
+  if (order === 'before') await deliver();
+  await button(page, name).press('Enter');
+  await shows(page.locator('.answer')).toBe('Hello');
+  if (order === 'after') await deliver();
+  record.release();
+  await page.reload();
+  await shows(page.locator('.question, .answer, .error')).toBe('Hi|Hello');
+  expect(provider.requests).toHaveLength(1);
+});
+
+test.each([
+  ['arrives', (route) => route.continue()],
+  ['is lost', (route) => route.abort()],
+])('a Stop that %s still counts when the next message is refused', async (_, handle) => {
+  const { page, provider, replies } = await openWithProvider(open);
+  await ask(page, 'One');
+  await replies.next();
+  await page.locator('.timeline').waitFor();
+  const record = await holdBack(page, '**/messages');
+  await page.route('**/stream', handle, { times: 1 });
+  await page.keyboard.press('Escape');
+  await ask(page, 'x'.repeat(270_000));
+  await page.getByRole('alert').waitFor();
+  record.release();
+  await expect.poll(() => provider.requests[0].isClosed).toBe(true);
+  await shows(page.locator('article .notice, .error p')).toMatch(/^Stopped\.\|That message is too long/);
+});
+
+test('Stop does not wait for the chat to load', async () => {
+  const { page, provider, replies } = await openWithProvider(open);
+  await ask(page, 'One');
+  await replies.next();
+  await holdBack(page, '**/messages');
+  await page.keyboard.press('Escape');
+  await expect.poll(() => provider.requests[0].isClosed).toBe(true);
+});
+
+test('a slow Stop does not stop the next message', async () => {
+  const { page, provider, replies } = await openWithProvider(open);
+  await ask(page, 'One');
+  await replies.next();
+  await page.locator('.timeline').waitFor();
+  const stop = await holdBack(page, '**/stream');
+  await page.keyboard.press('Escape');
+  await ask(page, 'Two');
+  await shows(page.locator('.waiting')).toMatch(/^Waiting for the server/);
+  expect(provider.requests).toHaveLength(1);
+  stop.release();
+  await replies.next(chatText('Hello') + chatEnd());
+  await shows(page.locator('.question, article .notice, .answer')).toBe('One|Stopped.|Two|Hello');
+});
+
+test("a Stop in a tab that is behind does not stop another tab's later message", async () => {
   const { page, replies } = await openWithProvider(open);
   await ask(page, 'One');
+  await replies.next();
+  await page.locator('.timeline').waitFor();
+  const record = await holdBack(page, '**/messages');
+  // The tab drops its stream to load the chat, as it does when another has changed it.
+  await Promise.all([
+    page.waitForRequest('**/messages'),
+    page.evaluate(() => new BroadcastChannel('chat').postMessage('changed')),
+  ]);
+  const other = await open({ beside: page });
+  await other.locator('.timeline').waitFor();
+  await button(other, 'Stop').click();
+  await ask(other, 'Two');
   const reply = await replies.next();
-  await holdBack(page, '**/messages', { times: 1 });
-  await page.keyboard.press('Escape');
-  await page.route('**/api/chat/agent', (route) => route.abort());
-  await ask(page, 'Two');
-  await shows(page.locator('.question')).toBe('One');
+  await button(page, 'Stop').click();
+  record.release();
+  await shows(page.locator('.question')).toBe('One|Two');
   reply.end(chatText('Hello') + chatEnd());
-  await shows(page.locator('.question, .answer, .error p')).toBe(
-    'One|Hello|Two|The server cannot be reached.',
-  );
+  await shows(page.locator('article .notice, .answer')).toBe('Stopped.|Hello');
 });
 
 test('on a slow link, Stop and a quick new message leave nothing running in the old turn', async () => {

@@ -35,16 +35,20 @@ const REFUSALS: Record<number, string> = {
 
 /** Its message is for the user. */
 export class Refusal extends Error {
-  /** The same request would be refused again. */
-  readonly isFinal: boolean;
+  readonly status: number;
 
   constructor(status: number) {
     super(REFUSALS[status] ?? 'The server could not take the request.');
-    this.isFinal = status === 401 || status === 403 || status === 413;
+    this.status = status;
   }
 }
 
-export const isFinal = (error: unknown): boolean => error instanceof Refusal && error.isFinal;
+/** The same request would be refused again. */
+export const isFinal = (error: unknown): boolean =>
+  error instanceof Refusal && [401, 403, 413].includes(error.status);
+
+/** After any other failure, such as a proxy's time-out, the server may have taken the request. */
+export const wasNotTaken = (error: unknown): boolean => error instanceof Refusal && error.status < 500;
 
 async function request(url: string, init: RequestInit): Promise<Response> {
   const response = await fetch(url, init);

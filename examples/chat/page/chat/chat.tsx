@@ -9,7 +9,7 @@ import {
 import { useStored } from '../storage.js';
 import type { Server } from '../use-server.js';
 import { type AgentName, AGENTS } from './api.js';
-import { type ChatSession, isBusy } from './session.js';
+import { type ChatSession, isBusy, isStopping } from './session.js';
 import { ranThrough } from './timing.js';
 import { TurnView } from './turn.js';
 import { useFollow } from './use-follow.js';
@@ -22,16 +22,16 @@ interface ChatProps {
 
 export function Chat({ session, server, isShown }: ChatProps): ReactNode {
   const state = useSyncExternalStore(session.subscribe, session.state);
-  const { exchanges, wishes, connection, notice } = state;
+  const { exchanges, connection, notice } = state;
   const { suggestions } = server;
   const isEmpty = exchanges.length === 0;
-  const [draft, setDraft] = useStored('draft', '');
+  const [typed, setTyped] = useStored<string | null>('draft', null);
   const [agent, setAgent] = useStored<AgentName>('agent', 'agent');
   const { box, isFollowing, follow } = useFollow(!isEmpty);
   const input = useRef<HTMLTextAreaElement>(null);
   const last = exchanges.at(-1)?.turn;
   // Once Stop is pressed the user may go on, since a new message stops the run too.
-  const canStop = isBusy(state) && !wishes.isStopping;
+  const canStop = isBusy(state) && !isStopping(state);
   const isAtRest = isEmpty ? connection !== 'opening' : !isBusy(state) && !last?.pending;
 
   useEffect(() => {
@@ -42,13 +42,10 @@ export function Chat({ session, server, isShown }: ChatProps): ReactNode {
     return () => removeEventListener('keydown', stopOnEscape);
   }, [session, canStop, isShown]);
 
-  // A message that failed goes back into an empty box, and leaves it again if it is retried.
-  const failed = last?.status === 'error' ? last.task! : undefined;
-  useEffect(() => {
-    if (failed === undefined) return undefined;
-    setDraft((typed) => typed || failed);
-    return () => setDraft((typed) => (typed === failed ? '' : typed));
-  }, [failed, setDraft]);
+  // A message stands in an empty box only for as long as it counts as failed.
+  const failed = last?.status === 'error' ? last.task! : '';
+  const draft = typed ?? failed;
+  useEffect(() => setTyped((before) => before || null), [failed, setTyped]);
 
   const ask = (message: string, chosen = agent): void => {
     follow();
@@ -58,7 +55,7 @@ export function Chat({ session, server, isShown }: ChatProps): ReactNode {
   const sendDraft = (): void => {
     if (canStop || !draft.trim()) return;
     ask(draft);
-    setDraft('');
+    setTyped(null);
   };
 
   // A button here goes or is disabled once it is pressed. On a phone, the box would bring up the keyboard.
@@ -133,7 +130,7 @@ export function Chat({ session, server, isShown }: ChatProps): ReactNode {
             rows={1}
             autoFocus
             value={draft}
-            onChange={({ target }) => setDraft(target.value)}
+            onChange={({ target }) => setTyped(target.value)}
             onKeyDown={sendOnEnter}
           />
           <select

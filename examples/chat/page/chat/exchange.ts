@@ -12,6 +12,8 @@ export interface Exchange {
   timing: Timing;
   /** The server is not known to have the message. */
   isUnsent?: true;
+  /** Of an unsent message's POST, while that may still arrive. The server takes it only once. */
+  postId?: string;
   /** It has failed, and sending it again would not help. */
   isFinal?: boolean;
 }
@@ -41,7 +43,9 @@ export function exchangesOf(messages: ChatMessage[]): Exchange[] {
 }
 
 export function failExchange(exchange: Exchange, message: string, isFinal = false): Exchange {
-  return { ...reduceExchange(exchange, { type: 'error', message }), isUnsent: true, isFinal };
+  // After a turn that has ended, an error would begin another, which has no task.
+  const open: Exchange = { ...exchange, turn: { ...exchange.turn, status: 'streaming' } };
+  return { ...reduceExchange(open, { type: 'error', message }), isUnsent: true, isFinal };
 }
 
 /** How an exchange looks from when a new message stops it, until the server's record says how it ended. */
@@ -54,7 +58,7 @@ export function interruptExchange(exchange: Exchange, decisions: Record<string, 
     : [{ type: 'abort' }];
   const turn = events.reduce(reduceConversation, [exchange.turn]).at(-1)!;
   if (turn === exchange.turn) return exchange;
-  return { ...exchange, turn, timing: reduceTiming(exchange.timing, { type: 'error', message: '' }) };
+  return { ...exchange, turn, timing: reduceTiming(exchange.timing, { type: 'abort' }) };
 }
 
 /** The server's exchanges, and the page's last one where that was running and has more to show. */

@@ -11,6 +11,7 @@ import {
   post,
   Refusal,
   stopRun,
+  wasNotTaken,
 } from './api.js';
 import {
   type Exchange,
@@ -24,22 +25,24 @@ import {
 
 const FIRST_RETRY_MS = 500;
 const LONGEST_RETRY_MS = 4000;
-const RELOADED = 'The page was reloaded before the server had this message.';
+const RELOADED =
+  'The page was reloaded while this message was on its way. It may still arrive, and is safe to send again.';
 const FORGOTTEN = 'The server no longer has the earlier messages. It has restarted, or the chat was cleared.';
 const NOT_TAKEN = 'Your decision did not reach the server. Please decide again.';
 
 const newId = (): string => crypto.getRandomValues(new BigUint64Array(2)).join('-');
 
-/** What the user has asked of one exchange. It is kept, also across a reload, since the server may not have it yet. */
+/** What the user has decided in one exchange. It is kept, also across a reload, since the server may not have it yet. */
 interface Wishes {
   id?: string;
   decisions?: Record<string, boolean>;
-  isStopping?: true;
 }
 
 export interface ChatState {
   exchanges: Exchange[];
   wishes: Wishes;
+  /** The messages whose replies the user has stopped, until the server's record shows that they have ended. */
+  stops: string[];
   connection: 'opening' | 'open' | 'broken';
   notice?: string;
 }
@@ -50,16 +53,29 @@ export function isBusy({ exchanges, wishes: { decisions = {} } }: ChatState): bo
   return turn?.pending?.every(({ id }) => id in decisions) ?? turn?.status === 'streaming';
 }
 
+export function isStopping({ exchanges, stops }: ChatState): boolean {
+  return stops.some((id) => id === exchanges.at(-1)?.id);
+}
+
 /**
  * The chat and its connection, for `useSyncExternalStore`. The page never guesses how a run ended:
  * whenever a stream ends or breaks, it loads the server's record.
  */
 export class ChatSession {
-  #state: ChatState = { exchanges: [], wishes: load<Wishes>('wishes') ?? {}, connection: 'opening' };
+  #state: ChatState = {
+    exchanges: [],
+    wishes: load<Wishes>('wishes') ?? {},
+    stops: load<string[]>('stops') ?? [],
+    connection: 'opening',
+  };
   readonly #listeners = new Set<() => void>();
   readonly #otherTabs = new BroadcastChannel('chat');
   #work = new AbortController();
   #isPosting = false;
+  /** The chat may have gone on unseen, and a DELETE stops whichever run it has by now. */
+  #isBehind = true;
+  /** A POST waits for these, since one that it overtook would stop its run. */
+  #stopsOnTheirWay: Promise<unknown> = Promise.resolve();
   /** A message that failed on its way. It shows last, whenever no reply is running. */
   #unsent = load<Exchange>('unsent');
 
@@ -67,9 +83,11 @@ export class ChatSession {
     saveOnLeaving('unsent', () => {
       const last = this.#state.exchanges.at(-1);
       const unsent = last?.isUnsent ? last : this.#unsent;
-      return unsent && !unsent.isFinal ? failExchange(unsent, unsent.turn.error ?? RELOADED) : null;
+      if (!unsent || unsent.isFinal) return null;
+      return failExchange(unsent, unsent.postId ? RELOADED : (unsent.turn.error ?? RELOADED));
     });
     saveOnLeaving('wishes', () => this.#state.wishes);
+    saveOnLeaving('stops', () => this.#state.stops);
     this.#otherTabs.addEventListener('message', this.refresh);
     this.refresh();
   }
@@ -90,22 +108,28 @@ export class ChatSession {
     return this.#state.exchanges.at(-1)!;
   }
 
-  /** With the id of an earlier message, it takes that one's place. */
-  send(content: string, agent: AgentName, id = newId()): void {
+  /** The text of a failed message takes its place, unless its reply called a tool and so is a record of what was done. */
+  send(content: string, agent: AgentName): void {
+    const failed = [this.#state.exchanges.at(-1), this.#unsent].find(
+      (each) =>
+        each?.turn.status === 'error' &&
+        each.turn.task === content &&
+        !each.turn.parts.some(({ type }) => type === 'tool'),
+    );
+    const { id = newId(), postId = newId() } = failed ?? {};
     const regenerate = this.#state.exchanges.some((each) => each.id === id && !each.isUnsent);
     const kept = this.#state.exchanges
       .filter((each) => each.id !== id && !each.isUnsent)
       .map((each) => interruptExchange(each, this.#state.wishes.decisions));
     this.#unsent = undefined;
-    const added: Exchange = { ...newExchange(id, content, agent), isUnsent: true };
-    this.#set({ exchanges: [...kept, added], wishes: { id }, notice: undefined });
-    void this.#post({ messages: [{ id, role: 'user', content }], regenerate, postId: newId() });
+    const added: Exchange = { ...newExchange(id, content, agent), isUnsent: true, postId };
+    const stops = this.#state.stops.filter((each) => each !== id);
+    this.#set({ exchanges: [...kept, added], wishes: {}, stops, notice: undefined });
+    void this.#post({ messages: [{ id, role: 'user', content }], regenerate, postId });
   }
 
-  /** A reply that called a tool stays, as the record of what was done. Any other is replaced. */
   retry(): void {
-    const { id, turn, agent = 'agent' } = this.#last;
-    this.send(turn.task!, agent, turn.parts.some(({ type }) => type === 'tool') ? undefined : id);
+    this.send(this.#last.turn.task!, this.#last.agent ?? 'agent');
   }
 
   /** The run goes on once every call has a decision. */
@@ -118,7 +142,9 @@ export class ChatSession {
   }
 
   stop(): void {
-    this.#set({ wishes: { ...this.#state.wishes, id: this.#last.id, isStopping: true } });
+    this.#set({ stops: [...this.#state.stops, this.#last.id] });
+    // If this fails, or overtakes the run's own POST, `#keepUp` sends another.
+    if (!this.#isBehind) this.#stopRun().catch(() => {});
     this.refresh();
   }
 
@@ -137,16 +163,22 @@ export class ChatSession {
   async #post(body: Post): Promise<void> {
     const signal = this.#restart();
     this.#isPosting = true;
+    this.#isBehind = false;
+    await this.#stopsOnTheirWay;
     const response = await post(this.#last.agent!, body, signal).catch((error: unknown) => {
-      if (!signal.aborted && 'messages' in body)
-        this.#setLast(failExchange(this.#last, explain(error), isFinal(error)));
+      if (signal.aborted || !('messages' in body)) return;
+      const postId = wasNotTaken(error) ? undefined : body.postId;
+      this.#setLast({ ...failExchange(this.#last, explain(error), isFinal(error)), postId });
     });
     if (signal.aborted) return;
     this.#isPosting = false;
     this.#tellOtherTabs();
-    if (response && 'messages' in body) void this.#loadEarlier(signal);
-    // If the run failed, the record says how.
-    if (response && !this.#state.wishes.isStopping) await this.#read(response).catch(() => {});
+    if (response && isStopping(this.#state)) await this.#stopRun().catch(() => {});
+    else if (response) {
+      if ('messages' in body) void this.#loadEarlier(signal);
+      // If the run failed, the record says how.
+      await this.#read(response).catch(() => {});
+    }
     if (!signal.aborted) this.refresh();
   }
 
@@ -157,22 +189,31 @@ export class ChatSession {
     if (index > 0) this.#set({ exchanges: [...loaded.slice(0, index), this.#last] });
   }
 
-  /** Loads the chat, and follows or stops its run, until nothing is running. */
+  /** Loads the chat, and follows or stops its run, until nothing is running or may still arrive. */
   async #keepUp(signal: AbortSignal): Promise<void> {
-    for (let pause = FIRST_RETRY_MS; !signal.aborted;) {
+    let pause = FIRST_RETRY_MS;
+    const wait = async (): Promise<void> => {
+      await new Promise((resume) => setTimeout(resume, pause));
+      pause = Math.min(2 * pause, LONGEST_RETRY_MS);
+    };
+    while (!signal.aborted) {
       try {
-        this.#adopt(exchangesOf(await loadChat(signal)));
-        const { exchanges, wishes } = this.#state;
-        const status = exchanges.at(-1)?.turn.status;
-        if (wishes.isStopping && (status === 'streaming' || status === 'paused')) await this.#stopRun();
-        else if (status === 'streaming') await this.#read(await followRun(signal));
-        else return this.#rest();
+        this.#isBehind = true;
+        await this.#stopsOnTheirWay;
+        const loaded = exchangesOf(await loadChat(signal));
+        this.#isBehind = false;
+        this.#adopt(loaded);
+        const last = loaded.at(-1);
+        if (last && this.#state.stops.includes(last.id)) await this.#stopRun();
+        else if (last?.turn.status === 'streaming') await this.#read(await followRun(signal));
+        else if (this.#unsent?.postId) await wait();
+        else return;
       } catch (error) {
         if (signal.aborted) return;
+        this.#isBehind = true;
         if (isFinal(error)) return this.#giveUp(explain(error));
         this.#set({ connection: 'broken', ...(error instanceof Refusal && { notice: error.message }) });
-        await new Promise((resume) => setTimeout(resume, pause));
-        pause = Math.min(2 * pause, LONGEST_RETRY_MS);
+        await wait();
       }
     }
   }
@@ -184,19 +225,15 @@ export class ChatSession {
     this.#set({ connection: 'broken', wishes: {}, notice: isTold ? undefined : reason });
   }
 
-  /** A Stop has done its work, and must not hit a retry in another tab. An unsent message may yet arrive. */
-  #rest(): void {
-    const { wishes, exchanges } = this.#state;
-    if (wishes.isStopping && !exchanges.at(-1)?.isUnsent) this.#set({ wishes: {} });
-  }
-
   async #stopRun(): Promise<void> {
-    await stopRun();
+    const request = stopRun();
+    this.#stopsOnTheirWay = Promise.allSettled([this.#stopsOnTheirWay, request]);
+    await request;
     this.#tellOtherTabs();
   }
 
   #adopt(loaded: Exchange[]): void {
-    const { exchanges: shown, wishes, connection, notice } = this.#state;
+    const { exchanges: shown, wishes, stops, connection, notice } = this.#state;
     const merged = mergeExchanges(loaded, shown.at(-1));
     const unsent = shown.at(-1)?.isUnsent ? shown.at(-1) : this.#unsent;
     this.#unsent = merged.some(({ id }) => id === unsent?.id) ? undefined : unsent;
@@ -204,13 +241,16 @@ export class ChatSession {
       this.#unsent && merged.at(-1)?.turn.status !== 'streaming' ? [...merged, this.#unsent] : merged;
     const last = exchanges.at(-1);
     const isForgotten = shown[0] && !shown[0].isUnsent && !exchanges.some(({ id }) => id === shown[0]!.id);
+    const ended = loaded.filter(({ turn }) => turn.status === 'done' || turn.status === 'error');
     this.#set({
       exchanges,
+      // A Stop that has done its work must not hit a retry in another tab.
+      stops: stops.filter((stop) => !ended.some(({ id }) => id === stop)),
       wishes: wishes.id === last?.id ? wishes : {},
       connection: 'open',
       notice: isForgotten ? FORGOTTEN : connection === 'broken' ? undefined : notice,
     });
-    if (last?.turn.pending && isBusy(this.#state) && !wishes.isStopping)
+    if (last?.turn.pending && isBusy(this.#state) && !isStopping(this.#state))
       this.#set({ wishes: {}, notice: NOT_TAKEN });
   }
 

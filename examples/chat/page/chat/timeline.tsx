@@ -63,7 +63,7 @@ export function Timeline({ steps, elapsed }: { steps: StepSpan[]; elapsed: numbe
           <li className="reply">
             <span className="name">{step.label}</span>
             <span className="lane">{bar('tokens', step.start, step.end)}</span>
-            <span className="note">{length(step)}</span>
+            <span className="note">{step.hasFailed ? 'failed' : length(step)}</span>
           </li>
           {step.tools.map((tool, toolIndex) => (
             <li key={toolIndex} className="call">

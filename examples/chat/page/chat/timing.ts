@@ -1,4 +1,4 @@
-import type { RunEvent } from 'stepstream/agents';
+import type { ConversationEvent } from 'stepstream';
 import type { LookUp } from '../../formats.js';
 
 /** In milliseconds since the epoch, by the server's clock. */
@@ -25,6 +25,7 @@ export interface ToolSpan extends Span {
 
 export interface StepSpan extends Span {
   label: string;
+  hasFailed?: true;
   tools: ToolSpan[];
 }
 
@@ -41,7 +42,7 @@ export interface Timing {
 }
 
 /** Deltas have no time, and nor has the error of a run that was lost. */
-export type TurnEvent = (RunEvent | { type: 'error'; message: string; code?: string }) & { at?: number };
+export type TurnEvent = ConversationEvent & { at?: number; code?: string };
 
 export const NEW_TIMING: Timing = { origin: 0, latest: 0, runs: [], steps: [], stage: '', stepsInStage: 0 };
 
@@ -80,9 +81,11 @@ function reduceStep(step: StepSpan, event: TurnEvent, at: number): StepSpan {
     }
     case 'settled':
       return { ...step, end: at };
+    case 'error':
+      return { ...stopStep(step, at), ...(step.end === undefined && { hasFailed: true }) };
     case 'planStepEnd':
     case 'runEnd':
-    case 'error':
+    case 'abort':
       return stopStep(step, at);
     default:
       return step;

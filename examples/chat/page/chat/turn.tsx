@@ -8,7 +8,7 @@ import { Cards } from './cards.js';
 import type { Exchange } from './exchange.js';
 import { Files } from './files.js';
 import { Work } from './plan.js';
-import { type ChatSession, type ChatState, isBusy } from './session.js';
+import { type ChatSession, type ChatState, isBusy, isStopping } from './session.js';
 import { Timeline } from './timeline.js';
 import { type Timing, withLookUps } from './timing.js';
 import { useLookUps } from './use-look-ups.js';
@@ -53,10 +53,9 @@ function Waiting({ exchange, live }: { exchange: Exchange; live: Live }): ReactN
   const [changedAt, setChangedAt] = useState(Date.now);
   useEffect(() => setChangedAt(Date.now()), [exchange]);
   const silence = useClock(true) - changedAt;
-  const { isStopping } = live.state.wishes;
   if (isCutOff(live))
-    return `The server is not answering. ${isStopping ? 'It will be told to stop when it is back.' : 'Trying again…'}`;
-  if (isStopping) return 'Stopping…';
+    return `The server is not answering. ${isStopping(live.state) ? 'It will be told to stop when it is back.' : 'Trying again…'}`;
+  if (isStopping(live.state)) return 'Stopping…';
   if (silence < NOTICEABLE_WAIT_MS) return 'Working…';
   const isInTool = turn.parts.some((part) => part.type === 'tool' && part.status === 'running');
   const awaited = isInTool ? 'a tool' : 'the model';
