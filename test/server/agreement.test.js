@@ -185,7 +185,7 @@ describe.each(AI_SDKS)('useChat %i', (_major, sdk) => {
       bodies,
       call: () => chat.lastMessage.parts.find(({ toolCallId }) => toolCallId),
       agrees: async () => expect(await server.messages()).toEqual(chat.messages),
-      async lose(message) {
+      lose: async (message) => {
         isOffline = true;
         await chat.sendMessage(message);
         isOffline = false;

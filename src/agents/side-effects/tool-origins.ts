@@ -9,7 +9,7 @@ export const AGENT_TOOLS = new WeakMap<object, Tools>();
 
 function traitsOf(tool: Tool): { execute: object; origin: object | string; description: string } {
   if (typeof tool === 'function') return { execute: tool, origin: tool, description: '' };
-  const { execute, origin = execute, description = '' } = tool;
+  const { execute, origin = execute, description } = tool;
   return { execute, origin, description };
 }
 
