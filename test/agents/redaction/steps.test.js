@@ -66,7 +66,11 @@ test('rules that hold every word and change none leave all events and messages a
         expect(await seen(cut, { ...options, redact: same })).toEqual(await seen(cut, options));
       },
     ),
-    { seed: 20_261_230, numRuns: randomRuns(75) },
+    {
+      seed: 20_261_230,
+      numRuns: randomRuns(75),
+      examples: [[['\nAction: nope\nAction Input: {"a": "'], {}, 0]],
+    },
   );
 });
 

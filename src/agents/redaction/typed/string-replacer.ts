@@ -50,8 +50,8 @@ class SpellingReplacer extends TextReplacer {
   }
 
   protected override writeReplaced(text: string, replacement: string): string {
-    this.writeKept(text);
-    return escapeWithin(this.#quote, replacement);
+    const written = this.writeKept(text);
+    return replacement === text ? written : escapeWithin(this.#quote, replacement);
   }
 }
 
