@@ -29,6 +29,7 @@ const BEFORE_BODY = regex`(?=\s*(?:${TAG}|\{))`;
 const BEFORE_MARKUP = /(?=\s*(?:<\/?[^\s<>/=]*[\s<=]|<[^\s<>/=]+\/|\{\s*\w*[^\s\w"'“‘:}]|\{\s*\w+\}))/;
 const BEFORE_TEXT = /(?=\s*[^\s<{])/;
 const OBJECT_FENCE = /\s*```(?:json)?\s*(?=\{)/;
+const BEFORE_OBJECT_FENCE = regex`(?=${OBJECT_FENCE})`;
 /** Its value holds nothing that could be an entity or an escape. */
 const ATTRIBUTE = /\s+([\w-]+)=(?:"([^"<>&\\]*)"|'([^'<>&\\]*)')/g;
 const ATTRIBUTES = regex`^${ATTRIBUTE}*\s*\/?>`;
@@ -109,7 +110,7 @@ function* readArguments(calls: Calls, name: string): Reading {
 function* readBody(calls: Calls, name: string): Reading {
   const opener = `<${name}>`;
   if (yield* directly(BEFORE_MARKUP)) return calls.prose(opener);
-  const isText = !(yield* directly(regex`(?=${OBJECT_FENCE})`)) && (yield* directly(BEFORE_TEXT));
+  const isText = !(yield* directly(BEFORE_OBJECT_FENCE)) && (yield* directly(BEFORE_TEXT));
   const body = yield* directly(BEFORE_BODY);
   // With no body, the reply has ended. Only at a line's start is that a call that was cut off.
   if (!(yield* directly(/(?=\s*\S)/)) && calls.proseEnd.indent === undefined) return calls.prose(opener);
@@ -130,9 +131,8 @@ function* readAttributes(calls: Calls, name: string, line: string): Reading {
   const attributes = [...(source ?? '').matchAll(ATTRIBUTE)];
   const isEmpty =
     (yield* textUntil(/\/?>/, DISCARD, /[/>]/g))?.[0] === '/>' || (yield* optional(oneOf([`</${name}>`])));
-  const keys = new Set(
-    attributes.map(([, key]) => key!).filter((key) => declaredBy(calls.toolNamed(name)).has(key)),
-  );
+  const declared = declaredBy(calls.toolNamed(name));
+  const keys = new Set(attributes.map(([, key]) => key!).filter((key) => declared.has(key)));
   if (!source || !isEmpty || keys.size < attributes.length) {
     calls.giveUp('stray_markup');
     if (!isEmpty) yield* skipCall(name);

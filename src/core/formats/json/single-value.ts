@@ -152,12 +152,12 @@ export class SingleValue implements FormatParser, Collector {
     if (attempt) return ambiguity(attempt.start);
     if (this.#fits.length > MAX_FITS) return ambiguity(this.#fits.at(-1)!.candidate.start);
     const { candidate, reading, output } = chosen;
-    // A broken value before a sound one is a template or a false start, unless it says more.
+    // A broken value is a false start before a sound one, or a template after it, unless it says more.
     const rival = this.#broken.find(
-      ({ start, builder, tokenizer, isTemplate }) =>
-        !tokenizer.fault ||
-        (start > candidate.start && !isTemplate) ||
-        builder.weight > candidate.builder.weight,
+      (broken) =>
+        !broken.tokenizer.fault ||
+        broken.builder.weight > candidate.builder.weight ||
+        (broken.start > candidate.start && !broken.isTemplate),
     );
     if (rival) return rival.problem;
     if (reading !== this.#shown) this.#show(reading);

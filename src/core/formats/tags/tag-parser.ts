@@ -31,12 +31,12 @@ const HALF_CLOSER = /^<\/[^>]*$/;
 
 /** Whether a token is not empty, has no tag, line break or surrogate, and does not end as a closing fence may. */
 function isPlain(token: string): boolean {
-  let code = Char.Backtick;
+  let code = 0;
   for (let i = 0; i < token.length; i++) {
     code = token.charCodeAt(i);
     if (code === Char.LessThan || code <= Char.Return || code >= FIRST_SURROGATE) return false;
   }
-  return !isFenceCharacter(code) && !isSpace(code);
+  return token.length > 0 && !isFenceCharacter(code) && !isSpace(code);
 }
 
 /** Reads one text of prose and tags. */

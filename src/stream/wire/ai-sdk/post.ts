@@ -33,11 +33,11 @@ export function readAiSdkPost(body: Record<string, unknown>): Post {
   });
   const last = messages.at(-1)!;
   let calls: Map<unknown, UIPart> | undefined;
-  const partOf = (id: string): UIPart | undefined =>
-    (calls ??= callsIn(messages.findLast(({ role }) => role === 'assistant'))).get(id);
-  const reasonFor: Post['reasonFor'] = (id) => partOf(id)?.approval?.reason;
+  const lastCalls = (): Map<unknown, UIPart> =>
+    (calls ??= callsIn(messages.findLast(({ role }) => role === 'assistant')));
+  const reasonFor: Post['reasonFor'] = (id) => lastCalls().get(id)?.approval?.reason;
   const decide: Post['decide'] = (call, { traceId }) => {
-    const decision = decisionOn(partOf(callPartId(traceId, call.id)), call);
+    const decision = decisionOn(lastCalls().get(callPartId(traceId, call.id)), call);
     // With a new message, an approval is one that was never sent, and the page could not be shown its tool's result.
     return decision === true && last.role !== 'assistant' ? undefined : decision;
   };
@@ -58,6 +58,6 @@ export function readAiSdkPost(body: Record<string, unknown>): Post {
     };
   }
 
-  if (!callsIn(last).size) throw invalid(ENDS_WITH_REPLY);
+  if (!lastCalls().size) throw invalid(ENDS_WITH_REPLY);
   return { chatId, earlier: posted.slice(0, -1), decide, reasonFor };
 }
