@@ -1,5 +1,4 @@
 import { HttpAgent } from '@ag-ui/client';
-import { throwError } from 'rxjs';
 import { defineTool } from 'stepstream';
 import { clientTool } from 'stepstream/adapters';
 import { agentTool, createAgent } from 'stepstream/agents';
@@ -7,25 +6,21 @@ import { scriptedModel } from 'stepstream/testing';
 import { describe, expect, test, vi } from 'vitest';
 import { chatOptions } from '../../examples/recipes/use-chat.js';
 import { calling, gatedTools } from '../support/calls.js';
-import { framesOf, toldTo } from '../support/chats.js';
+import { fallibleModel, framesOf, toldTo } from '../support/chats.js';
 import { AI_SDKS, openThread, serveChat, useChat } from '../support/front-ends.js';
 
 // After any ordinary action, the client shows what the server holds, and nothing that it posted is dropped in silence.
 
-const FAIL = Symbol('fail');
+const FAIL = new Error('Down');
 
 /** A model with these replies and then numbered ones, and tools that say when they `ran`. */
 function fixture(...replies) {
-  const requests = [];
-  const model = (request) => {
-    const reply = replies[requests.push(request) - 1] ?? `Reply ${requests.length}`;
-    return reply === FAIL ? throwError(() => new Error('Down')) : scriptedModel([reply])(request);
-  };
+  const model = fallibleModel((index) => replies[index] ?? `Reply ${index + 1}`);
   const ran = [];
   const tool = (name, sensitive) =>
     defineTool({ name, description: '', sensitive, execute: () => ran.push(name) && `${name} done` });
   const tools = [tool('pay', true), tool('save', false), clientTool({ name: 'locate', description: '' })];
-  return { options: { model, tools }, ran, requests, told: () => toldTo({ requests }) };
+  return { options: { model, tools }, ran, requests: model.requests, told: () => toldTo(model) };
 }
 
 describe("AG-UI's client", () => {

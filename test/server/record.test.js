@@ -12,7 +12,7 @@ import { memoryStore } from 'stepstream/server';
 import { scriptedModel } from 'stepstream/testing';
 import { describe, expect, test, vi } from 'vitest';
 import { calling, gatedTools } from '../support/calls.js';
-import { answerIn, backend, framesOf, handFedModel, toldTo } from '../support/chats.js';
+import { answerIn, backend, framesOf, handFedModel, listHistory, toldTo } from '../support/chats.js';
 import { pauseOn, payingAgent } from '../support/store-contract.js';
 
 const PIXEL = 'data:image/png;base64,iVBORw0KGgo=';
@@ -28,20 +28,6 @@ function modelOf(replies) {
     return reply.subscribe ? reply : scriptedModel([reply])(request);
   };
   return Object.assign(model, { requests });
-}
-
-/** A history of one chat, as a user might write one. `isDown` is asked before each entry is added. */
-function listHistory(isDown = () => false) {
-  const entries = [];
-  return {
-    entries,
-    read: async () => [...entries],
-    async append(_chat, position, entry) {
-      if (isDown(JSON.parse(entry))) throw new Error('The disk is full');
-      return position === entries.length && entries.push(entry) > 0;
-    },
-    delete: async () => void entries.splice(0),
-  };
 }
 
 describe("the server's record is the conversation", () => {

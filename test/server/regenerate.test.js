@@ -1,4 +1,3 @@
-import { throwError } from 'rxjs';
 import { defineTool, StepstreamError } from 'stepstream';
 import {
   agentTool,
@@ -7,10 +6,9 @@ import {
   createReActAgent,
   createReflexionAgent,
 } from 'stepstream/agents';
-import { scriptedModel } from 'stepstream/testing';
 import { describe, expect, test } from 'vitest';
 import { calling } from '../support/calls.js';
-import { backend, framesOf, toldTo } from '../support/chats.js';
+import { backend, fallibleModel, framesOf, listHistory, toldTo } from '../support/chats.js';
 
 const PAY = calling('pay');
 const DOWN = new StepstreamError('provider_error', 'Down');
@@ -18,27 +16,18 @@ const HELD = expect.stringMatching(/has already been carried out[^]*pay 1$/);
 
 /** A chat whose every POST goes to a new server, with the replies that the model gives to it. */
 function chat(create = createAgent) {
-  const entries = [];
-  const history = {
-    read: () => [...entries],
-    append: (_chat, position, entry) => position === entries.length && entries.push(entry) > 0,
-    delete() {},
-  };
+  const history = listHistory();
   const ran = [];
   const tools = ['pay', 'note'].map((name) =>
     defineTool({ name, description: name, execute: () => `${name} ${ran.push(name)}` }),
   );
   const poster = (method) => async (id, replies, content) => {
-    const requests = [];
-    const model = (request) => {
-      const reply = replies[requests.push(request) - 1];
-      return reply instanceof Error ? throwError(() => reply) : scriptedModel([reply])(request);
-    };
+    const model = fallibleModel((index) => replies[index]);
     await framesOf(backend({ agent: create({ model, tools }), history })[method](id, content));
-    expect(requests).toHaveLength(replies.length);
-    return toldTo({ requests }).at(-1);
+    expect(model.requests).toHaveLength(replies.length);
+    return toldTo(model).at(-1);
   };
-  return { ran, entries, say: poster('say'), regenerate: poster('regenerate') };
+  return { ran, entries: history.entries, say: poster('say'), regenerate: poster('regenerate') };
 }
 
 describe.each([

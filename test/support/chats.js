@@ -1,9 +1,10 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { Subject } from 'rxjs';
+import { Subject, throwError } from 'rxjs';
 import { createAgent } from 'stepstream/agents';
 import { toNodeHandler } from 'stepstream/node';
 import { chatHandler } from 'stepstream/server';
+import { scriptedModel } from 'stepstream/testing';
 import { onTestFinished } from 'vitest';
 import { finish } from './calls.js';
 
@@ -102,4 +103,28 @@ export async function readUntil(response, wanted) {
     if ((text += piece).includes(wanted)) break;
   }
   return framesIn(text);
+}
+
+/** A history of one chat, as a user might write one. `isDown` is asked before each entry is added. */
+export function listHistory(isDown = () => false) {
+  const entries = [];
+  return {
+    entries,
+    read: async () => [...entries],
+    async append(_chat, position, entry) {
+      if (isDown(JSON.parse(entry))) throw new Error('The disk is full');
+      return position === entries.length && entries.push(entry) > 0;
+    },
+    delete: async () => void entries.splice(0),
+  };
+}
+
+/** A model that gives `replyTo(index)` to each of its `requests`, and fails if that is an error. */
+export function fallibleModel(replyTo) {
+  const requests = [];
+  const model = (request) => {
+    const reply = replyTo(requests.push(request) - 1);
+    return reply instanceof Error ? throwError(() => reply) : scriptedModel([reply])(request);
+  };
+  return Object.assign(model, { requests });
 }
