@@ -13,7 +13,11 @@ for (const [names, ceiling] of CEILINGS) {
 }
 
 const LEFT_OUT = [
-  ["* from 'stepstream/core'", /node_modules|dialects|formats\/(tags|labels)/],
+  // A tool's arguments are read with these few files of the formats.
+  [
+    "* from 'stepstream/core'",
+    /node_modules|dialects|formats\/(?!validation|field-tree|json\/(losses|readings|value-builder))/,
+  ],
   ["* from 'stepstream/formats'", /node_modules|dialects/],
   ["* from 'stepstream'", /dialects|adapters|server|agents|cfworker/],
   ["{ hermes } from 'stepstream/dialects'", /node_modules|dialects\/(?!engine|hermes|json)/],
